@@ -1,0 +1,27 @@
+from learning.models.conversations import Message, Session, Signal
+from learning.models.events import BadLine, Event, Intent
+from learning.models.history import History
+from learning.models.judging import JudgeCall, JudgeQuestion, Setting
+from learning.models.rounds import Round
+from learning.models.rules import Proposal, Rule, Veto
+from learning.models.workspaces import ReadMark, RenderedFile, Workspace
+
+__all__ = [
+    "BadLine",
+    "Event",
+    "History",
+    "Intent",
+    "JudgeCall",
+    "JudgeQuestion",
+    "Message",
+    "Proposal",
+    "ReadMark",
+    "RenderedFile",
+    "Round",
+    "Rule",
+    "Session",
+    "Setting",
+    "Signal",
+    "Veto",
+    "Workspace",
+]

@@ -1,0 +1,3 @@
+from smlearn_site.entry import main
+
+main()

@@ -1,0 +1,83 @@
+"""What the commands share: finding the workspace, and printing."""
+
+import functools
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from smlearn_site.boot import boot
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def folder_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give the command a `folder`: the one named by --workspace, before or after the command, or the current one."""
+
+    @click.option("--workspace", "folder", metavar="PATH", help="Act on this workspace.")
+    @functools.wraps(command)
+    def with_folder(folder: str | None, **options: Any) -> Any:
+        named = folder or click.get_current_context().meta.get("workspace")
+        return command(folder=Path(named or ".").expanduser().resolve(), **options)
+
+    return with_folder
+
+
+def in_workspace(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give the command its `workspace`, after reading what was appended to the workspace's files."""
+
+    @folder_option
+    @functools.wraps(command)
+    def with_workspace(folder: Path, **options: Any) -> Any:
+        boot()
+        from learning.services.intake import workspace_read
+        from learning.services.workspaces import workspace_find
+
+        workspace = workspace_find(folder)
+        for warning in workspace_read(workspace):
+            warn(warning)
+        return command(workspace=workspace, **options)
+
+    return with_workspace
+
+
+def printable(text: object) -> str:
+    """Users' text must not steer the terminal."""
+    return _CONTROL_CHARACTERS.sub("", str(text))
+
+
+def say(text: object = "") -> None:
+    click.echo(printable(text))
+
+
+def warn(text: object) -> None:
+    click.echo(printable(text), err=True)
+
+
+def say_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str))
+
+
+def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for position, header in enumerate(headers):
+        table.add_column(header, overflow="fold", no_wrap=position == 0)
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    if table.row_count:
+        console = Console()
+        if not console.is_terminal:
+            console.width = 1000
+        with console.capture() as captured:
+            console.print(table)
+        click.echo("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    else:
+        say(empty)

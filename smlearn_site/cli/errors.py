@@ -1,0 +1,24 @@
+"""Faults that the person can mend end a command with one line and no traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from learning.errors import Refused
+
+
+@contextmanager
+def brief_errors() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (Refused, OSError, UnicodeError) as error:
+        raise click.ClickException(str(error)) from error
+    except Exception as error:
+        from django.db import DatabaseError
+
+        if isinstance(error, DatabaseError):
+            raise click.ClickException(f"the database could not be used: {error}") from error
+        raise

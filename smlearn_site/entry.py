@@ -1,0 +1,19 @@
+"""The `smlearn` command. Hooks are turned to before anything else is imported, since an agent waits for them."""
+
+import sys
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        from learning.agents.hook import main as hook
+
+        hook(sys.argv[2:])
+        return
+
+    # Rules and quotations are not always within a Windows console's code page.
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+
+    from smlearn_site.cli import cli
+
+    cli(prog_name="smlearn")

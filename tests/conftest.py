@@ -1,0 +1,78 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Each test has its own data folder and user's home, so that no real agent's files are within reach."""
+    user = tmp_path_factory.mktemp("user")
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(user))
+    for name in ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "DATABASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    data = user / "smlearn-data"
+    data.mkdir(mode=0o700)
+    monkeypatch.setenv("SMLEARN_HOME", str(data))
+    return data
+
+
+@pytest.fixture
+def folder(tmp_path):
+    path = tmp_path / "my work"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def coding(db, folder):
+    from learning.services.workspaces import workspace_register
+
+    return workspace_register(folder, profile_name="coding").workspace
+
+
+@pytest.fixture
+def investor(db, folder):
+    from learning.services.workspaces import workspace_register
+
+    return workspace_register(folder, profile_name="investor").workspace
+
+
+@pytest.fixture
+def shared():
+    """Public data sets that are kept beside the project, not in it."""
+    path = Path(__file__).resolve().parents[2] / "shared"
+    if not path.is_dir():
+        pytest.skip("the public data sets are not here")
+    return path
+
+
+@pytest.fixture(scope="session")
+def migrated_database(tmp_path_factory):
+    data = tmp_path_factory.mktemp("migrated")
+    environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    code = "from smlearn_site.boot import boot; boot(); import django.db; django.db.connection.close()"
+    subprocess.run([sys.executable, "-c", code], env=environment | {"SMLEARN_HOME": str(data)}, check=True)
+    return (data / "smlearn.sqlite3").read_bytes()
+
+
+@pytest.fixture
+def smlearn(home, folder, migrated_database):
+    """Run the real command in `folder`, on a SQLite database of its own."""
+    (home / "smlearn.sqlite3").write_bytes(migrated_database)
+
+    def run(*words, stdin="", cwd=folder, check=True):
+        command = [sys.executable, "-P", "-m", "smlearn_site", *map(str, words)]
+        done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
+        assert "Traceback" not in done.stderr, done.stderr
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    return run
