@@ -1,0 +1,143 @@
+"""The gates between a draft and an automatic rule. The first that stops it decides."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from learning.engine.candidates import candidate_from, redirected_skills
+from learning.engine.constraints import violated
+from learning.engine.counts import is_burst, protected_section, span_days
+from learning.engine.facts import ACTIVE, Candidate, Draft, KnownRule
+from learning.engine.fates import Fate, GateResult, plural, watch
+from learning.engine.groups import Group
+from learning.words import Words
+
+OUTLINE_SECTIONS = 3
+PLAIN_OUTLINE = (Words("Purpose", "目的"), Words("Inputs and steps", "输入与步骤"), Words("Output", "输出格式"))
+
+
+@dataclass(frozen=True)
+class Case:
+    group: Group
+    draft: Draft
+    candidate: Candidate
+    opposed: tuple[str, ...]  # ids of the active rules that it contradicts
+
+    @classmethod
+    def of(cls, group: Group, draft: Draft, rules: Sequence[KnownRule]) -> "Case":
+        opposed = tuple(rule.id for rule in rules if rule.id in draft.contradicts and rule.status in ACTIVE)
+        return cls(group, draft, candidate_from(group, draft), opposed)
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        found = {"covered": self.draft.covered, "norm_conflict": self.draft.norm_conflict}
+        return {name: text for name, text in found.items() if text}
+
+
+def _propose(kind: str, en: str, zh: str) -> Fate:
+    return Fate("propose", kind, Words(en, zh))
+
+
+def _hard_constraints(case: Case) -> Fate | None:
+    matched = violated(case.group.profile, case.candidate.text)
+    if cause := case.draft.violates or (matched.text if matched else "") or protected_section(case.group):
+        return Fate("block", "", Words(f"It opposes a hard constraint: {cause}", f"违反硬约束：{cause}"))
+    return None
+
+
+def _covered(case: Case) -> Fate | None:
+    if not case.draft.covered:
+        return None
+    asked = len(case.group.counted)
+    return _propose(
+        "reinforce",
+        f"This is already written down, yet you had to ask {plural(asked, 'time')}: {case.draft.covered}",
+        f"已有规范写明，但你仍然问了 {asked} 次：{case.draft.covered}",
+    )
+
+
+def _targets(case: Case) -> Fate | None:
+    missing = case.group.profile.thresholds.targets - len(case.group.targets)
+    if missing > 0 and case.candidate.place.layer != "target":
+        return watch("targets", plural(missing, "more target"), f"{missing} 个标的")
+    return None
+
+
+def _home(case: Case) -> Fate | None:
+    if case.group.homes:
+        return None
+    outline = list(case.draft.outline)
+    plain = [section.in_language(case.group.profile.language) for section in PLAIN_OUTLINE]
+    outline += [section for section in plain if section not in outline][: max(0, OUTLINE_SECTIONS - len(outline))]
+    fate = _propose("new-skill", "No existing skill fits these requests.", "现有 skill 都不适合这些提问。")
+    return replace(fate, findings={"outline": outline})
+
+
+def _active_rules(case: Case) -> Fate | None:
+    if not case.opposed:
+        return None
+    ids = ", ".join(case.opposed)
+    return replace(_propose("amendment", f"It contradicts {ids}.", f"与 {ids} 矛盾。"), record=case.opposed[0])
+
+
+def _norms(case: Case) -> Fate | None:
+    norm = case.draft.norm_conflict
+    return (
+        _propose("norm-conflict", f"It conflicts with your norms: {norm}", f"与本地规范冲突：{norm}") if norm else None
+    )
+
+
+def _quick_look(case: Case) -> Fate | None:
+    kinds = {case.group.profile.skill_kind(skill) for skill in redirected_skills(case.group)}
+    if case.group.kind == "de-emphasis" and kinds != {"quick-look"}:
+        return _propose(
+            "de-emphasis",
+            "It would shorten a section outside quick-look tasks, which is your decision.",
+            "会在快看类任务之外压缩段落，需要你来决定。",
+        )
+    return None
+
+
+def _spread(case: Case) -> Fate | None:
+    days = case.group.profile.thresholds.spread_days
+    exempt = case.draft.trigger or case.candidate.place.layer == "target"
+    if not exempt and is_burst(case.group) and span_days(case.group) <= days:
+        return watch("spread", f"evidence that spans over {days} days", f"跨度超过 {days} 天的证据")
+    return None
+
+
+def _judge(case: Case) -> Fate | None:
+    if case.draft.sure:
+        return None
+    return _propose(
+        "suggestion",
+        "These look alike, but without a judge that is not sure enough for a rule.",
+        "这些话看起来相似，但没有评审模型，不足以自动生效。",
+    )
+
+
+GATES: dict[str, tuple[Callable[[Case], Fate | None], Words]] = {
+    "hard-constraints": (_hard_constraints, Words("It opposes no hard constraint.", "不违反任何硬约束。")),
+    "covered": (_covered, Words("Neither the skill nor your norms say it yet.", "skill 和本地规范尚未写明。")),
+    "targets": (_targets, Words("It came up on enough targets for its reach.", "标的数量与适用范围相符。")),
+    "home": (_home, Words("It belongs to an existing skill.", "有对应的 skill。")),
+    "active-rules": (_active_rules, Words("It contradicts no active rule.", "与生效规则不矛盾。")),
+    "norms": (_norms, Words("It agrees with your norms.", "与本地规范不冲突。")),
+    "quick-look": (_quick_look, Words("It shortens nothing outside quick looks.", "不在快看类任务之外压缩段落。")),
+    "spread": (_spread, Words("It is no passing burst.", "不是短期的集中提问。")),
+    "judge": (_judge, Words("The judge may decide it alone.", "评审可以独立决定。")),
+}
+
+
+def pass_gates(case: Case, waived: Collection[str] = ()) -> Fate:
+    results = []
+    fate = Fate("activate", "", Words("It passed every gate.", "通过了全部门槛。"))
+    for name, (gate, passed) in GATES.items():
+        if name in waived:
+            continue
+        stop = gate(case)
+        results.append(GateResult(name, stop is None, stop.reason if stop else passed))
+        if stop:
+            fate = stop
+            break
+    return replace(fate, candidate=case.candidate, findings=case.findings | fate.findings, gates=tuple(results))

@@ -1,0 +1,173 @@
+"""A round's decisions: each group, strongest first, is checked against what is known, counted, drafted and gated."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from typing import Protocol
+
+from learning.engine.candidates import first_status
+from learning.engine.caps import Meter, lacks_slot, overflow, rules_in, to_retire
+from learning.engine.counts import count_lack
+from learning.engine.facts import Candidate, Draft, Evidence, KnownProposal, KnownRule, KnownVeto
+from learning.engine.fates import Fate, watch
+from learning.engine.gates import GATES, Case, pass_gates
+from learning.engine.groups import Group, group_by_intent
+from learning.engine.seen import LIGHT_PROPOSALS, Memory, Returning, seen_before
+from learning.profiles.schema import Profile
+from learning.words import Words
+
+AWAITS_DRAFT = watch("judge", "the judge's draft", "评审模型的草稿")
+AWAITS_SLOT = watch("slot", "a free trial slot", "试用名额")
+COUNTING_GATES = ("targets", "spread", "judge")
+ALL_BUT_CONSTRAINTS = tuple(GATES)[1:]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    profile: Profile
+    now: datetime
+    events: tuple[Evidence, ...]  # those within the window
+    rules: tuple[KnownRule, ...] = ()
+    proposals: tuple[KnownProposal, ...] = ()
+    vetoes: tuple[KnownVeto, ...] = ()
+
+
+class Drafter(Protocol):
+    def __call__(self, group: Group, rules: Sequence[KnownRule], *, fresh: bool) -> Draft | None:
+        """None while the judge has not answered. A `fresh` draft has seen these very rules."""
+
+
+def plan_round(snapshot: Snapshot, drafter: Drafter, meter: Meter) -> list[tuple[Group, Fate]]:
+    planner = _Planner(snapshot, drafter, meter)
+    return [(group, planner.decide(group)) for group in group_by_intent(snapshot.events, snapshot.profile)]
+
+
+def next_id(letter: str, day: date, taken: Iterable[str]) -> str:
+    prefix = f"{letter}-{day.isoformat()}-"
+    numbers = (code.removeprefix(prefix) for code in taken if code.startswith(prefix))
+    return f"{prefix}{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1:02d}"
+
+
+def as_known_rule(code: str, candidate: Candidate, profile: Profile, today: date, support: int) -> KnownRule:
+    status = first_status(candidate.place, profile)
+    return KnownRule(
+        id=code,
+        status=status,
+        text=candidate.text,
+        place=candidate.place,
+        kind=candidate.kind,
+        started=today,
+        support=support,
+        homes=candidate.homes,
+        holds_slot=status == "trial",
+    )
+
+
+class _Planner:
+    def __init__(self, snapshot: Snapshot, drafter: Drafter, meter: Meter) -> None:
+        self.profile, self.today = snapshot.profile, snapshot.now.date()
+        self.drafter, self.meter = drafter, meter
+        self.rules = list(snapshot.rules)
+        self.memory = Memory([*snapshot.rules, *snapshot.proposals, *snapshot.vetoes])
+        self.approved = {(event.home, event.section) for event in snapshot.events if event.type == "approval"}
+        self.activated: list[KnownRule] = []
+        self.restores: set[str] = set()
+        # A mentor's proposal stays open after its events leave the window, and keeps its place in the inbox.
+        self.inbox = Counter(
+            proposal.kind for proposal in snapshot.proposals if proposal.status == "open" and not proposal.events
+        )
+        del self.inbox["suggestion"]
+
+    def decide(self, group: Group) -> Fate:
+        fate = self._seen(group, seen_before(group, self.memory.matching(group)))
+        if fate is None:
+            fate = count_lack(group, self.approved) or self._earned(group)
+            lacking = fate.action == "watch" and fate not in (AWAITS_DRAFT, AWAITS_SLOT)
+            if lacking or fate.detail == "suggestion":
+                fate = self._invited(group) or fate
+        return self._admitted(fate)
+
+    def _seen(self, group: Group, seen: Fate | Returning | None) -> Fate | None:
+        if not isinstance(seen, Returning):
+            return seen
+        draft = self.drafter(group, self.rules, fresh=False)
+        if draft is None:
+            return AWAITS_DRAFT
+        fate = pass_gates(Case.of(group, draft, self.rules), ALL_BUT_CONSTRAINTS)
+        if fate.action == "block":
+            return fate
+        veto, day = seen.veto, seen.veto.at.astimezone().date()
+        since = len(group.after(veto.at).counted)
+        reason = Words(
+            f"You {veto.kind} this on {day} ({veto.id}), and have asked for it {since} more times since.",
+            f"你在 {day} 否决过它（{veto.id}），之后又提了 {since} 次。",
+        )
+        disclosed = {"veto": {"id": veto.id, "kind": veto.kind, "at": veto.at.isoformat(), "text": veto.text}}
+        return replace(fate, action="propose", detail="returned", reason=reason, findings=fate.findings | disclosed)
+
+    def _gated(self, group: Group, *, fresh: bool = False, waived: Sequence[str] = ()) -> Fate:
+        draft = self.drafter(group, self.rules, fresh=fresh)
+        if draft is None:
+            return AWAITS_DRAFT
+        same = [*self.memory.named(draft.same_as), *(rule for rule in self.activated if rule.id == draft.same_as)]
+        fate = pass_gates(Case.of(group, draft, self.rules), waived)
+        # A forbidden demand must not become the evidence of an allowed rule, whatever it is said to be the same as.
+        if fate.action == "block" and not any(isinstance(record, KnownVeto) for record in same):
+            return fate
+        return self._seen(group, seen_before(group, same)) or fate
+
+    def _earned(self, group: Group) -> Fate:
+        fate = self._placed(group, self._gated(group))
+        if fate.action == "activate":
+            fate = self._placed(group, self._gated(group, fresh=True))
+        if fate.action == "activate":
+            rule = replace(self._as_rule(group, fate), intent=group.intent)
+            self.rules.append(rule)
+            self.activated.append(rule)
+            return replace(fate, detail=rule.status, record=rule.id)
+        return fate
+
+    def _as_rule(self, group: Group, fate: Fate) -> KnownRule:
+        assert fate.candidate
+        code = next_id("L", self.today, (rule.id for rule in self.rules))
+        return as_known_rule(code, fate.candidate, self.profile, self.today, len(group.counted))
+
+    def _placed(self, group: Group, fate: Fate) -> Fate:
+        if fate.action != "activate":
+            return fate
+        if len(self.activated) >= self.profile.thresholds.activations:
+            return AWAITS_SLOT
+        new = self._as_rule(group, fate)
+        neighbours = rules_in(new.place, self.rules)
+        if lacks_slot(new, neighbours, self.profile):
+            return AWAITS_SLOT
+        if reason := overflow(new.place, [*neighbours, new], self.profile, self.meter):
+            retire = to_retire(new, neighbours, self.profile, self.meter, self.today)
+            return replace(fate, action="propose", detail="cap", reason=reason, findings={"retire": retire})
+        return fate
+
+    def _invited(self, group: Group) -> Fate | None:
+        """A mentor's item, or a "from now on", is put to the person without waiting for repeats."""
+        if group.taught:
+            fate = self._gated(group, waived=COUNTING_GATES)
+            reason = Words("It comes from a mentor's list.", "来自导师清单。")
+        elif any(event.standing for event in group.events):
+            fate = self._gated(group, waived=ALL_BUT_CONSTRAINTS)
+            reason = Words("You gave it as a standing instruction.", "你明确说了以后都要这样做。")
+            if fate.action == "block":
+                return None  # one sentence is too little to block an idea for good
+        else:
+            return None
+        return replace(fate, action="propose", detail="mentor", reason=reason) if fate.action == "activate" else fate
+
+    def _admitted(self, fate: Fate) -> Fate:
+        if fate.action == "propose" and fate.detail in LIGHT_PROPOSALS:
+            self.inbox[fate.detail] += 1
+            if self.inbox[fate.detail] > self.profile.thresholds.inbox:
+                return watch("inbox", "room in the inbox", "提案箱的空位")
+        if fate.action == "propose" and fate.detail == "restore":
+            if fate.record in self.restores:
+                return Fate("seen", "rule", fate.reason, record=fate.record)
+            self.restores.add(fate.record)
+        return fate

@@ -1,0 +1,99 @@
+"""Has this group been met before, as a rule, a proposal or a veto?"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from learning.engine.facts import ACTIVE, KnownProposal, KnownRule, KnownVeto
+from learning.engine.fates import Fate, watch
+from learning.engine.groups import Group
+from learning.words import Words
+
+Record = KnownRule | KnownProposal | KnownVeto
+LIGHT_PROPOSALS = ("mentor", "suggestion")  # these do not hold a group back
+
+
+class Memory:
+    """Records by intent and by evidence, so that they follow their events through merges and splits."""
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        self._by_intent: dict[str, list[Record]] = defaultdict(list)
+        self._by_event: dict[str, list[Record]] = defaultdict(list)
+        self._by_id: dict[str, list[Record]] = defaultdict(list)
+        for record in records:
+            self._by_intent[record.intent].append(record)
+            self._by_id[record.id].append(record)
+            for event in record.events:
+                self._by_event[event].append(record)
+
+    def matching(self, group: Group) -> list[Record]:
+        sharing = {id(record): record for event in group.events for record in self._by_event.get(event.id, ())}
+        mostly = [record for record in sharing.values() if 2 * len(record.events & group.ids) > len(group.ids)]
+        return [*self._by_intent.get(group.intent, ()), *mostly]
+
+    def named(self, record_id: str) -> list[Record]:
+        return self._by_id.get(record_id, [])
+
+
+@dataclass(frozen=True)
+class Returning:
+    """A vetoed idea with enough new evidence to be put to the person again."""
+
+    veto: KnownVeto
+
+
+def seen_before(group: Group, records: Sequence[Record]) -> Fate | Returning | None:
+    rules = [record for record in records if isinstance(record, KnownRule)]
+    proposals = [record for record in records if isinstance(record, KnownProposal)]
+    vetoes = [record for record in records if isinstance(record, KnownVeto)]
+
+    for rule in rules:
+        if rule.status in ACTIVE:
+            return _seen("rule", rule, f"{rule.id} already says it.", f"{rule.id} 已经覆盖。")
+    for proposal in proposals:
+        if fate := _held_by(proposal, group):
+            return fate
+    for veto in vetoes:
+        if veto.kind == "blocked":
+            return _seen("veto", veto, f"It was blocked as {veto.id}.", f"已被拦截（{veto.id}）。")
+    if vetoes:
+        veto = max(vetoes, key=lambda veto: veto.at)
+        if _may_return(group.after(veto.at)):
+            return Returning(veto)
+        return _seen("veto", veto, f"You {veto.kind} {veto.id}.", f"你否决过 {veto.id}。", joins=False)
+    stopped = [rule for rule in rules if rule.retire_reason != "user-revoked"]
+    return _stopped(max(stopped, key=lambda rule: rule.id), group) if stopped else None
+
+
+def _seen(what: str, record: Record, en: str, zh: str, *, joins: bool = True) -> Fate:
+    return Fate("seen", what, Words(en, zh), record=record.id, joins=joins)
+
+
+def _held_by(proposal: KnownProposal, group: Group) -> Fate | None:
+    name = proposal.id
+    if proposal.status == "open" and proposal.kind not in LIGHT_PROPOSALS:
+        return _seen("proposal", proposal, f"{name} awaits your decision.", f"{name} 正等待你裁决。")
+    if proposal.status == "queued":
+        return watch("slot", f"a free trial slot for {name}, which you adopted", f"试用名额（你已采纳 {name}）")
+    if proposal.status == "adopted" and proposal.kind == "new-skill":
+        return _seen("proposal", proposal, f"{name} became a skill.", f"{name} 已成为新 skill。")
+    if proposal.status in ("deferred", "dismissed") and group.ids <= proposal.events:
+        return watch("events", f"new evidence since you put {name} aside", f"搁置 {name} 之后的新证据")
+    return None
+
+
+def _may_return(since: Group) -> bool:
+    limits = since.profile.thresholds
+    return since.taught or (
+        len(since.counted) >= limits.return_events
+        and len(since.targets) >= limits.return_targets
+        and since.days >= limits.return_days
+    )
+
+
+def _stopped(rule: KnownRule, group: Group) -> Fate:
+    asked_again = rule.stopped_at is None or group.after(rule.stopped_at).ids - rule.events
+    if asked_again and not rule.restore_offered:
+        reason = Words(f"You asked for it again after {rule.id} stopped.", f"{rule.id} 停用后你又提到了它。")
+        return Fate("propose", "restore", reason, record=rule.id)
+    return _seen("rule", rule, f"{rule.id} is {rule.status}.", f"{rule.id} 已停用。", joins=False)

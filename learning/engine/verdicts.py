@@ -1,0 +1,87 @@
+"""What a rule's signals say about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Protocol
+
+from learning.profiles.schema import Thresholds
+from learning.words import Words
+
+
+class SignalFacts(Protocol):
+    @property
+    def satisfied(self) -> bool | None: ...
+    @property
+    def recurrence(self) -> bool: ...
+    @property
+    def ignored(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Tally:
+    uses: int = 0
+    satisfied: int = 0
+    recurrences: int = 0
+    ignored: int = 0
+
+    @classmethod
+    def of(cls, signals: Sequence[SignalFacts]) -> "Tally":
+        """A session where `satisfied` is unknown is no use, but its complaints count."""
+        return cls(
+            uses=sum(signal.satisfied is not None for signal in signals),
+            satisfied=sum(signal.satisfied is True for signal in signals),
+            recurrences=sum(signal.recurrence for signal in signals),
+            ignored=sum(signal.ignored for signal in signals),
+        )
+
+    @property
+    def words(self) -> Words:
+        return Words(
+            f"uses {self.uses}, satisfied {self.satisfied}, asked again {self.recurrences}, ignored {self.ignored}",
+            f"使用 {self.uses} 次，满足 {self.satisfied} 次，再次提问 {self.recurrences} 次，被忽略 {self.ignored} 次",
+        )
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: str
+    reason: Words
+    signals: int  # how many of them it rests on; later ones count towards what follows
+    tested: bool = True
+
+
+def trial_verdict(status: str, signals: Sequence[SignalFacts], age: timedelta, limits: Thresholds) -> Verdict | None:
+    """`signals` are those of the running trial, oldest first."""
+    whole = Tally.of(signals)
+    if whole.recurrences >= limits.fail_recurrences or whole.ignored >= limits.fail_ignored:
+        return _verdict("suspended", "It failed its trial", "试用失败", whole, len(signals))
+    if whole.uses >= limits.trial_uses:
+        uses = [position for position, signal in enumerate(signals, 1) if signal.satisfied is not None]
+        count = len(signals) if whole.uses == limits.trial_uses else uses[limits.trial_uses - 1]
+        tally = Tally.of(signals[:count])
+        if (
+            not tally.recurrences
+            and tally.satisfied >= limits.trial_satisfied
+            and tally.ignored <= limits.trial_ignored
+        ):
+            return _verdict("adopted", "It passed its trial", "试用通过", tally, count)
+        if status == "trial":
+            return _verdict("extended", "Its trial was not conclusive", "试用结果不明确", tally, count)
+        return _verdict("suspended", "It failed its extended trial", "延长试用仍未通过", tally, count)
+    negative = whole.recurrences or whole.ignored or whole.satisfied < whole.uses
+    if age.days >= limits.trial_timeout_days and not negative:
+        reason = Words(f"Nothing spoke against it in {age.days} days.", f"{age.days} 天内没有负面信号。")
+        return Verdict("adopted", reason, len(signals), tested=False)
+    return None
+
+
+def _verdict(status: str, en: str, zh: str, tally: Tally, signals: int) -> Verdict:
+    return Verdict(status, Words(f"{en}: {tally.words.en}.", f"{zh}：{tally.words.zh}。"), signals)
+
+
+def suspension_case(tally: Tally, limits: Thresholds) -> Words | None:
+    """After adoption a machine only proposes to suspend."""
+    if max(tally.ignored, tally.recurrences) < limits.adopted_complaints:
+        return None
+    return Words(f"It no longer seems to work: {tally.words.en}.", f"转正后效果不佳：{tally.words.zh}。")
