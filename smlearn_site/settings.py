@@ -1,3 +1,5 @@
+"""Everything that differs between installations comes from the environment; docs/server.md lists it."""
+
 import os
 import secrets
 from pathlib import Path
@@ -13,6 +15,8 @@ PACKAGE = Path(__file__).resolve().parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = data_home()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+if not any(HOME.iterdir()):  # made for us beforehand; a folder that holds other things keeps its mode
+    HOME.chmod(0o700)
 
 
 def _secret_key() -> str:
@@ -26,7 +30,24 @@ def _secret_key() -> str:
 
 SECRET_KEY = os.environ.get("SMLEARN_SECRET_KEY") or _secret_key()
 DEBUG = False
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"]
+PUBLIC_HOSTS = os.environ.get("SMLEARN_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *PUBLIC_HOSTS]
+TLS_PROXY = os.environ.get("SMLEARN_TLS_PROXY", "")  # the one address whose forwarding headers are believed
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = bool(TLS_PROXY)
+SECURE_HSTS_SECONDS = 30 * 24 * 3600 if TLS_PROXY else 0
+# Browsers share cookies between the ports of one host, so Django's usual names would clash with other projects'.
+SESSION_COOKIE_NAME = "smlearn_session"
+CSRF_COOKIE_NAME = "smlearn_csrf"
+LANGUAGE_COOKIE_NAME = "smlearn_language"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+
+LOGIN_URL = LOGOUT_REDIRECT_URL = "signin"
+LOGIN_REDIRECT_URL = "/"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+MONITOR_SCOPES = "learning.access.monitor_scopes"
 
 INSTALLED_APPS = [
     "django.contrib.admin",
@@ -39,16 +60,19 @@ INSTALLED_APPS = [
     "django_q",
     "learning",
     "monitor",
+    "smlearn_site.team",
 ]
 
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "smlearn_site.middleware.ContentSecurityPolicy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "smlearn_site.middleware.BearerToken",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
@@ -72,22 +96,42 @@ TEMPLATES = [
 ]
 
 if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config()}
+    DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
 else:
+    # SQLite would create it readable by all, and gives its journal the same mode.
+    if not (HOME / "smlearn.sqlite3").exists():
+        (HOME / "smlearn.sqlite3").touch(mode=0o600)
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": str(HOME / "smlearn.sqlite3"),
+            "CONN_MAX_AGE": 600,
             # Without these, concurrent writers fail at once with "database is locked".
             "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA journal_mode=WAL", "timeout": 20},
         }
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-Q_CLUSTER = {"name": "smlearn", "orm": "default", "workers": 1, "timeout": 1800, "retry": 6000}
+Q_CLUSTER = {
+    "name": "smlearn",
+    "orm": "default",
+    "workers": 2,  # so that one workspace's slow judge does not hold up the rest
+    "timeout": 3600,
+    # A fetched task may wait behind two others, and its retry clock is already running.
+    "retry": 4 * 3600,
+    "queue_limit": 1,
+    "max_attempts": 1,
+    "ack_failures": True,
+    "catch_up": False,
+    "save_limit": -1,  # only failures are kept; a round has its own row
+    "poll": 0.5,
+    "guard_cycle": 2,
+    "log_level": "WARNING",
+}
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+LOCALE_PATHS = [PACKAGE / "locale"]
 TIME_ZONE = get_localzone_name() or "UTC"
 
 STATIC_URL = "/static/"

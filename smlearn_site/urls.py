@@ -1,4 +1,22 @@
-from django.contrib import admin
-from django.urls import path
+from importlib.util import find_spec
 
-urlpatterns = [path("admin/", admin.site.urls)]
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+from django.views.generic import RedirectView
+from django.views.i18n import set_language
+
+from smlearn_site.signin import SignIn
+
+urlpatterns = [
+    path("signin/", SignIn.as_view(), name="signin"),
+    path("signout/", LogoutView.as_view(), name="signout"),
+    path("language/", login_not_required(set_language), name="set_language"),
+    # The admin's own form would not limit attempts.
+    path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="signin", query_string=True))),
+    path("admin/", admin.site.urls),
+]
+for prefix, module in (("monitor/", "monitor.urls"), ("", "learning.urls")):
+    if find_spec(module):
+        urlpatterns.append(path(prefix, include(module)))

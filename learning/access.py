@@ -1,0 +1,140 @@
+"""Who may see and do what. On a person's own machine the one signed-in user is a superuser, and may everything."""
+
+from collections.abc import Callable
+from typing import Any, Literal, TypeVar
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.core.exceptions import PermissionDenied
+from django.db.models import Model, Q, QuerySet
+from django.http import Http404
+
+from learning.models import Event, History, Intent, Message, Proposal, Rule, Session, Signal, Veto, Workspace
+
+Role = Literal["viewer", "member", "owner"]
+Visitor = User | AnonymousUser
+Row = TypeVar("Row", bound=Model)
+
+ROLES: tuple[Role, ...] = ("viewer", "member", "owner")
+LOCAL_USER = "person"  # the account behind the link that `smlearn serve` prints
+
+
+def workspaces_for(user: Visitor, role: Role = "viewer") -> QuerySet[Workspace]:
+    """The workspaces in which the user has this role or a higher one."""
+    listed = Workspace.objects.filter(scratch=False).order_by("name", "pk")
+    if not isinstance(user, User) or not user.is_active:
+        return listed.none()
+    if user.is_superuser:
+        return listed
+    return listed.filter(memberships__user=user, memberships__role__in=ROLES[ROLES.index(role) :])
+
+
+def may(user: Visitor, workspace: Workspace, role: Role) -> bool:
+    if user.is_superuser:
+        return user.is_active
+    # Kept on the user, who is loaded afresh for each request, so that a page asks once and not once a row.
+    known: dict[Role, set[int]] = vars(user).setdefault("_workspaces_by_role", {})
+    if role not in known:
+        known[role] = set(workspaces_for(user, role).values_list("pk", flat=True))
+    return workspace.pk in known[role]
+
+
+def require(user: Visitor, workspace: Workspace, role: Role) -> None:
+    """An outsider does not even learn that the workspace exists."""
+    if not may(user, workspace, role):
+        raise PermissionDenied if may(user, workspace, "viewer") else Http404
+
+
+def person_of(user: Visitor, workspace: Workspace) -> str:
+    """The name recorded on this user's evidence: nobody's in a folder that only one person works in."""
+    return "" if workspace.root or user.get_username() == LOCAL_USER else user.get_username()
+
+
+def may_decide(user: Visitor, proposal: Proposal) -> bool:
+    """Members decide their own proposals and the team's; what sets one person against others is for an owner."""
+    workspace = proposal.workspace
+    if may(user, workspace, "owner"):
+        return True
+    name = user.get_username()
+    if not may(user, workspace, "member") or proposal.person not in ("", name):
+        return False
+    touched = [*proposal.contradicts, *(entry["id"] for entry in proposal.findings.get("retire", []))]
+    replaced = workspace.rules.filter(Q(code__in=touched) | Q(pk=proposal.rule_id or 0))
+    if proposal.kind in ("amendment", "cap"):
+        return proposal.person == name and not replaced.exclude(person=name).exists()
+    return not replaced.exclude(person__in=("", name)).exists()
+
+
+def monitor_scopes(user: Visitor, role: Role = "viewer") -> list[str] | None:
+    """The scopes of the monitor's log that the user may use; None for all."""
+    return None if user.is_superuser else list(workspaces_for(user, role).values_list("uid", flat=True))
+
+
+def visible(user: Visitor, rows: QuerySet[Row], workspace: Workspace | None = None) -> QuerySet[Row]:
+    """Owners read all of a workspace. Others read what is their own or the team's, and the evidence of the team's."""
+    model: Any = rows.model
+    path = {Workspace: "pk", Signal: "rule__workspace"}.get(model, "workspace")
+    if path == "workspace" and not hasattr(model, "workspace"):
+        return rows if user.is_superuser else rows.none()
+    if workspace is not None:
+        rows = rows.filter(**{path: workspace.pk})
+    if user.is_superuser or (workspace is not None and may(user, workspace, "owner")):
+        return rows
+    readable = Q(**{f"{path}__in": workspaces_for(user, "owner").values("pk")})
+    if shared := _SHARED.get(model):
+        readable |= Q(**{f"{path}__in": workspaces_for(user).values("pk")}) & shared(user.get_username())
+    return rows.filter(readable)
+
+
+def _own(name: str) -> Q:
+    return Q(person=name)
+
+
+def _own_or_teams(name: str) -> Q:
+    return Q(person__in=("", name))
+
+
+def _about_readable_rule(name: str) -> Q:
+    return Q(rule__isnull=True) | Q(rule__person__in=("", name))
+
+
+def _about_readable_proposal(name: str) -> Q:
+    return Q(proposal__isnull=True) | Q(proposal__in=Proposal.objects.filter(_proposals(name)))
+
+
+def _proposals(name: str) -> Q:
+    return _own_or_teams(name) & _about_readable_rule(name)
+
+
+def _events(name: str) -> Q:
+    behind_rules = Rule.evidence.through.objects.filter(rule__person="").values("event")
+    behind_proposals = Proposal.evidence.through.objects.filter(proposal__person="").values("event")
+    return _own_or_teams(name) | Q(pk__in=behind_rules) | Q(pk__in=behind_proposals)
+
+
+def _intents(name: str) -> Q:
+    # The offline judge names a group by one of its sentences, so a group with another's words in it stays unseen.
+    return ~Q(pk__in=Event.objects.filter(intent__isnull=False).exclude(_events(name)).values("intent"))
+
+
+def _vetoes(name: str) -> Q:
+    return _own_or_teams(name) & _about_readable_rule(name) & _about_readable_proposal(name)
+
+
+def _history(name: str) -> Q:
+    concerns_me = Q(rule__isnull=False) | Q(proposal__isnull=False) | Q(actor=name)
+    return concerns_me & _about_readable_rule(name) & _about_readable_proposal(name)
+
+
+# What is not listed (rounds, judge questions, bad lines, files) mixes everyone's words, and is for owners.
+_SHARED: dict[type[Model], Callable[[str], Q]] = {
+    Workspace: lambda name: Q(),
+    Event: _events,
+    Message: _own,
+    Session: _own,
+    Intent: _intents,
+    Rule: _own_or_teams,
+    Signal: _about_readable_rule,
+    Proposal: _proposals,
+    Veto: _vetoes,
+    History: _history,
+}

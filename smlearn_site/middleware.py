@@ -1,0 +1,40 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from learning.access import may
+from smlearn_site.team.tokens import token_use
+
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+class ContentSecurityPolicy(MiddlewareMixin):
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        return response
+
+
+class BearerToken(MiddlewareMixin):
+    """Guards the views marked `token_role`: they take a token in place of a session, and no other view takes one."""
+
+    def process_view(self, request: Any, view: Callable[..., Any], *_: Any) -> HttpResponse | None:
+        role = getattr(view, "token_role", None)
+        if role is None:
+            return None
+        scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
+        token = token_use(secret.strip()) if scheme.lower() == "bearer" else None
+        if token is None:
+            cause = {"error": "the token is missing, unknown or revoked"}
+            return JsonResponse(cause, status=401, headers={"WWW-Authenticate": "Bearer"})
+        workspace = token.workspace
+        if not (may(token.user, workspace, role) if workspace else token.user.is_superuser):
+            return JsonResponse({"error": f"this needs the role of {role} in the token's workspace"}, status=403)
+        request.user = token.user
+        request.workspace = workspace
+        request.token_scope = workspace.uid if workspace and not workspace.root else ""
+        return None
