@@ -1,0 +1,15 @@
+"""Every change to the monitor's records. `scope` is "" on one person's machine and a workspace's id on a server."""
+
+from monitor.services.decisions import confidence_log, decision_log, decision_preview, outcome_report
+from monitor.services.thresholds import certification_start, certification_stop, tuning_lines, tuning_undo
+
+__all__ = [
+    "certification_start",
+    "certification_stop",
+    "confidence_log",
+    "decision_log",
+    "decision_preview",
+    "outcome_report",
+    "tuning_lines",
+    "tuning_undo",
+]

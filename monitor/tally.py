@@ -1,0 +1,72 @@
+"""Outcomes counted by level of confidence. Every metric works on this, so none depends on the order of rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from monitor.errors import BadInput
+from monitor.values import truth, unit_number
+from monitor.wording import Phrase as _
+from monitor.wording import quoted
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class Tally:
+    levels: Floats  # distinct and ascending
+    counts: Counts
+    rights: Counts
+
+    @property
+    def n(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def wrongs(self) -> Counts:
+        return self.counts - self.rights
+
+    @classmethod
+    def of_pairs(cls, pairs: Iterable[object]) -> "Tally":
+        confidences, corrects = [], []
+        for row, pair in enumerate(pairs, 1):
+            try:
+                if not isinstance(pair, list | tuple | np.ndarray) or len(pair) != 2:
+                    raise BadInput(_("expected [confidence, correct], not %(value)s", value=quoted(pair)))
+                confidences.append(unit_number("confidence", pair[0]))
+                corrects.append(truth("correct", pair[1]))
+            except BadInput as error:
+                raise error.in_row(row) from error
+        return cls.of_columns(confidences, corrects)
+
+    @classmethod
+    def of_columns(cls, confidences: ArrayLike, corrects: ArrayLike) -> "Tally":
+        """From values that were already checked."""
+        stated = np.asarray(confidences, dtype=np.float64)
+        if not stated.size:
+            raise BadInput(_("there are no rows"))
+        levels, counts = np.unique(stated, return_counts=True)
+        right_levels, right_counts = np.unique(stated[np.asarray(corrects, dtype=bool)], return_counts=True)
+        rights = np.zeros_like(counts)
+        rights[np.searchsorted(levels, right_levels)] = right_counts
+        return cls(levels, counts, rights)
+
+    @classmethod
+    def of_counts(cls, rows: Iterable[tuple[float, int, int]]) -> "Tally":
+        """From (confidence, outcomes, correct ones), in any order; a level may come more than once."""
+        stated, counts, rights = np.array(list(rows), dtype=np.float64).reshape(-1, 3).T
+        levels, place = np.unique(stated, return_inverse=True)
+        return cls(levels, np.bincount(place, counts).astype(np.int64), np.bincount(place, rights).astype(np.int64))
+
+    def halves(self, random: np.random.Generator) -> tuple["Tally", "Tally"]:
+        """The outcomes shuffled and cut in two."""
+        drawn = random.multivariate_hypergeometric(np.concatenate([self.rights, self.wrongs]), self.n // 2)
+        rights, wrongs = np.split(drawn, 2)
+        return self._part(rights + wrongs, rights), self._part(self.counts - rights - wrongs, self.rights - rights)
+
+    def _part(self, counts: Counts, rights: Counts) -> "Tally":
+        kept = counts > 0
+        return Tally(self.levels[kept], counts[kept], rights[kept])

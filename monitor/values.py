@@ -1,0 +1,63 @@
+"""The checks that every way into the monitor shares."""
+
+import json
+import unicodedata
+from collections import Counter
+from numbers import Real
+
+from monitor.errors import BadInput
+from monitor.wording import Phrase as _
+from monitor.wording import quoted
+
+DEFAULT_DOMAIN = "general"
+LEARNER_DOMAIN = "smlearn"
+MOST_DOMAIN_CHARACTERS = 80
+
+
+def unit_number(name: str, value: object) -> float:
+    # NaN fails both comparisons.
+    if isinstance(value, Real) and not isinstance(value, bool) and value <= 1 and not value < 0:
+        return abs(float(value))
+    raise BadInput(_("%(name)s must be a number from 0 to 1, not %(value)s", name=name, value=quoted(value)))
+
+
+def truth(name: str, value: object) -> bool:
+    if value in (0, 1):
+        return bool(value)
+    raise BadInput(_("%(name)s must be true or false, not %(value)s", name=name, value=quoted(value)))
+
+
+def domain_name(value: object) -> str:
+    """Spacing aside, a name is kept as given."""
+    if value is None:
+        return DEFAULT_DOMAIN
+    if isinstance(value, str):
+        name = " ".join(unicodedata.normalize("NFC", value).split())
+        if len(name) <= MOST_DOMAIN_CHARACTERS and name.isprintable():
+            return name or DEFAULT_DOMAIN
+    raise BadInput(
+        _(
+            "domain must be printable text of at most %(most)s characters, not %(value)s",
+            most=MOST_DOMAIN_CHARACTERS,
+            value=quoted(value),
+        )
+    )
+
+
+def parse_json(text: str | bytes) -> object:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except BadInput:
+        raise
+    except RecursionError as error:
+        raise BadInput(_("the JSON is nested too deeply")) from error
+    except ValueError as error:
+        raise BadInput(_("this is not valid JSON: %(cause)s", cause=error)) from error
+
+
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        repeated = Counter(key for key, _value in pairs).most_common(1)[0][0]
+        raise BadInput(_("the key %(key)s is given twice", key=quoted(repeated)))
+    return fields
