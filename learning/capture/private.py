@@ -1,0 +1,61 @@
+"""Talk of one's own trades, holdings and private life, which is never kept. Standard library only, for the hook.
+
+A company's orders or a shareholder's sale are research, so a sentence is private only when it is the speaker's own
+affair, or uses words that only a trader uses.
+"""
+
+import re
+
+PRIVATE = "[private]"
+
+_OTHERS_ZH = "股东|高管|管理层|实控人|董事|基金|机构|北向|外资|公募|私募|社保|主力|游资|融资盘|ETF|员工"
+_TRADER_ZH = r"[加减建清补满空重平锁调]仓|仓位|持仓|止[损盈]|浮[盈亏]|被套|套牢|解套|割肉|抄底|做T|[挂撤]了?个?单子?(?![元测独例])"
+_OWN_ZH = (
+    r"(?:我|咱)们?[^，,。]{0,10}?(?:[买卖][了入出进掉的]|持有|[增减]持|[亏赚]了|成本价|拿着|拿了)[^。]{0,16}?(?:股|手|万|块|元|%|个点|成|仓|票)"
+    r"|(?:我|咱)们?(?:自己|个人)?的?(?:持股|头寸|成本价|买入价|证券账户|股票账户|账户里|组合里|工资|年薪|月薪|房贷|存款|病历|体检|住址)"
+    r"|(?:帮我|替我|给我|要不要|该不该|能不能|准备|打算)(?:[买卖][入出掉点]|下单)|[买卖挂][了入出进掉]? ?[\d一两三五十百千万]+ ?(?:股(?!东)|手(?!机))"
+    r"|我(?:家住|住在|家地址|确诊|得了|怀孕|离婚)|家庭住址[是:：]"
+    r"|我的?(?:老婆|老公|妻子|丈夫|太太|女儿|儿子|孩子|[爸妈]|父母|父亲|母亲|[男女]朋友)"
+)
+_OWN_EN = (
+    r"(?ai)\b(?:(?:i|we)(?:'ve|'m|'re| have| am| are)?(?: just| already| also| still)? "
+    r"(?:(?:bought|sold|shorted|own|hold|holding|trimmed|added)\b[^.\n]{0,40}?"
+    r"(?:\b(?:shares|stock|calls at|puts|(?:my|our) (?:position|stake))\b|\bat \$?\d)|(?:long|short) (?-i:[A-Z\d]))"
+    r"|(?:bought|sold|shorted|buy|sell) (?:\d[\d,]*k? (?:shares|lots|contracts)|(?:half|all|some)(?: of)? (?:my|our))"
+    r"|(?:my|our) (?:(?:\w+ )?(?:holdings|cost basis|entry price|stop.loss|brokerage|p&l)|portfolio is"
+    r"|(?-i:[A-Z]{2,5}) (?:position|shares|stake)|(?:position|stake) (?:in (?-i:[A-Z\d])|is (?:up|down|\d)|size))"
+    r"|(?:trim|add to|close|exit|cut|double) (?:my|our) (?:position|stake)|should (?:i|we) (?:buy|sell|short)\b"
+    r"|my (?:salary|mortgage|home address|doctor|therapist|diagnosis|medication|wife|husband|daughter|son|kids?|mom|mum"
+    r"|dad|mother|father|girlfriend|boyfriend|date of birth)\b|i live at|i(?: was|'ve been| got) diagnosed)"
+)
+_HINTS_EN = ("my ", "our ", "bought", "sold", "short", "buy", "sell", "share", "stock", "long ", " at ", "diagnos")
+_HINTS_ZH = "仓止浮套割抄挂撤我咱买卖址T"
+_SENTENCE = r"[^\n。！？；.!?]+(?:[.!?](?!\s|$)[^\n。！？；.!?]*)*"
+
+
+def without_private_talk(text: str) -> str:
+    if not _may_be_private(text):
+        return text
+    return re.sub(_SENTENCE, _unless_private, text)
+
+
+def _unless_private(sentence: re.Match[str]) -> str:
+    if not _is_private(sentence[0]):
+        return sentence[0]
+    return " " + PRIVATE if sentence[0].startswith(" ") else PRIVATE
+
+
+def _may_be_private(text: str) -> bool:
+    lowered = text.lower()
+    return any(hint in lowered for hint in _HINTS_EN) or (not text.isascii() and any(map(text.count, _HINTS_ZH)))
+
+
+def _is_private(sentence: str) -> bool:
+    if not sentence.isascii():
+        if re.search(_OWN_ZH, sentence):
+            return True
+        trade = re.search(rf"(?:{_TRADER_ZH})(?![库储])", sentence)
+        if trade and (re.search("(?:我|咱)", sentence[: trade.start()]) or not re.search(_OTHERS_ZH, sentence)):
+            return True
+    lowered = sentence.lower().replace("’", "'")
+    return any(hint in lowered for hint in _HINTS_EN) and bool(re.search(_OWN_EN, sentence.replace("’", "'")))

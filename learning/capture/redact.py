@@ -1,0 +1,127 @@
+"""Takes secrets and personal data out of a text.
+
+The prompt hook imports this, so it needs the standard library alone, and a pattern is compiled only when the text
+holds one of its hints. Every pattern is bounded or anchored, so that the time grows with the length alone.
+"""
+
+import re
+
+from learning.capture.private import without_private_talk
+
+SECRET = "[secret]"
+PERSONAL = "[personal]"
+
+_START = r"(?<![A-Za-z0-9_])"
+_VALUE = r"(?!\[(?:secret|personal)\])[!#-&(-+\--:<-_a-~]"  # printable ASCII, less quotes and separators
+_KEY_NAMES = (
+    r"pass(?:word|wd|phrase|code)|pwd|_pass|secret|token|credentials?|密码|口令|密钥|秘钥|令牌|验证码|パスワード"
+    r"|(?:api|access|auth|private|secret|license|account|signing|encryption)[ _-]?key|_key"
+)
+_KEY_HINTS = (
+    "pass",
+    "pwd",
+    "secret",
+    "token",
+    "credential",
+    "key",
+    "密",
+    "口令",
+    "秘钥",
+    "令牌",
+    "验证码",
+    "パスワード",
+)
+_PREFIXES = (
+    *("sk-", "sk_", "rk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxp-"),
+    *("xapp-", "hf_", "npm_", "pypi-", "whsec_", "gsk_", "xai-", "shpat_", "dop_v1_", "ya29.", "aiza", "ltai"),
+)
+
+# (hints, pattern, what replaces it). Group 1, where there is one, is the lead-in that stays.
+_SECRETS: tuple[tuple[tuple[str, ...], str, str], ...] = (
+    (("private key",), r"(?s)-*BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:END [A-Z0-9 ]{0,30}KEY(?: BLOCK)?-*|\Z)", SECRET),
+    (("://",), r"(://)[^\s/:@]{0,200}:[^\s/]{1,200}(?=@)", rf"\1{SECRET}"),
+    (("hook",), r"(hooks\.slack\.com/services/|/api/webhooks/|/bot/v2/hook/)[\w/-]+", rf"\1{SECRET}"),
+    (("=",), r"(?i)([?&](?:key|sig|signature|auth|code|x-amz-signature)=)[\w%.~+/-]{12,}", rf"\1{SECRET}"),
+    (("bearer",), r"(?ai)(bearer\s{1,9})(?=[\w.~+/=-]{20}|[a-z._-]{0,20}\d)[\w.~+/=-]{6,}", rf"\1{SECRET}"),
+    (("authorization",), r"(?ai)(authorization\W{1,5}(?:basic|token)\s{1,9})[\w.+/=-]{6,}", rf"\1{SECRET}"),
+    (("cookie:",), r"(?i)(cookie: ?)[\w-]{1,60}=[^\n'\"]+", rf"\1{SECRET}"),
+    (("curl",), r"(\s(?:-u|--user)\s[^\s:]{1,80}:)\S+", rf"\1{SECRET}"),
+    (("mysql", "sshpass"), r"(mysql[^\n]{0,120}?\s-p|sshpass\s-p\s?)\S+", rf"\1{SECRET}"),
+    (("eyj",), r"(?a)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]+)?", SECRET),
+    (("akia", "asia"), r"A[KS]IA[0-9A-Z]{12,}", SECRET),
+    (
+        _PREFIXES,
+        rf"(?ai){_START}(?:{'|'.join(map(re.escape, _PREFIXES))})(?=[\w-]{{0,60}}(?-i:\d|[a-z][A-Z])|[a-z]{{20}})[\w-]{{10,}}",
+        SECRET,
+    ),
+)
+_NAMED = (
+    rf"(?i)((?:{_KEY_NAMES})[\"'\]]{{0,2}}[ \t]{{0,9}}(?P<sign>=>|:=|[:=：]|is\b:?|就?[是为][:：]?|は|[改设]置?[成为])?[ \t]{{0,9}})"
+    rf"(?:(?P<quote>[\"'`“])(?P<quoted>[^\n\"'`”]{{4,200}})[\"'`”]|(?P<bare>(?:{_VALUE}){{4,}}))"
+)
+_LONG_WORD = r"(?a)(?<![\w+/=-])[\w+/=-]{28,}"
+_EMAIL = r"(?a)(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24}\b"
+_NUMBERS = (
+    r"(?a)(?<![\w.+-])(?:"
+    r"[1-9]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"  # a Chinese identity card
+    r"|(?:\+?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|0\d{2,3}-\d{7,8}"  # Chinese telephones
+    r"|\+\d{1,3}[ -]?\(?\d{1,4}\)?(?:[ -]?\d){6,10}"
+    r"|(?:\(\d{3}\) ?|\d{3}[.-])\d{3}[.-]\d{4}"
+    r"|\d{3}-\d\d-\d{4}"  # a social security number
+    r"|[3-6]\d{3}(?:[ -]\d{4}){3}(?:[ -]\d{1,3})?|[3-6]\d{14,18}"  # payment cards
+    r"|[A-Z]{2}\d\d(?: ?[A-Z\d]{4})(?: ?\d{4}){2,6}(?: ?\d{1,3})?"  # an IBAN
+    r")(?![\w-]|\.\d)"
+)
+_LABELLED_NUMBER = (
+    r"(?ai)((?:[账帐卡证]号|账户|护照号?|手机号?|电话|微信号?|qq|\b(?:passport|phone|mobile|account (?:number|no)))"
+    r"(?:码| number| is|[是为:：.# ]){0,4})[a-z_]{0,12}\d[\d -]{4,24}\d"
+)
+
+
+def redact(text: str) -> str:
+    """The text with `[secret]` and `[personal]` in place of what must not be stored. Twice is the same as once."""
+    lowered = text.lower()
+    for hints, pattern, replacement in _SECRETS:
+        if any(hint in lowered for hint in hints):
+            text = re.sub(pattern, replacement, text)
+    if any(hint in lowered for hint in _KEY_HINTS):
+        text = re.sub(_NAMED, _without_value, text)
+    if "@" in text:
+        text = re.sub(_EMAIL, PERSONAL, text)
+    if max(map(len, text.split()), default=0) >= 28:
+        text = re.sub(_LONG_WORD, lambda word: SECRET if _looks_random(word[0]) else word[0], text)
+    if sum(map(text.count, "0123456789")) >= 6:
+        text = re.sub(_NUMBERS, PERSONAL, text)
+        text = re.sub(_LABELLED_NUMBER, rf"\1{PERSONAL}", text)
+    return text
+
+
+def redact_typed(text: str) -> str:
+    """`redact` for a turn of a conversation, which also loses its sentences about trades and private life."""
+    return without_private_talk(redact(text))
+
+
+def _without_value(named: re.Match[str]) -> str:
+    """`password=hunter` and `token is a1b2c3` give a value; `the password is hashed` and `token: str` do not."""
+    value = named["quoted"] or named["bare"].rstrip(".:)?!")
+    sign, lead = named["sign"] or "", named[1].lower()
+    is_reference = re.match(r"[$<{%\[(]|[\w.]+[(\[]|(?:os|process|env|self|settings|config)\.|\.{0,2}/", value)
+    is_type = value.lower() in ("none", "null", "true", "false", "string", "bytes", "required", "optional")
+    if is_reference or is_type or not (sign or lead[-1] in " \t" or not lead.isascii()):
+        return named[0]
+    is_password = any(name in lead for name in ("pass", "pwd", "密码", "口令"))
+    has_digit = any(map(str.isdigit, value))
+    if sign in ("=", ":=", "=>") or (sign and named["quoted"]):
+        is_value = is_password or len(value) >= 8
+    elif sign and is_password:
+        is_value = has_digit or sign.lower() != "is" or not value.replace("-", "", 1).isalpha()
+    else:
+        is_value = has_digit and len(value) >= 6 and (not value.isdigit() or not lead.isascii() or is_password)
+    return named[1] + SECRET if is_value else named[0]
+
+
+def _looks_random(word: str) -> bool:
+    """Keys hop between capitals, small letters and digits; names, paths and commit hashes do not."""
+    kinds = ["9" if each.isdigit() else "A" if each.isupper() else "a" for each in word if each.isalnum()]
+    hops = sum(kinds[at] != kinds[at - 1] for at in range(1, len(kinds)))
+    return len(set(kinds)) == 3 and hops > 0.45 * len(kinds)
