@@ -1,0 +1,22 @@
+"""Which of a workspace's files git tracks: those may have come with a clone, and may be committed again."""
+
+import os
+import subprocess
+from pathlib import Path
+
+_SECONDS = 20
+
+
+def is_tracked(root: Path, relative: str) -> bool:
+    """In a repository that git cannot be asked about, every file counts as tracked."""
+    path = Path(os.path.realpath(root / relative))
+    if not path.is_file() or not any((folder / ".git").exists() for folder in path.parents):
+        return False
+    # A repository's own configuration can name a program for core.fsmonitor, which listing files would run.
+    command = ["git", "-c", "core.fsmonitor=false", "-C", str(path.parent), "ls-files", "--", f":(literal){path.name}"]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {"LC_ALL": "C"}
+    try:
+        done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
+        return True
+    return b"not a git repository" not in done.stderr if done.returncode else bool(done.stdout)
