@@ -2,12 +2,15 @@
 
 import os
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import dj_database_url
 from filelock import FileLock
 from tzlocal import get_localzone_name
 
+from learning.errors import Refused
 from learning.home import data_home
 
 PACKAGE = Path(__file__).resolve().parent
@@ -26,6 +29,18 @@ def _secret_key() -> str:
         if not path.read_text():
             path.write_text(secrets.token_urlsafe(50))
         return path.read_text()
+
+
+def _postgresql(url: str) -> dict[str, Any]:
+    # The URL holds a password, so no message repeats it.
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise Refused("DATABASE_URL must begin with postgresql://; leave it unset for SQLite")
+    if not find_spec("psycopg"):
+        raise Refused("DATABASE_URL is set, but SM Learn was installed without its `postgres` extra")
+    try:
+        return dict(dj_database_url.parse(url, conn_max_age=600, conn_health_checks=True))
+    except ValueError:
+        raise Refused("DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/NAME") from None
 
 
 SECRET_KEY = os.environ.get("SMLEARN_SECRET_KEY") or _secret_key()
@@ -96,7 +111,7 @@ TEMPLATES = [
 ]
 
 if os.environ.get("DATABASE_URL"):
-    DATABASES = {"default": dj_database_url.config(conn_max_age=600, conn_health_checks=True)}
+    DATABASES = {"default": _postgresql(os.environ["DATABASE_URL"])}
 else:
     # SQLite would create it readable by all, and gives its journal the same mode.
     if not (HOME / "smlearn.sqlite3").exists():

@@ -1,0 +1,140 @@
+"""`smlearn serve`: the pages and one worker on this machine, and `smlearn web`: the pages alone."""
+
+import errno
+import ipaddress
+import logging
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from learning.errors import Refused
+from learning.home import data_home
+
+LOOPBACK = "127.0.0.1"
+THREADS = 8
+MOST_REQUEST_BYTES = 256 * 1024 * 1024  # above the largest upload that a page takes, which says so itself
+RESTART_SECONDS = 5
+STOP_SECONDS = 10
+
+logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def sole_launcher(advice: str = "") -> Iterator[Path]:
+    """Hold the data folder's launcher lock. Yields the file in which a second launch finds the sign-in link."""
+    home = data_home()
+    link_file = home / "server-link"
+    lock = FileLock(home / "server.lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        link = link_file.read_text() if link_file.exists() else ""
+        advice = advice or (f"open {link}" if link else "it is still starting")
+        raise Refused(f"SM Learn is already running for {home}; {advice}") from None
+    try:
+        link_file.unlink(missing_ok=True)
+        link_file.touch(mode=0o600)
+        yield link_file
+    finally:
+        link_file.unlink(missing_ok=True)
+        lock.release()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise Refused(f"port {port} is in use by another program; choose another with --port") from error
+        raise Refused(f"cannot listen on {host} port {port}: {error.strerror}") from error
+
+
+def address_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def check_exposure(host: str) -> None:
+    """Refuse to be reachable from other machines before there is a way to tell who is asking."""
+    from django.conf import settings
+
+    from smlearn_site.signin import accounts_exist
+
+    if _is_loopback(host):
+        return
+    lacking = []
+    if not accounts_exist():
+        lacking.append("add an account with `smlearn team user add NAME`")
+    if not settings.PUBLIC_HOSTS or "*" in settings.PUBLIC_HOSTS:
+        lacking.append("name the server's host names in SMLEARN_ALLOWED_HOSTS")
+    if lacking:
+        raise Refused(f"{host} can be reached from other machines; first {' and '.join(lacking)}")
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def serve_pages(listener: socket.socket) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    import waitress
+    from django.conf import settings
+    from django.core.wsgi import get_wsgi_application
+
+    proxy = {"trusted_proxy": settings.TLS_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    server = waitress.create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=THREADS,
+        max_request_body_size=MOST_REQUEST_BYTES,
+        ident="smlearn",
+        **(proxy if settings.TLS_PROXY else {}),
+    )
+    server.run()
+
+
+def stop_on_signals() -> None:
+    # SIGINT too: a shell starts its background jobs with it ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: sys.exit(0))
+
+
+@contextmanager
+def worker_running() -> Iterator[None]:
+    """Keep a worker beside this process. It stops when its stdin ends, so it cannot outlive a killed launcher."""
+    command = [sys.executable, "-P", "-m", "smlearn_site", "worker", "--processes", "2", "--attached"]
+    stopping = threading.Event()
+
+    def start() -> subprocess.Popen[bytes]:
+        # A session of its own keeps Ctrl-C from reaching it twice; stdout is kept for the sign-in link.
+        return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
+
+    def restart_when_it_dies() -> None:
+        nonlocal child
+        while not stopping.wait(RESTART_SECONDS):
+            if child.poll() is not None:
+                logger.warning("the worker ended with code %s and is started again", child.returncode)
+                child = start()
+
+    child = start()
+    keeper = threading.Thread(target=restart_when_it_dies, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        keeper.join()
+        try:
+            child.communicate(timeout=STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            child.kill()
