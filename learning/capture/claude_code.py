@@ -1,0 +1,145 @@
+"""The typed turns of a Claude Code transcript.
+
+Most lines are tool traffic, so a line is parsed only when its bytes show that it may hold typed text, and the
+agent's turn only once a typed one follows it.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from learning.capture.lines import Record, blocks_of, id_from, record_at, record_of, text_at, texts_of, time_of
+from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
+from learning.capture.typed import typed_text
+
+_REJECTION = "The user doesn't want to proceed with this tool use."
+_REPLY_FOLLOWS = "the user said:\n"
+_MACHINE_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly")
+AGENT_LINES_KEPT = 4
+QUEUE_LOOKAHEAD = 50  # messages held back while a queued one may still turn up as a turn of its own
+
+
+@dataclass
+class _Held:
+    message: TypedMessage
+    queue: str = ""  # for one known only from the queue: waiting, sent (a user line follows) or absorbed mid-turn
+
+
+def claude_code_messages(lines: Iterable[bytes], *, session: str, at: datetime) -> Iterator[TypedMessage]:
+    """`session` and `at` stand in until a line gives its own."""
+    agent_lines: deque[bytes] = deque(maxlen=AGENT_LINES_KEPT)
+    held: list[_Held] = []
+    branch = ""
+    for line in lines:
+        if b'"tool_result"' in line:
+            if not (b'"text"' in line or b"the user said:" in line or b'"answers"' in line):
+                continue
+        elif b'"assistant"' in line and b'"user"' not in line:
+            agent_lines.append(line)
+            continue
+        elif not (b'"user"' in line or b'"queue' in line):
+            continue
+        record = record_of(line)
+        kind = record.get("type")
+        if kind == "assistant":
+            agent_lines.append(line)
+            continue
+        branch = text_at(record, "gitBranch") or branch
+        if kind == "queue-operation" and record.get("operation") != "enqueue":
+            _leave_queue(held, text_at(record, "operation"), text_at(record, "content").strip())
+            continue
+        if not (text := "\n".join(filter(None, map(typed_text, _texts(record))))):
+            continue
+        at, session = time_of(record, at), text_at(record, "sessionId") or session
+        uuid = text_at(record, "uuid")
+        key = TRANSCRIPT_MARK + uuid if uuid else id_from(record.get("timestamp") or session, text)
+        message = TypedMessage(key, text, at, session, branch, _agent_turn(agent_lines))
+        if kind == "queue-operation":
+            held.append(_Held(message, "waiting"))
+        else:
+            held = [each for each in held if not _is_delivered_by(each, text, mid_turn=kind == "attachment")]
+            held.append(_Held(message))
+            agent_lines.clear()
+        while held and (not held[0].queue or len(held) > QUEUE_LOOKAHEAD):
+            yield held.pop(0).message
+    yield from (each.message for each in held)
+
+
+def _texts(record: Record) -> list[str]:
+    kind, attachment = record.get("type"), record_at(record, "attachment")
+    if _is_a_machines(record):
+        return []
+    if kind == "queue-operation":
+        return [text for text in texts_of(record.get("content")) if not text.startswith("/")]
+    if kind == "attachment" and attachment.get("type") == "queued_command":
+        is_typed = attachment.get("commandMode", "prompt") == "prompt" and not _is_a_machines(attachment)
+        return texts_of(attachment.get("prompt")) if is_typed else []
+    if kind != "user":
+        return []
+    content = record_at(record, "message").get("content")
+    replies = [reply for block in blocks_of(content) if (reply := _reply_to_rejection(block))]
+    texts = texts_of(content)
+    if texts and texts[0].lstrip().startswith(("<command-", "<task-notification>")):
+        return replies  # what follows in the same turn is the command's body
+    return [*dict.fromkeys(replies), *_own_answers(record_at(record, "toolUseResult")), *texts]
+
+
+def _is_a_machines(record: Record) -> bool:
+    return (
+        any(record.get(flag) for flag in _MACHINE_FLAGS)
+        or record_at(record, "origin").get("kind", "human") != "human"
+        or record.get("promptSource") in ("system", "sdk")
+    )
+
+
+def _reply_to_rejection(block: Record) -> str:
+    if block.get("type") != "tool_result" or not block.get("is_error"):
+        return ""
+    result = "\n".join(texts_of(block.get("content")))
+    return result.partition(_REPLY_FOLLOWS)[2] if result.startswith(_REJECTION) else ""
+
+
+def _own_answers(result: Record) -> list[str]:
+    """Answers to the agent's questions that were written, not picked from its options."""
+    written = []
+    for question in blocks_of(result.get("questions")):
+        answer = rest = text_at(record_at(result, "answers"), text_at(question, "question"))
+        labels = [text_at(option, "label") for option in blocks_of(question.get("options"))]
+        for label in sorted(labels, key=len, reverse=True):
+            rest = rest.replace(label, "")
+        if rest.strip(", "):
+            written.append(answer)
+    return written
+
+
+def _leave_queue(held: list[_Held], operation: str, text: str) -> None:
+    waiting = [each for each in held if each.queue == "waiting" and (not text or each.message.text in text)]
+    if operation == "popAll":  # taken back into the editor
+        held[:] = [each for each in held if each not in waiting]
+    elif waiting:
+        waiting[0].queue = "absorbed" if operation == "remove" else "sent"
+
+
+def _is_delivered_by(held: _Held, text: str, *, mid_turn: bool) -> bool:
+    """Several queued messages may arrive joined as one turn."""
+    if not held.queue or (held.queue == "absorbed" and not mid_turn):
+        return False
+    return f"\n{held.message.text}\n" in f"\n{text}\n"
+
+
+def _agent_turn(agent_lines: deque[bytes]) -> str:
+    """Its last words, and the tool that it reached for after them, which is what a rejection answers."""
+    action = ""
+    for line in reversed(agent_lines):
+        record = record_of(line)
+        if record.get("isSidechain"):
+            continue
+        content = record_at(record, "message").get("content")
+        for block in blocks_of(content):
+            if block.get("type") == "tool_use" and not action:
+                given = record_at(block, "input")
+                action = f"[{text_at(block, 'name')}] {text_at(given, 'command') or text_at(given, 'file_path')}"
+        if words := "\n".join(texts_of(content)).strip():
+            return f"{words}\n{action}".strip()
+    return action.strip()
