@@ -1,0 +1,24 @@
+"""Which agents a folder is connected to. Its own files say so, which stays true when it is moved or copied."""
+
+import re
+from pathlib import Path
+
+from learning.agents.instructions import HARNESS_MARK
+from learning.agents.loading import ENTRY_FILES, glance
+
+HOOK_FILES = {
+    "codex": ".codex/hooks.json",
+    "claude-code": ".claude/settings.local.json",
+    "cursor": ".cursor/hooks.json",
+}
+OUR_HOOK = re.compile(r"smlearn\S* hook --agent ")
+_PACK_MENTION = re.compile(r"investor[-_]harness|core/_boot\.md", re.IGNORECASE)
+
+
+def connected_agents(root: Path) -> list[str]:
+    found = ["harness"] if any(HARNESS_MARK in glance(root / name) for name in ENTRY_FILES) else []
+    return found + [agent for agent, name in HOOK_FILES.items() if OUR_HOOK.search(glance(root / name))]
+
+
+def uses_harness_pack(root: Path) -> bool:
+    return any(_PACK_MENTION.search(glance(root / name)) for name in ENTRY_FILES)

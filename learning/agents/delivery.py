@@ -1,0 +1,137 @@
+"""Put each active rule before each connected agent exactly once. Needs no database, so a workstation can call it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from learning.agents.blocks import BEGIN, with_block, without_block
+from learning.agents.connected import HOOK_FILES, connected_agents, uses_harness_pack
+from learning.agents.instructions import block_lines
+from learning.agents.limits import AGENTS_MD_BYTES, RULE_FILE_BYTES
+from learning.agents.listing import Item, for_start_hook, listed, take_fitting
+from learning.agents.loading import ENTRY_FILES, RULE_FILES, codex_file, glance, loaded_files, loaded_text
+from learning.agents.local_files import write_briefing
+from learning.agents.user_files import Edit, apply_edits, edit_of
+from learning.engine.facts import ACTIVE, KnownRule
+from learning.errors import Refused
+from learning.profiles.schema import Profile
+from learning.words import Words
+from learning.workspace.render import as_text
+
+CURSOR_FRONT_MATTER = "---\ndescription: Rules that SM Learn has learned here\nalwaysApply: true\n---\n"
+
+
+@dataclass(frozen=True)
+class Delivered:
+    left_out: list[str] = field(default_factory=list)  # ids of rules that some agent has no room for
+    problems: list[Words] = field(default_factory=list)  # files left untouched; the start hook carries their rules
+
+
+def deliver(
+    root: Path,
+    profile: Profile,
+    rules: Sequence[KnownRule],
+    *,
+    tuning: Sequence[str] = (),
+    summaries: Mapping[str, str] | None = None,
+    answers: Mapping[str, str] | None = None,
+) -> Delivered:
+    """`summaries` (by an id, oldest first) are each shown once; `answers` are those to the phrases that only look."""
+    agents = connected_agents(root)
+    items = items_of(root, profile, rules, agents)
+    edits, problems = block_edits(root, agents, items, tuning=tuning, language=profile.language)
+    apply_edits(root, edits)
+    briefing = {
+        "language": profile.language,
+        "harness": harness_runs(root, profile, agents),
+        "rules": items,
+        "summaries": [[key, text] for key, text in (summaries or {}).items()],
+        "answers": dict(answers or {}),
+    }
+    write_briefing(str(root), briefing)
+    return Delivered(_left_out(root, agents, items, profile.language), problems)
+
+
+def harness_runs(root: Path, profile: Profile, agents: Collection[str]) -> bool:
+    """The pack's preamble then loads the rules and its postamble records the events, so we do neither."""
+    return profile.layout == "harness" and ("harness" in agents or uses_harness_pack(root))
+
+
+def items_of(root: Path, profile: Profile, rules: Sequence[KnownRule], agents: Collection[str]) -> list[Item]:
+    """In the order in which they get room: the proven before those on trial, then the older."""
+    if harness_runs(root, profile, agents):
+        return []
+    active = [rule for rule in rules if rule.status in ACTIVE]
+    return [
+        Item(
+            id=rule.id,
+            line=f"- {as_text(rule.text)} [{as_text(rule.id)}]",
+            heading=_heading(rule).in_language(profile.language),
+            target=rule.place.name if rule.place.layer == "target" else "",
+        )
+        for rule in sorted(active, key=lambda rule: (rule.status != "adopted", rule.id))
+    ]
+
+
+def _heading(rule: KnownRule) -> Words:
+    name = as_text(rule.place.name)
+    if rule.place.layer == "global":
+        return Words("In every task", "所有任务")
+    if rule.place.layer == "overlay":
+        return Words(f"In {name} tasks", f"{name} 任务")
+    return Words(f"On {name} only", f"仅限 {name}")
+
+
+def carriers(root: Path, agents: Collection[str]) -> list[str]:
+    """The files that get our block. An agent that already loads another's gets none of its own."""
+    chosen: list[str] = []
+
+    def loads_one(agent: str) -> bool:
+        return any((root / name).resolve() in loaded_files(agent, root) for name in chosen)
+
+    if "codex" in agents or ("harness" in agents and (root / codex_file(root)).is_file()):
+        chosen.append(codex_file(root))
+    if "harness" in agents and not loads_one("claude-code") and ((root / "CLAUDE.md").is_file() or not chosen):
+        chosen.append("CLAUDE.md")
+    return chosen + [name for agent, name in RULE_FILES.items() if agent in agents and not loads_one(agent)]
+
+
+def block_edits(
+    root: Path, agents: Collection[str], items: Sequence[Item], *, tuning: Sequence[str], language: str
+) -> tuple[list[Edit], list[Words]]:
+    general = [item for item in items if not item["target"]]
+    inert_tuning = [as_text(line.removeprefix("- ")) for line in tuning]
+
+    def filled(name: str, text: str | None) -> str:
+        def holding(some: list[Item]) -> str:
+            lines = block_lines(
+                listed(some, language), tuning=inert_tuning, harness="harness" in agents, language=language
+            )
+            return with_block(CURSOR_FRONT_MATTER if text is None and name.endswith(".mdc") else text, lines)
+
+        room = AGENTS_MD_BYTES if name.startswith("AGENTS") else RULE_FILE_BYTES
+        return holding(take_fitting(general, lambda some: len(holding(some).encode()) <= room)[0])
+
+    def emptied(_name: str, text: str | None) -> str | None:
+        theirs = without_block(text or "")
+        return None if theirs == CURSOR_FRONT_MATTER else theirs
+
+    changes = {(root / name).resolve(): (name, filled) for name in carriers(root, agents)}
+    stale = [name for name in (*ENTRY_FILES, *RULE_FILES.values()) if BEGIN in glance(root / name)]
+    edits, problems = [], []
+    for name, change in ({(root / name).resolve(): (name, emptied) for name in stale} | changes).values():
+        try:
+            edits.append(edit_of(root, name, change))
+        except Refused as refusal:
+            problems.append(refusal.words)
+    return edits, problems
+
+
+def _left_out(root: Path, agents: Collection[str], items: Sequence[Item], language: str) -> list[str]:
+    left: set[str] = set()
+    for agent in HOOK_FILES.keys() & agents:
+        loaded = loaded_text(agent, root)
+        for target in {item["target"] for item in items}:
+            _, no_room = for_start_hook(items, agent=agent, loaded=loaded, target=target, language=language)
+            left.update(item["id"] for item in no_room)
+    return sorted(left)

@@ -1,0 +1,52 @@
+"""Rules as an agent reads them, and how many of them fit."""
+
+from collections.abc import Callable, Sequence
+from typing import TypedDict
+
+from learning.agents.limits import CODEX_CONTEXT_BYTES, CONTEXT_CHARACTERS
+from learning.words import Words
+
+INTRODUCTION = Words(
+    "The user has asked for these repeatedly in this workspace. Where two conflict, the narrower one holds.",
+    "以下是用户在本工作区反复提出的要求。两条冲突时，以范围更窄的为准。",
+)
+
+
+class Item(TypedDict):
+    id: str
+    line: str
+    heading: str
+    target: str  # empty unless the rule is for one target
+
+
+def listed(items: Sequence[Item], language: str) -> list[str]:
+    lines = [INTRODUCTION.in_language(language)] if items else []
+    for heading in dict.fromkeys(item["heading"] for item in items):
+        lines += ["", f"### {heading}", *(item["line"] for item in items if item["heading"] == heading)]
+    return lines
+
+
+def take_fitting(items: Sequence[Item], fits: Callable[[list[Item]], bool]) -> tuple[list[Item], list[Item]]:
+    """Those that fit and those that do not, the earlier going first. No rule is ever cut short."""
+    if fits(list(items)):
+        return list(items), []
+    taken: list[Item] = []
+    left: list[Item] = []
+    for item in items:
+        (taken if fits([*taken, item]) else left).append(item)
+    return taken, left
+
+
+def fits_context(text: str, agent: str) -> bool:
+    if agent == "codex":
+        return len(text.encode()) <= CODEX_CONTEXT_BYTES
+    return len(text.encode("utf-16-le")) // 2 <= CONTEXT_CHARACTERS
+
+
+def for_start_hook(
+    items: Sequence[Item], *, agent: str, loaded: str, target: str, language: str
+) -> tuple[list[Item], list[Item]]:
+    """What a session on `target` must still be told, beside the text that it has `loaded`, and what has no room."""
+    untold = [item for item in items if item["target"] in ("", target) and item["line"] not in loaded]
+    untold.sort(key=lambda item: not item["target"])
+    return take_fitting(untold, lambda some: fits_context("\n".join(listed(some, language)), agent))

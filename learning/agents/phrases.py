@@ -1,0 +1,50 @@
+"""The phrases that work in chat. A message counts only when it is the phrase and nothing else."""
+
+import re
+
+LOOKS = ("learned", "proposals", "watch")
+DECISIONS = ("adopt", "reject", "defer")
+MOST_IDS = 20
+
+_WHOLE = {
+    "learned": ("看看学了什么", "show what you learned", "show what you have learned", "what have you learned"),
+    "proposals": ("看提案", "show proposals", "show the proposals"),
+    "watch": ("看观察池", "show watch pool", "show the watch pool"),
+    "learn": ("归纳提问", "学习一下我的问法", "跑 sm-learn", "跑sm-learn", "run sm-learn", "learn from my questions"),
+    "rebuild": ("重建 learned-rules", "重建learned-rules", "rebuild learned-rules"),
+    "note": ("把这条记下来", "note this down", "remember this"),
+}
+_BEFORE_TEXT = {
+    "teach": ("把这些问题学进去", "learn these questions"),
+    "note": _WHOLE["note"],
+}
+_BEFORE_IDS = {
+    "revoke": ("L", ("撤销", "撤消", "revoke")),
+    "restore": ("L", ("恢复", "restore")),
+    "adopt": ("P", ("采纳", "adopt")),
+    "reject": ("P", ("拒绝", "reject")),
+    "defer": ("P", ("暂缓", "defer")),
+}
+_WRAPPING = " \t\r\n\u3000\"'`“”「」.。!！?？"
+_ID = r"-\d{4}-\d\d-\d\d-\d{2,4}"
+
+
+def parse_phrase(message: str) -> tuple[str, str] | None:
+    """The command's name, and its text or its ids parted by spaces."""
+    bare = " ".join(message.strip(_WRAPPING).split()).lower()
+    for name, spellings in _WHOLE.items():
+        if bare in spellings:
+            return name, ""
+    for name, spellings in _BEFORE_TEXT.items():
+        for spelling in spellings:
+            if bare.startswith(spelling):
+                rest = message.lstrip(_WRAPPING)[len(spelling) :].lstrip(" ")
+                if rest.startswith((":", "：", "\n", "\r")) and rest[1:].strip():
+                    return name, rest[1:].strip()
+    for name, (letter, spellings) in _BEFORE_IDS.items():
+        for spelling in spellings:
+            if bare.startswith(spelling):
+                codes = re.findall(r"[^\s,，、:：`\[\]〔〕]+", bare.removeprefix(spelling).upper())
+                if 0 < len(codes) <= MOST_IDS and all(re.fullmatch(letter + _ID, code) for code in codes):
+                    return name, " ".join(dict.fromkeys(codes))
+    return None

@@ -1,0 +1,46 @@
+"""A spooled record, checked. On a team's server it comes from another machine."""
+
+from datetime import UTC, datetime
+from hashlib import sha256
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StringConstraints, ValidationError
+
+from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS, MOST_RULE_IDS
+from learning.errors import Refused
+
+Name = Annotated[str, StringConstraints(max_length=MOST_NAME_CHARACTERS, pattern=r"^[^\x00]*$")]
+RuleIds = Annotated[list[Name], Field(max_length=MOST_RULE_IDS)]
+YEAR_3000 = 32_503_680_000
+
+
+class Record(BaseModel):
+    v: Literal[1] = 1
+    kind: Literal["start", "message", "turn", "end", "command"]
+    at: float = Field(ge=0, lt=YEAR_3000)  # seconds since 1970
+    session: Name = Field(min_length=1)
+    agent: Name = ""
+    target: Name = ""
+    text: str = Field("", max_length=MOST_MESSAGE_CHARACTERS, pattern=r"^[^\x00]*$")
+    given: RuleIds | None = None
+    left_out: RuleIds = []
+    command: Name = ""
+
+    @property
+    def moment(self) -> datetime:
+        return datetime.fromtimestamp(self.at, UTC).astimezone()
+
+    @property
+    def key(self) -> str:
+        """The same words in one session are one message; a command is one each time that it is typed."""
+        parts = (self.session, self.target, self.text, self.command and f"{self.command} {self.at}")
+        return "hook-" + sha256("\n".join(parts).encode()).hexdigest()[:20]
+
+
+def parse_record(fields: object) -> Record:
+    try:
+        return Record.model_validate(fields)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = f"{'.'.join(map(str, fault['loc'])) or 'record'}: {fault['msg']}"
+        raise Refused(f"a hook's record was skipped, {cause}", f"已跳过一条钩子记录，{cause}") from error

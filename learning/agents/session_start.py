@@ -1,0 +1,51 @@
+"""What a session is told as it starts: the rules that its own files lack, and news that nobody has seen."""
+
+from pathlib import Path
+
+from learning.agents.checkout import checkout_top
+from learning.agents.listing import for_start_hook, listed
+from learning.agents.loading import loaded_text
+from learning.agents.local_files import claim, sweep_claims, twin_was_first
+from learning.agents.payloads import Call
+from learning.words import Words
+
+MOST_NAMED_IDS = 20
+
+
+def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, object]) -> tuple[str, list[str]]:
+    """The context and the notices. Notes in `record` which rules the session has, and which had no room."""
+    if not briefing:
+        return "", []
+    language, items, target = briefing["language"], briefing["rules"], str(record["target"])
+    loaded = loaded_text(call.agent, _project_folder(call.agent, Path(root), Path(folder)))
+    told, left_out = for_start_hook(items, agent=call.agent, loaded=loaded, target=target, language=language)
+    record["given"] = [item["id"] for item in items if item in told or item["line"] in loaded]
+    record["left_out"] = [item["id"] for item in left_out]
+
+    if call.source == "resume":  # the conversation still holds what it was told
+        told = [item for item in told if claim(root, f"{call.session} {item['line']}")]
+    elif twin_was_first(root, f"start {call.session}", call.handler):
+        return "", []
+    else:
+        for item in told:
+            claim(root, f"{call.session} {item['line']}")
+
+    summaries = {f"summary {key}": text for key, text in briefing["summaries"]}
+    notices = [text for subject, text in summaries.items() if claim(root, subject)]
+    sweep_claims(root, keep=list(summaries))
+    if left_out:
+        names = ", ".join(item["id"] for item in left_out[:MOST_NAMED_IDS])
+        overflow = Words(
+            f'SM Learn: no room in this session for {len(left_out)} of the rules ({names}); say "show proposals".',
+            f"SM Learn：有 {len(left_out)} 条规则超出本会话的容量（{names}），说“看提案”处理。",
+        )
+        notices.append(overflow.in_language(language))
+    return "\n".join(listed(told, language)), notices
+
+
+def _project_folder(agent: str, root: Path, folder: Path) -> Path:
+    """A worktree has rule files of its own, or none. Only Claude Code also looks in the folders above one."""
+    top = Path(checkout_top(str(folder)) or root).resolve()
+    if root.resolve().is_relative_to(top) or (agent == "claude-code" and top.is_relative_to(root.resolve())):
+        return root
+    return top

@@ -1,0 +1,31 @@
+"""What hooks leave for the database: one small JSON file a record, so that no writer waits for another."""
+
+# ruff: noqa: PTH  (pathlib takes longer to import than the prompt hook takes to run)
+import json
+import os
+import time
+
+from learning.agents.local_files import own_folder, put
+
+SPOOL = "spool"
+
+
+def spool_write(root: str, record: dict[str, object]) -> None:
+    name = f"{time.time_ns():020d}-{os.urandom(4).hex()}.json"
+    put(root, SPOOL, name, json.dumps({"v": 1, "at": time.time(), **record}, ensure_ascii=False))
+
+
+def spooled_files(root: str) -> list[str]:
+    """Oldest first."""
+    folder = own_folder(root, SPOOL)
+    names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.endswith(".json")]
+
+
+def spooled_record(path: str) -> object:
+    """None for a file that is not JSON, which is then reported like any other bad record."""
+    with open(path, encoding="utf-8-sig") as file:
+        try:
+            return json.load(file)
+        except (ValueError, RecursionError):
+            return None

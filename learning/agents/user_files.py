@@ -1,0 +1,48 @@
+"""Changes to files that are the user's: planned first, so that they can be shown, or refused as a whole."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from learning.errors import Refused
+from learning.workspace.safe_files import inside, write_atomic
+
+
+@dataclass(frozen=True)
+class Edit:
+    name: str
+    before: str | None  # None for no file
+    after: str | None
+
+    @property
+    def changes(self) -> bool:
+        return self.before != self.after
+
+
+def read_exactly(root: Path, name: str) -> str | None:
+    """With its byte order mark and line ends, so that writing it back changes nothing."""
+    path = inside(root, name)
+    try:
+        return path.read_bytes().decode("utf-8") if path.exists() else None
+    except UnicodeDecodeError as error:
+        raise Refused("it is not UTF-8 text", "它不是 UTF-8 文本") from error
+
+
+def edit_of(root: Path, name: str, change: Callable[[str, str | None], str | None]) -> Edit:
+    try:
+        before = read_exactly(root, name)
+        return Edit(name, before, change(name, before))
+    except (Refused, OSError) as error:
+        cause = error.words.zh if isinstance(error, Refused) else error
+        raise Refused(f"{name} is left untouched: {error}", f"{name} 未作改动：{cause}") from error
+
+
+def apply_edits(root: Path, edits: Iterable[Edit]) -> None:
+    for edit in edits:
+        if not edit.changes:
+            continue
+        path = inside(root, edit.name).resolve()  # a link stays a link
+        if edit.after is None:
+            path.unlink(missing_ok=True)
+        else:
+            write_atomic(path, edit.after)

@@ -1,0 +1,73 @@
+"""What hooks say without the database: recent summaries, and the answers to the phrases that only look."""
+
+from collections.abc import Iterable
+
+from learning.engine.facts import ACTIVE
+from learning.models import Workspace
+from learning.words import Words
+from learning.workspace.render import as_text
+
+MOST_SUMMARIES = 3
+MOST_ANSWER_LINES = 30
+
+
+def recent_summaries(workspace: Workspace) -> dict[str, str]:
+    """Oldest first. A rule that has been retired since is no longer spelled out."""
+    rounds = list(workspace.rounds.filter(status="done", changed=True).order_by("-pk")[:MOST_SUMMARIES])
+    retired = set(workspace.rules.filter(status="retired").values_list("code", flat=True))
+    gone = Words("(no longer in force)", "（已不再生效）").in_language(workspace.profile.language)
+
+    def current(line: str) -> str:
+        first_word = line.strip().partition(" ")[0]
+        return f"   {first_word} {gone}" if first_word in retired else line
+
+    return {
+        f"{round_.number} {round_.started_at.timestamp()}": "\n".join(
+            map(current, Words.from_json(round_.summary).in_language(workspace.profile.language).splitlines())
+        )
+        for round_ in reversed(rounds)
+    }
+
+
+def standing_answers(workspace: Workspace, language: str, *, person: str = "") -> dict[str, str]:
+    """A team member is told only of what is everyone's or their own."""
+
+    def said(stored: dict[str, str]) -> str:
+        return as_text(Words.from_json(stored).in_language(language))
+
+    def answer(lines: Iterable[str], total: int, title: Words, command: str) -> str:
+        rest = Words(f"In full: `smlearn {command}`", f"完整内容：`smlearn {command}`")
+        return "\n".join([f"{title.in_language(language)} ({total})", *lines, rest.in_language(language)])
+
+    rules = workspace.rules.filter(status__in=ACTIVE).order_by("-code")
+    proposals = workspace.proposals.filter(status="open").order_by("-strength", "pk")
+    watched = workspace.intents.exclude(waiting_for="").order_by("-rank", "pk")
+    if person:
+        rules, proposals = rules.filter(person__in=("", person)), proposals.filter(person__in=("", person))
+        watched = watched.filter(pk__in=workspace.events.filter(person=person).values("intent"))
+    return {
+        "learned": answer(
+            (f"- {rule.code} [{rule.status}] {as_text(rule.text)}" for rule in rules[:MOST_ANSWER_LINES]),
+            rules.count(),
+            Words("Rules in force", "生效中的规则"),
+            "rules",
+        ),
+        "proposals": answer(
+            (
+                f"- {one.code} [{one.kind}] {as_text(one.text)} — {said(one.reason)}"
+                for one in proposals[:MOST_ANSWER_LINES]
+            ),
+            proposals.count(),
+            Words(
+                'Proposals; type "adopt P-…", "reject P-…" or "defer P-…"',
+                "提案；可输入“采纳 P-…”“拒绝 P-…”或“暂缓 P-…”",
+            ),
+            "proposals",
+        ),
+        "watch": answer(
+            (f"- {as_text(group.phrase)} — {said(group.lack)}" for group in watched[:MOST_ANSWER_LINES]),
+            watched.count(),
+            Words("Watch pool", "观察池"),
+            "watch",
+        ),
+    }
