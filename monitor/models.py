@@ -104,6 +104,7 @@ class ThresholdChange(models.Model):
         CERTIFYING = "certifying", _("Certification switched on")
         CERTIFIED = "certified", _("Threshold certified")
         UNCERTIFIABLE = "uncertifiable", _("No threshold could be certified")
+        WITHDRAWN = "withdrawn", _("Certificate withdrawn with its outcomes")
         STOPPED = "stopped", _("Certification switched off")
 
     domain = models.ForeignKey(Domain, models.CASCADE, related_name="changes", verbose_name=_("domain"))

@@ -25,6 +25,11 @@ COUNTERS = {"capabilityStats": ("count", "success", "fail"), "errorPatterns": ("
 Patterns = dict[str, Any]
 
 
+def folder_in_use(folder: Path) -> Path | None:
+    """A folder is only written to unasked when it already has the file."""
+    return folder if (folder / FILE_NAME).is_file() else None
+
+
 def read(folder: Path) -> Patterns:
     path = folder / FILE_NAME
     try:
@@ -37,7 +42,7 @@ def record(folder: Path, capability: str, *, failed: bool = False, error: str = 
     """Count one operation. Naming an error makes it a failure."""
     capability, error, note = _text("capability", capability, needed=True), _text("error", error), _text("note", note)
     failed = failed or bool(error)
-    with editing(folder) as patterns:
+    with _editing(folder) as patterns:
         now = patterns["lastUpdated"]
         patterns["totalOps"] += 1
         patterns["totalErrors"] += failed
@@ -55,7 +60,7 @@ def record(folder: Path, capability: str, *, failed: bool = False, error: str = 
 def prefer(folder: Path, key: str, value: str) -> None:
     """Save a preference; an empty value takes it back."""
     key, value = _text("key", key, needed=True), _text("val", value)
-    with editing(folder) as patterns:
+    with _editing(folder) as patterns:
         preferences = patterns["preferences"]
         if not value:
             preferences.pop(key, None)
@@ -65,8 +70,15 @@ def prefer(folder: Path, key: str, value: str) -> None:
             raise BadInput(_("there are already %(most)s preferences", most=MOST_PREFERENCES))
 
 
+def keep_advice(folder: Path, advice: list[str]) -> None:
+    with _editing(folder) as patterns:
+        # Another tool may keep a list here, which is then left alone.
+        if isinstance(patterns["optimizations"], dict):
+            patterns["optimizations"]["reflection"] = {"time": patterns["lastUpdated"], "advice": advice}
+
+
 @contextmanager
-def editing(folder: Path) -> Iterator[Patterns]:
+def _editing(folder: Path) -> Iterator[Patterns]:
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / FILE_NAME
     with FileLock(folder / f".{FILE_NAME}.lock", timeout=LOCK_SECONDS):

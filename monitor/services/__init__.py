@@ -1,6 +1,8 @@
 """Every change to the monitor's records. `scope` is "" on one person's machine and a workspace's id on a server."""
 
 from monitor.services.decisions import confidence_log, decision_log, decision_preview, outcome_report
+from monitor.services.demo import demo_fill
+from monitor.services.imports import import_remove, outcomes_import
 from monitor.services.thresholds import certification_start, certification_stop, tuning_lines, tuning_undo
 
 __all__ = [
@@ -9,7 +11,10 @@ __all__ = [
     "confidence_log",
     "decision_log",
     "decision_preview",
+    "demo_fill",
+    "import_remove",
     "outcome_report",
+    "outcomes_import",
     "tuning_lines",
     "tuning_undo",
 ]

@@ -1,0 +1,126 @@
+"""Read outcomes from CSV, TSV, JSON or JSON Lines. One bad row refuses the file, since leaving it out would bias."""
+
+import functools
+import io
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from itertools import islice
+from typing import IO, NamedTuple
+
+from monitor import cells
+from monitor.errors import BadInput
+from monitor.tables import match_columns, read_table
+from monitor.values import DEFAULT_DOMAIN, domain_name, parse_json
+from monitor.wording import Phrase as _
+from monitor.wording import quoted
+
+MOST_BYTES = 50_000_000
+MOST_ROWS = 2_000_000
+PERCENT_HEADINGS = ("confidence %", "confidence pct", "confidence percent", "confidence 0-100", "置信度 %")
+COLUMNS = {
+    "confidence": ("stated confidence", "conf", "probability", "prob", "置信度", *PERCENT_HEADINGS),
+    "percent": PERCENT_HEADINGS,
+    "correct": ("is correct", "correctness", "outcome", "success", "正确", "是否正确"),
+    "domain": ("领域",),
+    "date": ("at", "ts", "timestamp", "datetime", "日期"),
+}
+REQUIRED = ("confidence", "correct")
+Row = tuple[int, Mapping[str, object]]
+
+
+class Outcome(NamedTuple):
+    confidence: float
+    correct: bool
+    domain: str
+    at: datetime | None = None
+
+
+def read_outcomes(
+    file: IO[bytes], *, name: str = "", scale: int = 1, domain: str = DEFAULT_DOMAIN, most_rows: int = MOST_ROWS
+) -> list[Outcome]:
+    """`scale` is the number that stands for certainty, and `domain` is for rows that name none."""
+    text = _text_of(file)
+    is_json = text.lstrip().startswith(("[", "{")) and not name.lower().endswith((".csv", ".tsv"))
+    rows = list(islice(_json_rows(text) if is_json else _table_rows(text), most_rows + 1))
+    if not rows:
+        raise BadInput(_("there are no rows"))
+    if len(rows) > most_rows:
+        raise BadInput(_("there are more than %(most)s rows; split the file", most=f"{most_rows:,}"))
+    day_first = cells.day_comes_first({str(fields["date"]) for _row, fields in rows if "date" in fields})
+
+    # Stated confidences take few values, so most cells have been seen before.
+    confidence_of, correct_of, name_of = map(functools.cache, (cells.confidence_of, cells.correct_of, domain_name))
+    outcomes = []
+    for row, fields in rows:
+        try:
+            outcomes.append(
+                Outcome(
+                    confidence_of(str(fields["confidence"]), _scale_of(fields, scale)),
+                    correct_of(str(fields["correct"])),
+                    name_of(str(fields.get("domain") or domain)),
+                    cells.time_of(fields.get("date"), day_first=day_first),
+                )
+            )
+        except BadInput as error:
+            raise error.in_row(row) from error
+    return outcomes
+
+
+def _scale_of(fields: Mapping[str, object], scale: int) -> int:
+    return 100 if fields.get("percent") == fields["confidence"] else scale
+
+
+def _text_of(file: IO[bytes]) -> str:
+    content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise BadInput(_("it is larger than %(most)s MB", most=MOST_BYTES // 1_000_000))
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise BadInput(_("it is not UTF-8 text; save it as UTF-8")) from error
+
+
+def _table_rows(text: str) -> Iterator[Row]:
+    return read_table(text, wanted=COLUMNS, required=REQUIRED)
+
+
+def _json_rows(text: str) -> Iterator[Row]:
+    columns_of = functools.cache(lambda keys: match_columns(keys, COLUMNS))
+    for row, item in _json_items(text):
+        if isinstance(item, list) and len(item) == 2:
+            item = dict(zip(REQUIRED, item, strict=True))
+        if not isinstance(item, dict):
+            raise BadInput(_("expected [confidence, correct], not %(value)s", value=quoted(item))).in_row(row)
+        values = list(item.values())
+        fields = {name: values[position] for name, position in columns_of(tuple(item)).items()}
+        for name in REQUIRED:
+            if fields.get(name) is None:
+                raise BadInput(_("%(name)s is missing", name=name)).in_row(row)
+        if isinstance(fields.get("domain"), dict | list):
+            raise BadInput(_("domain must be text")).in_row(row)
+        yield row, fields
+
+
+def _json_items(text: str) -> Iterator[tuple[int, object]]:
+    lines = [(row, line) for row, line in enumerate(io.StringIO(text, newline=None), 1) if line.strip()]
+    if len(lines) > 1 and _is_whole_json(lines[0][1]):
+        for row, line in lines:
+            try:
+                yield row, parse_json(line)
+            except BadInput as error:
+                raise error.in_row(row) from error
+        return
+    whole = parse_json(text)
+    if isinstance(whole, dict) and not match_columns(whole, COLUMNS).keys() & REQUIRED:
+        # An export often wraps its rows: {"results": [...]}.
+        lists = [value for value in whole.values() if isinstance(value, list)]
+        whole = lists[0] if len(lists) == 1 else whole
+    yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
+
+
+def _is_whole_json(line: str) -> bool:
+    try:
+        parse_json(line)
+    except BadInput:
+        return False
+    return True

@@ -1,0 +1,141 @@
+from dataclasses import asdict
+from typing import IO, Any
+
+import click
+
+from monitor import report
+from monitor.cells import SCALES
+from monitor.certification import certify
+from monitor.outcome_files import Outcome, read_outcomes
+from monitor.report import Counted, Summary
+from monitor.values import DEFAULT_DOMAIN, domain_name
+from smlearn_site.boot import boot
+from smlearn_site.cli.common import json_option, say, say_json, say_table, warn
+from smlearn_site.cli.monitor_options import bin_options, brief_bad_input
+
+MOST_DOMAINS_MEASURED = 500
+
+
+@click.command()
+@click.argument("file", type=click.File("rb", lazy=True), required=False)
+@click.option("--domain", help="Measure this domain only. Rows of FILE that name no domain belong to it.")
+@click.option("--scale", type=click.Choice(SCALES), default=1, help="The confidence that stands for certainty.")
+@bin_options
+@click.option("--budget", type=float, help="Also show the threshold that this error budget would certify.")
+@click.option("--import", "store", is_flag=True, help="Also store all of FILE's outcomes, for decisions to use.")
+@json_option
+@brief_bad_input()
+def calibration(
+    file: IO[bytes] | None,
+    domain: str | None,
+    scale: int,
+    budget: float | None,
+    store: bool,
+    as_json: bool,
+    **binned: Any,
+) -> None:
+    """Measure how far stated confidence can be trusted.
+
+    FILE is CSV, TSV, JSON or JSON Lines (- for stdin) with confidence and correct, and optionally domain and date.
+    Without FILE, the logged outcomes are measured.
+    """
+    domain = domain and domain_name(domain)
+    if file is not None:
+        outcomes = _read(file, scale=scale, domain=domain or DEFAULT_DOMAIN, store=store)
+        rows = [
+            Counted(one.domain, one.at.date() if one.at else None, one.confidence, 1, one.correct)
+            for one in outcomes
+            if not domain or one.domain == domain
+        ]
+    elif store:
+        raise click.ClickException("--import needs a FILE")
+    else:
+        rows = _logged(domain or "")
+    if not rows:
+        raise click.ClickException(f"there are no outcomes in {domain}" if domain else "no outcome is logged yet")
+
+    tally, domains = report.overall(rows), report.by_domain(rows)
+    if len(domains) > MOST_DOMAINS_MEASURED:
+        raise click.ClickException(f"there are over {MOST_DOMAINS_MEASURED} domains; choose one with --domain")
+    summary = report.summarise(tally, **binned)
+    groups = {"by_domain": domains, "over_time": {str(day): part for day, part in report.by_period(rows).items()}}
+    parts = {
+        title: {name: report.summarise(part, **binned) for name, part in group.items()}
+        for title, group in groups.items()
+    }
+    certificate = None if budget is None else certify(tally, budget)
+    if store and file is not None:
+        _store(outcomes, file.name)
+
+    if as_json:
+        say_json(
+            summary.as_json()
+            | {title: {name: part.as_json() for name, part in group.items()} for title, group in parts.items()}
+            | {"certificate": certificate and asdict(certificate) | {"promise": str(certificate.promise)}}
+        )
+        return
+    say(f"ECE          {summary.ece:.4f}")
+    say_summary(summary)
+    _say_parts("domain", parts["by_domain"])
+    _say_parts("from", parts["over_time"])
+    if certificate:
+        say(f"\n{certificate.promise}")
+
+
+def _read(file: IO[bytes], *, scale: int, domain: str, store: bool) -> list[Outcome]:
+    limit = {}
+    if store:
+        boot()
+        from monitor.services.imports import MOST_IMPORTED_ROWS
+
+        limit["most_rows"] = MOST_IMPORTED_ROWS
+    with brief_bad_input(file.name):
+        return read_outcomes(file, name=file.name, scale=scale, domain=domain, **limit)
+
+
+def _logged(domain: str) -> list[Counted]:
+    boot()
+    from monitor.selectors.activity import decisions_in, outcomes_counted
+
+    return outcomes_counted(decisions_in("", domain))
+
+
+def _store(outcomes: list[Outcome], path: str) -> None:
+    from monitor.services import outcomes_import
+
+    imported = outcomes_import(outcomes, name=click.format_filename(path, shorten=True), actor="person")
+    warn(f"Imported {imported.rows} outcomes.")
+
+
+def say_summary(summary: Summary) -> None:
+    floor = summary.noise_floor
+    say(f"noise floor  {floor.mean:.4f} (95% of perfectly calibrated agents stay under {floor.high:.4f})")
+    say(f"MCE          {summary.mce:.4f}")
+    say(f"Brier score  {summary.brier:.4f}")
+    say(f"AUROC        {summary.auroc_reason or f'{summary.auroc:.4f}'}")
+    say(f"outcomes     {summary.n}, accuracy {summary.accuracy:.4f}, mean confidence {summary.mean_confidence:.4f}")
+    if held := summary.recalibration:
+        say(f"recalibrated ECE {held.ece_before:.4f} -> {held.ece_after:.4f} on {held.n} held-out outcomes")
+    say(f"{summary.reading}\n")
+    rows = [
+        (
+            f"{one.low:.2f}-{one.high:.2f}",
+            one.n,
+            f"{one.confidence:.3f}",
+            f"{one.accuracy:.3f}",
+            "{:.3f}-{:.3f}".format(*one.interval),
+        )
+        for one in summary.bins
+    ]
+    say_table(["bin", "n", "confidence", "accuracy", "95% interval"], rows, empty="")
+
+
+def _say_parts(title: str, parts: dict[str, Summary]) -> None:
+    if len(parts) < 2:
+        return
+    rows = []
+    for name, part in parts.items():
+        figures = (part.accuracy, part.ece, part.noise_floor.mean, part.mce, part.brier, part.auroc)
+        rows.append([name, part.n, *("undefined" if figure is None else f"{figure:.4f}" for figure in figures)])
+    say()
+    say_table([title, "n", "accuracy", "ECE", "noise floor", "MCE", "Brier", "AUROC"], rows, empty="")
