@@ -1,0 +1,35 @@
+"""From the user's settings to a judge. Nothing is detected: without a setting there is none."""
+
+import re
+from collections.abc import Mapping
+
+from learning.errors import Refused
+from learning.judges.command import CommandJudge, split_command
+from learning.judges.presets import PRESETS
+from learning.judges.protocol import Judge, JudgeFailed, Reply
+
+__all__ = ["Judge", "JudgeFailed", "Reply", "judge_from"]
+
+
+def judge_from(settings: Mapping[str, str]) -> Judge | None:
+    """A command comes before a preset, and a preset before an endpoint. Nothing is run or contacted here."""
+    command, preset, url, model, key_env = (
+        settings.get(f"judge.{name}", "").strip() for name in ("command", "preset", "url", "model", "key_env")
+    )
+    if key_env and not re.fullmatch(r"[A-Za-z_]\w*", key_env, re.ASCII):
+        raise Refused(
+            "judge.key_env takes the name of an environment variable, not the key itself",
+            "judge.key_env 应填环境变量的名字，而不是密钥本身",
+        )
+    if command:
+        return CommandJudge(split_command(command))
+    if preset:
+        if preset not in PRESETS:
+            known = ", ".join(PRESETS)
+            raise Refused(f"there is no preset {preset!r}; choose from {known}", f"没有预设 {preset}；可选：{known}")
+        return PRESETS[preset](model)
+    if url:
+        from learning.judges.endpoint import EndpointJudge, chat_url
+
+        return EndpointJudge(chat_url(url), model, key_env)
+    return None

@@ -1,0 +1,43 @@
+"""Any program as the judge: the question on its stdin, one JSON object on its stdout."""
+
+import json
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from learning.errors import Refused
+from learning.judges.programs import scratch
+from learning.judges.protocol import CALL_SECONDS, Question, Reply, read_object
+
+
+@dataclass(frozen=True)
+class CommandJudge:
+    words: tuple[str, ...]
+    seconds: float = CALL_SECONDS
+
+    @property
+    def name(self) -> str:
+        """Without the arguments, which may hold a key."""
+        return f"command {Path(self.words[0]).name}"
+
+    def ask(self, question: Question) -> Reply:
+        with scratch() as place:
+            finished = place.run(self.words, json.dumps(question, ensure_ascii=False) + "\n", self.seconds)
+        finished.require_success()
+        return Reply(read_object(finished.stdout))
+
+
+def split_command(line: str, *, backslash_escapes: bool = os.name != "nt") -> tuple[str, ...]:
+    """Quotes group words, and nothing is expanded. On Windows a backslash is part of a path."""
+    reader = shlex.shlex(line, posix=True)
+    reader.whitespace_split = True
+    reader.commenters = ""
+    reader.escape = "\\" if backslash_escapes else ""
+    try:
+        words = tuple(reader)
+    except ValueError as error:
+        raise Refused(f"judge.command cannot be read: {error}", f"无法解析 judge.command：{error}") from error
+    if not words or not words[0] or "\0" in line:
+        raise Refused("judge.command names no program", "judge.command 没有指定程序")
+    return words

@@ -1,0 +1,199 @@
+"""The payloads of the five kinds of question. Each stays within a set size however much the workspace has learned."""
+
+import functools
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from learning.engine.facts import ACTIVE
+from learning.judges.protocol import Question
+from learning.judges.schemas import answer_schema
+from learning.judges.similarity import most_related_first
+from learning.profiles.schema import Profile
+
+LABEL_EVENTS = 25
+CAPTURE_MESSAGES = 20
+DRAFT_EVENTS = 12
+PHRASE_EXAMPLES = 2
+
+# Characters of one piece of text.
+SENTENCE = 400
+FIELD = 120
+RULE = 600
+MESSAGE = 1_500
+CONTEXT = 500
+OUTPUT = 12_000
+
+# Characters of one list, as JSON.
+PHRASES_ROOM = 12_000
+EXAMPLES_ROOM = 10_000
+RULES_ROOM = 16_000
+NORMS_ROOM = 10_000
+SKILL_QUESTIONS_ROOM = 3_000
+
+_EVENT_FIELDS = ("ts", "session", "skill", "home", "target", "scene", "section", "type", "sub", "apr", "src", "disp")
+_LANGUAGES = {"en": "English", "zh": "Chinese"}
+
+Record = Mapping[str, Any]
+Payload = dict[str, Any]
+Item = TypeVar("Item")
+
+
+def whole_question(code: str, kind: str, payload: Record) -> Question:
+    """A question that explains itself to any judge."""
+    about = {"id": code, "kind": kind, "instructions": _instructions(kind), "answer_schema": answer_schema(kind)}
+    return about | {key: value for key, value in payload.items() if key not in about}
+
+
+def label_payload(events: Sequence[Record], vocabulary: Sequence[Record], profile: Profile) -> Payload:
+    asked = [_event(event) for event in events[:LABEL_EVENTS]]
+    return _setting(profile) | {"vocabulary": _phrases(vocabulary, _sentences(asked)), "events": asked}
+
+
+def draft_payload(
+    intent: str,
+    evidence: Sequence[Record],
+    rules: Sequence[Record],
+    norms: Sequence[str],
+    skill_questions: Sequence[str],
+    profile: Profile,
+    rewrite: str = "",
+) -> Payload:
+    shown = [_event(event) for event in _spread(evidence, DRAFT_EVENTS)]
+    topic = [intent, *_sentences(shown)]
+    payload = _setting(profile) | {
+        "intent": intent,
+        "evidence": shown,
+        "evidence_count": len(evidence),
+        "constraints": [constraint.text for constraint in profile.constraints],
+        "rules": _rules(rules, topic),
+        "norms": _lines(norms, topic, NORMS_ROOM),
+        "skill_questions": _lines(skill_questions, topic, SKILL_QUESTIONS_ROOM),
+        "skills": _homes(profile),
+    }
+    return payload | ({"rewrite": _clipped(rewrite, RULE)} if rewrite else {})
+
+
+def capture_payload(messages: Sequence[Record], profile: Profile) -> Payload:
+    asked = [
+        {
+            "id": message["id"],
+            "target": _clipped(message.get("target") or "", FIELD),
+            "context": (message.get("context") or "")[-CONTEXT:],
+            "text": _clipped(message["text"], MESSAGE),
+        }
+        for message in messages[:CAPTURE_MESSAGES]
+    ]
+    return _setting(profile) | {"skills": _homes(profile), "placeholders": [*profile.placeholders], "messages": asked}
+
+
+def check_payload(session: str, output: str, rules: Sequence[Record], profile: Profile) -> Payload:
+    shown = _clipped(output, OUTPUT)
+    return _setting(profile) | {
+        "session": session,
+        "rules": _rules(rules, [shown]),
+        "output": shown,
+        "output_is_cut": shown != output,
+    }
+
+
+def scan_payload(
+    rules: Sequence[Record], vocabulary: Sequence[Record], norms: Sequence[str], profile: Profile
+) -> Payload:
+    # Where not everything fits, the newest entries and their neighbours are those that no earlier scan has seen.
+    shown = _rules(rules, [rule["text"] for rule in rules[-LABEL_EVENTS:]])
+    return _setting(profile) | {
+        "rules": shown,
+        "vocabulary": _phrases(vocabulary, [phrase["intent"] for phrase in vocabulary[-LABEL_EVENTS:]]),
+        "norms": _lines(norms, [rule["text"] for rule in shown], NORMS_ROOM),
+    }
+
+
+@functools.cache
+def _instructions(kind: str) -> str:
+    folder = Path(__file__).with_name("instructions")
+    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in ("common", kind))
+
+
+def _setting(profile: Profile) -> Payload:
+    return {"language": _LANGUAGES[profile.language], "target_is": profile.target_is}
+
+
+def _homes(profile: Profile) -> list[str]:
+    return [name for name, skill in profile.skills.items() if skill.kind != "no-home"]
+
+
+def _event(event: Record) -> Payload:
+    lengths = dict.fromkeys(_EVENT_FIELDS, FIELD) | {"raw": SENTENCE, "norm": FIELD, "note": FIELD}
+    return {"id": event["id"]} | {
+        name: _clipped(str(event[name]), most) for name, most in lengths.items() if event.get(name)
+    }
+
+
+def _sentences(events: Iterable[Record]) -> list[str]:
+    return [f"{event.get('raw', '')} {event.get('norm', '')}" for event in events]
+
+
+def _phrases(vocabulary: Sequence[Record], topic: Sequence[str]) -> list[Payload]:
+    """As many phrases as fit, and examples for the most related of them."""
+    phrases: list[Payload] = [
+        {
+            "intent": phrase["intent"],
+            "examples": [_clipped(example, FIELD) for example in phrase.get("examples", ())[:PHRASE_EXAMPLES]],
+        }
+        for phrase in vocabulary
+    ]
+    if _size(phrases) <= PHRASES_ROOM:
+        return phrases
+    order = most_related_first([" ".join([phrase["intent"], *phrase["examples"]]) for phrase in phrases], topic)
+    kept = _fitting(order, lambda index: phrases[index] | {"examples": []}, PHRASES_ROOM)
+    explained = set(_fitting(kept, lambda index: phrases[index]["examples"], EXAMPLES_ROOM))
+    return [phrases[index] | ({} if index in explained else {"examples": []}) for index in sorted(kept)]
+
+
+def _rules(rules: Sequence[Record], topic: Sequence[str]) -> list[Payload]:
+    shown = [dict(rule) | {"text": _clipped(rule["text"], RULE)} for rule in rules]
+    if _size(shown) <= RULES_ROOM:
+        return shown
+    order = most_related_first([f"{rule['text']} {rule.get('intent', '')}" for rule in shown], topic)
+    # The closest go in whatever their status; after them, a rule in force matters more than a dead one.
+    closest, others = order[:LABEL_EVENTS], order[LABEL_EVENTS:]
+    others.sort(key=lambda index: shown[index].get("status") not in ACTIVE)
+    return [shown[index] for index in sorted(_fitting(closest + others, shown.__getitem__, RULES_ROOM))]
+
+
+def _lines(lines: Sequence[str], topic: Sequence[str], room: int) -> list[str]:
+    shown = [_clipped(line, SENTENCE) for line in dict.fromkeys(lines)]
+    if _size(shown) <= room:
+        return shown
+    return [shown[index] for index in sorted(_fitting(most_related_first(shown, topic), shown.__getitem__, room))]
+
+
+def _fitting(order: Iterable[int], item_at: Callable[[int], object], room: int) -> list[int]:
+    kept = []
+    for index in order:
+        room -= _size(item_at(index)) + len(", ")
+        if room < 0:
+            break
+        kept.append(index)
+    return kept
+
+
+def _spread(items: Sequence[Item], most: int) -> Sequence[Item]:
+    """An even sample from the first to the last."""
+    if len(items) <= most:
+        return items
+    return [items[step * (len(items) - 1) // (most - 1)] for step in range(most)]
+
+
+def _size(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False))
+
+
+def _clipped(text: str, most: int) -> str:
+    """Cut from the middle: people put their demand before or after what they paste."""
+    if len(text) <= most:
+        return text
+    half = (most - len(" […] ")) // 2
+    return f"{text[:half]} […] {text[-half:]}"
