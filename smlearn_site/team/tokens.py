@@ -7,7 +7,10 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from learning.access import may
+from learning.errors import Refused
 from learning.models import Workspace
+from learning.workspace.event_fields import storable
 from smlearn_site.team.models import Token
 
 PREFIX = "sml_"
@@ -15,8 +18,11 @@ USE_RECORDED_EVERY = timedelta(minutes=1)
 
 
 def token_issue(user: User, workspace: Workspace | None, *, label: str = "") -> tuple[Token, str]:
+    if workspace and not may(user, workspace, "viewer"):
+        raise Refused(f"{user} has no role in {workspace}", f"{user} 不在 {workspace} 中")
     secret = PREFIX + secrets.token_urlsafe(32)
-    return Token.objects.create(user=user, workspace=workspace, label=label[:100], digest=_digest(secret)), secret
+    label = storable(label).strip()[:100]
+    return Token.objects.create(user=user, workspace=workspace, label=label, digest=_digest(secret)), secret
 
 
 def token_revoke(token: Token) -> None:

@@ -1,0 +1,115 @@
+"""A server's accounts, its workspaces and who has which role in them."""
+
+from django.contrib.auth.models import User
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
+
+from learning.access import LOCAL_USER, ROLES
+from learning.errors import Refused
+from learning.models import Workspace
+from learning.profiles import load_profile
+from learning.services.changes import LEARNER, history_add, locked
+from learning.words import Words
+from smlearn_site.team.models import Membership, SignInAttempt
+
+RESERVED_NAMES = (LOCAL_USER, LEARNER, "agent")  # the history gives these to actors without an account
+MOST_NAME_CHARACTERS = 60
+
+
+def user_add(name: str, *, password: str, admin: bool = False) -> User:
+    user = User(username=User.normalize_username(name), is_staff=admin, is_superuser=admin)
+    if user.username.casefold() in RESERVED_NAMES:
+        raise Refused(f"the name {name} is reserved")
+    if User.objects.filter(username__iexact=user.username).exists():
+        raise Refused(f"there is an account named {name} already")
+    try:
+        user.clean_fields(exclude=["password"])
+    except ValidationError as error:
+        raise Refused(f"{name!r} cannot be a user name; use letters, digits and @ . + - _") from error
+    _check_length(name)
+    password_set(user, password)
+    return user
+
+
+def user_get(name: str) -> User:
+    if user := accounts().filter(username__iexact=name).first():
+        return user
+    raise Refused(f"there is no account named {name}", f"没有名为 {name} 的账号")
+
+
+def accounts() -> QuerySet[User]:
+    return User.objects.exclude(username=LOCAL_USER).order_by("username")
+
+
+def password_set(user: User, password: str) -> None:
+    """Also ends the user's sessions, and lets them try to sign in again at once."""
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise Refused(" ".join(error.messages)) from error
+    user.set_password(password)
+    user.save()
+    SignInAttempt.objects.filter(name=user.username.casefold()).delete()
+
+
+def hosted_workspaces() -> QuerySet[Workspace]:
+    return Workspace.objects.filter(root="", scratch=False).order_by("name", "pk")
+
+
+def workspace_add(name: str, *, profile_name: str, actor: str) -> Workspace:
+    name = " ".join(name.split())
+    _check_length(name)
+    load_profile(profile_name)
+    if hosted_workspaces().filter(name__iexact=name).exists():
+        raise Refused(f"there is a team workspace named {name} already")
+    workspace = Workspace.objects.create(name=name, profile_name=profile_name)
+    history_add(workspace, "registered", actor=actor, reason=Words("Made for a team.", "已为团队创建。"))
+    return workspace
+
+
+def workspace_named(name: str, among: QuerySet[Workspace]) -> Workspace:
+    found = list(among.filter(Q(name__iexact=name) | Q(uid=name)))
+    if not found:
+        raise Refused(f"there is no such workspace as {name}; `smlearn team list` shows them")
+    if len(found) > 1:
+        raise Refused(f"{len(found)} workspaces are named {name}; give an id: {', '.join(one.uid for one in found)}")
+    return found[0]
+
+
+def workspace_host(workspace: Workspace, *, actor: str) -> None:
+    """Make one person's workspace a team's. What it has learned is everyone's, and its folder is no longer touched."""
+    with locked(workspace):
+        before = {"root": workspace.root}
+        Workspace.objects.filter(pk=workspace.pk).update(root="", paused=False, options={}, render_error="")
+        workspace.read_marks.all().delete()
+        workspace.rendered_files.all().delete()
+        reason = Words("Its folder was let go, to serve a team.", "已脱离本地目录，改为团队工作区。")
+        history_add(workspace, "hosted", actor=actor, reason=reason, before=before)
+    workspace.refresh_from_db()
+
+
+def role_set(workspace: Workspace, user: User, role: str | None, *, actor: str) -> None:
+    """None takes the user out of the workspace. The last owner stays one, so that someone can always decide."""
+    if role not in (*ROLES, None):
+        raise Refused(f"there is no role {role!r}", f"没有 {role} 这个角色")
+    with locked(workspace):
+        held = Membership.objects.filter(workspace=workspace, user=user)
+        before = held.values_list("role", flat=True).first()
+        if before == role:
+            return
+        if before == "owner" and not workspace.memberships.filter(role="owner").exclude(user=user).exists():
+            raise Refused(
+                f"{user} is the only owner of {workspace}; name another first",
+                f"{user} 是 {workspace} 唯一的所有者，请先指定另一位",
+            )
+        held.delete()
+        if role:
+            Membership.objects.create(workspace=workspace, user=user, role=role)
+        reason = Words(f"The role of {user} is now {role or 'none'}.", f"{user} 的角色改为 {role or '无'}。")
+        history_add(workspace, "role-set", actor=actor, reason=reason, before={"role": before}, after={"role": role})
+
+
+def _check_length(name: str) -> None:
+    if not 0 < len(name) <= MOST_NAME_CHARACTERS:
+        raise Refused(f"a name has 1 to {MOST_NAME_CHARACTERS} characters")
