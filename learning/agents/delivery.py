@@ -8,7 +8,7 @@ from learning.agents.blocks import BEGIN, with_block, without_block
 from learning.agents.connected import HOOK_FILES, connected_agents, uses_harness_pack
 from learning.agents.instructions import block_lines
 from learning.agents.limits import AGENTS_MD_BYTES, RULE_FILE_BYTES
-from learning.agents.listing import Item, for_start_hook, listed, take_fitting
+from learning.agents.listing import Item, listed, take_fitting, without_room
 from learning.agents.loading import ENTRY_FILES, RULE_FILES, codex_file, glance, loaded_files, loaded_text
 from learning.agents.local_files import write_briefing
 from learning.agents.user_files import Edit, apply_edits, edit_of
@@ -16,7 +16,7 @@ from learning.engine.facts import ACTIVE, KnownRule
 from learning.errors import Refused
 from learning.profiles.schema import Profile
 from learning.words import Words
-from learning.workspace.render import as_text
+from learning.workspace.markdown import as_text
 
 CURSOR_FRONT_MATTER = "---\ndescription: Rules that SM Learn has learned here\nalwaysApply: true\n---\n"
 
@@ -45,11 +45,15 @@ def deliver(
         "language": profile.language,
         "harness": harness_runs(root, profile, agents),
         "rules": items,
+        "tuning": list(tuning),
         "summaries": [[key, text] for key, text in (summaries or {}).items()],
         "answers": dict(answers or {}),
     }
     write_briefing(str(root), briefing)
-    return Delivered(_left_out(root, agents, items, profile.language), problems)
+    left_out: set[str] = set()
+    for agent in HOOK_FILES.keys() & agents:
+        left_out |= without_room(items, agent=agent, loaded=loaded_text(agent, root), language=profile.language)
+    return Delivered(sorted(left_out), problems)
 
 
 def harness_runs(root: Path, profile: Profile, agents: Collection[str]) -> bool:
@@ -125,13 +129,3 @@ def block_edits(
         except Refused as refusal:
             problems.append(refusal.words)
     return edits, problems
-
-
-def _left_out(root: Path, agents: Collection[str], items: Sequence[Item], language: str) -> list[str]:
-    left: set[str] = set()
-    for agent in HOOK_FILES.keys() & agents:
-        loaded = loaded_text(agent, root)
-        for target in {item["target"] for item in items}:
-            _, no_room = for_start_hook(items, agent=agent, loaded=loaded, target=target, language=language)
-            left.update(item["id"] for item in no_room)
-    return sorted(left)

@@ -1,33 +1,31 @@
 """What went wrong in hooks, which must themselves stay silent. `smlearn doctor` shows it."""
 
-# ruff: noqa: PTH  (pathlib takes longer to import than the prompt hook takes to run)
-import os
-import time
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from learning.capture.redact import redact
 
 LOG = "hook-faults.log"
 MOST_LOG_BYTES = 100_000
 MOST_LINE_CHARACTERS = 400
+RECENT = timedelta(days=7)
+_TIME = "%Y-%m-%d %H:%M:%S"
 
 
 def fault_log(home: str, cause: str) -> None:
-    from learning.capture.redact import redact
-
-    path = os.path.join(home, LOG)
+    path = Path(home, LOG)
     line = " ".join(redact(cause).split())[:MOST_LINE_CHARACTERS]
     try:
-        if os.path.isfile(path) and os.path.getsize(path) > MOST_LOG_BYTES:
-            os.replace(path, f"{path}.old")
-        with open(path, "a", encoding="utf-8", errors="replace") as log:
-            log.write(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {line}\n")
+        if path.is_file() and path.stat().st_size > MOST_LOG_BYTES:
+            path.replace(path.with_suffix(".old"))
+        with path.open("a", encoding="utf-8", errors="replace") as log:
+            log.write(f"{datetime.now():{_TIME}} {line}\n")
     except OSError:
         return  # a full disk has no room for this either; doctor tries a write of its own
 
 
-def faults_take(home: str) -> list[str]:
-    """Each fault is reported once."""
-    path = os.path.join(home, LOG)
-    if not os.path.isfile(path):
-        return []
-    os.replace(path, f"{path}.old")
-    with open(f"{path}.old", encoding="utf-8", errors="replace") as log:
-        return log.read().splitlines()
+def recent_faults(home: Path) -> list[str]:
+    path = home / LOG
+    lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.is_file() else []
+    since = f"{datetime.now() - RECENT:{_TIME}}"
+    return [line for line in lines if line >= since]

@@ -50,3 +50,12 @@ def for_start_hook(
     untold = [item for item in items if item["target"] in ("", target) and item["line"] not in loaded]
     untold.sort(key=lambda item: not item["target"])
     return take_fitting(untold, lambda some: fits_context("\n".join(listed(some, language)), agent))
+
+
+def without_room(items: Sequence[Item], *, agent: str, loaded: str, language: str) -> set[str]:
+    """The ids that a session on some target would not be given."""
+    return {
+        item["id"]
+        for target in {item["target"] for item in items}
+        for item in for_start_hook(items, agent=agent, loaded=loaded, target=target, language=language)[1]
+    }

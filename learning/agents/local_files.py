@@ -1,6 +1,8 @@
 """The hooks' small files under .learning/: the briefing, notices for the person, and claims to say a thing once."""
 
 # ruff: noqa: PTH  (pathlib takes longer to import than the prompt hook takes to run)
+# The prompt hook has no time to import pathlib.
+# ruff: noqa: PTH
 import json
 import os
 import time
@@ -34,20 +36,16 @@ def put(root: str, folder_name: str, name: str, text: str) -> None:
 
 
 def read_briefing(root: str) -> dict:
-    """What the last delivery left for the hooks; empty before the first."""
+    """What the last delivery left for the hooks; empty before the first, and while it is damaged."""
     try:
         with open(os.path.join(own_folder(root, BRIEFING[0]), BRIEFING[1]), encoding="utf-8") as file:
             return json.load(file)
-    except FileNotFoundError:
+    except (FileNotFoundError, ValueError):
         return {}
 
 
 def write_briefing(root: str, briefing: dict) -> None:
-    try:
-        unchanged = read_briefing(root) == briefing
-    except ValueError:
-        unchanged = False
-    if not unchanged:
+    if read_briefing(root) != briefing:
         put(root, *BRIEFING, json.dumps(briefing, ensure_ascii=False))
 
 

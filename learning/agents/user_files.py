@@ -41,7 +41,7 @@ def apply_edits(root: Path, edits: Iterable[Edit]) -> None:
     for edit in edits:
         if not edit.changes:
             continue
-        path = inside(root, edit.name).resolve()  # a link stays a link
+        path = inside(root, edit.name)  # a link is followed, and stays a link
         if edit.after is None:
             path.unlink(missing_ok=True)
         else:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from learning.engine.facts import ACTIVE
 from learning.models import Workspace
 from learning.words import Words
-from learning.workspace.render import as_text
+from learning.workspace.markdown import as_text
 
 MOST_SUMMARIES = 3
 MOST_ANSWER_LINES = 30

@@ -122,7 +122,9 @@ def _note(workspace: Workspace, text: str, speaker: Speaker) -> Words:
     kind = "follow-up" if raw.endswith(("?", "？", "吗", "呢")) else "correction"
     fields = {"type": kind, "src": "manual", "raw": raw, "target": speaker.target, "skill": "general"}
     event = event_record(
-        workspace, fields | ({"sub": "other"} if kind == "correction" else {}), session=speaker.session
+        workspace,
+        fields | ({"sub": "other"} if kind == "correction" else {}),
+        session=speaker.session,
+        person=speaker.person,
     )
-    workspace.events.filter(pk=event.pk).update(person=speaker.person)
     return Words(f"Noted as {event.key}: {event.raw}", f"已记为 {event.key}：{event.raw}")

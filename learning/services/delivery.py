@@ -24,7 +24,7 @@ def rules_deliver(workspace: Workspace) -> Delivered:
         Path(workspace.root),
         workspace.profile,
         [known_rule(rule) for rule in workspace.rules.filter(status__in=ACTIVE)],
-        tuning=tuning_lines(),
+        tuning=tuning_lines(language=workspace.profile.language),
         summaries=recent_summaries(workspace),
         answers=standing_answers(workspace, workspace.profile.language),
     )
@@ -33,7 +33,7 @@ def rules_deliver(workspace: Workspace) -> Delivered:
     return delivered
 
 
-def deliver_everywhere(**_signal: object) -> None:
+def deliver_everywhere() -> None:
     """The monitor's thresholds are the user's, so a change in them concerns every workspace."""
     from learning.services.projection import files_render
 
@@ -60,7 +60,8 @@ def overflow_propose(workspace: Workspace, codes: Collection[str], *, where: str
             reason=Words(
                 f"These rules do not fit in what an agent loads, so it is not given them: {names}. "
                 "Adopt to retire them, or make room by revoking others or shortening AGENTS.md.",
-                f"这些规则超出了智能体的加载上限，因此未送达：{names}。采纳即停用它们；也可撤销其他规则或精简 AGENTS.md。",
+                f"这些规则超出了智能体的加载上限，因此未送达：{names}。"
+                "采纳即停用它们；也可撤销其他规则或精简 AGENTS.md。",
             ),
             findings={
                 "retire": [{"id": rule.code, "reason": NO_ROOM.as_json()} for rule in rules],

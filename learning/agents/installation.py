@@ -1,0 +1,143 @@
+"""Plan what connecting or disconnecting an agent changes, then carry it out. Needs no database."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from hashlib import sha256
+from pathlib import Path
+
+from learning.agents import settings_files as files
+from learning.agents.connected import HOOK_FILES, connected_agents
+from learning.agents.delivery import block_edits
+from learning.agents.loading import RULE_FILES
+from learning.agents.local_files import read_briefing
+from learning.agents.user_files import Edit, apply_edits, edit_of
+from learning.errors import Refused
+from learning.words import Words
+from learning.workspace.marker import read_marker
+from learning.workspace.safe_files import write_atomic
+
+AGENTS = ("claude-code", "codex", "cursor", "harness")
+GIT_EXCLUDE = ".git/info/exclude"
+_EXCLUDE_NOTE = "# smlearn: for this machine only"
+
+Change = Callable[[files.Settings], None]
+
+
+@dataclass
+class Plan:
+    root: Path
+    edits: list[Edit] = field(default_factory=list)
+    originals: dict[str, str | None] = field(default_factory=dict)  # settings as they were before we came
+    warnings: list[Words] = field(default_factory=list)
+
+
+def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = None) -> Plan:
+    """Refused, with nothing written, if a settings file cannot be merged. A worktree gets the settings only."""
+    plan = Plan(worktree or root, originals=_originals(worktree or root, home))
+    for name, add, remove in _settings_of(agent, home):
+
+        def merged(name: str, text: str | None, add: Change = add, remove: Change = remove) -> str | None:
+            if _changed(name, text, remove) == text:
+                plan.originals[name] = text
+            return _changed(name, text, add)
+
+        plan.edits.append(edit_of(plan.root, name, merged))
+    if not worktree:
+        made = [edit.name for edit in plan.edits if edit.before is None]
+        _plan_git_exclude(plan, add=[*made, *filter(None, [RULE_FILES.get(agent)])])
+        _plan_blocks(plan, {*connected_agents(root), agent}, strict=agent == "harness")
+    return plan
+
+
+def plan_disconnect(root: Path, agent: str, home: Path, *, worktree: Path | None = None) -> Plan:
+    plan = Plan(worktree or root, originals=_originals(worktree or root, home))
+    for name, add, remove in _settings_of(agent, home):
+
+        def parted(name: str, text: str | None, add: Change = add, remove: Change = remove) -> str | None:
+            theirs, original = _changed(name, text, remove), plan.originals.get(name)
+            if theirs == text:
+                return text
+            # Unless they have changed the file since, they get back its very bytes.
+            untouched = _changed(name, _changed(name, original, add), remove)
+            return original if files.parse_settings(name, theirs) == files.parse_settings(name, untouched) else theirs
+
+        plan.edits.append(edit_of(plan.root, name, parted))
+    if not worktree:
+        _plan_git_exclude(plan, remove=[*(edit.name for edit in plan.edits), *filter(None, [RULE_FILES.get(agent)])])
+        _plan_blocks(plan, set(connected_agents(root)) - {agent}, strict=agent == "harness")
+    return plan
+
+
+def carry_out(plan: Plan, home: Path) -> None:
+    kept = _originals_path(plan.root, home)
+    kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    write_atomic(kept, json.dumps(plan.originals))
+    apply_edits(plan.root, plan.edits)
+    for edit in plan.edits:
+        for folder in Path(edit.name).parents[:-1] if edit.changes and edit.after is None else ():
+            with suppress(OSError):  # it holds files of theirs
+                (plan.root / folder).rmdir()
+
+
+def _settings_of(agent: str, home: Path) -> list[tuple[str, Change, Change]]:
+    """Each file, with how to add our part to it and how to remove it."""
+    if agent not in HOOK_FILES:
+        return []
+    return [
+        (HOOK_FILES[agent], lambda settings: files.add_hooks(settings, agent, home), files.remove_hooks),
+        (
+            files.MCP_FILES[agent],
+            lambda settings: files.add_server(settings, agent, home),
+            lambda settings: files.remove_server(settings, agent),
+        ),
+    ]
+
+
+def _changed(name: str, text: str | None, change: Change) -> str | None:
+    settings = files.parse_settings(name, text)
+    change(settings)
+    return text if settings == files.parse_settings(name, text) else files.dump_settings(name, settings, like=text)
+
+
+def _originals_path(root: Path, home: Path) -> Path:
+    """With the user's data, not in the workspace: settings can hold tokens, and a clone must not supply any."""
+    return home / "connections" / f"{read_marker(root).get('id') or sha256(bytes(root)).hexdigest()[:32]}.json"
+
+
+def _originals(root: Path, home: Path) -> dict[str, str | None]:
+    path = _originals_path(root, home)
+    return json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+
+
+def _plan_git_exclude(plan: Plan, *, add: list[str] | None = None, remove: list[str] | None = None) -> None:
+    def changed(_name: str, text: str | None) -> str | None:
+        for name in add or ():
+            if f"\n/{name}\n" not in (text or ""):
+                text = f"{text or ''}\n{_EXCLUDE_NOTE}\n/{name}\n"
+        for name in remove or ():
+            text = text and text.replace(f"\n{_EXCLUDE_NOTE}\n/{name}\n", "")
+        return text
+
+    if (plan.root / ".git").is_dir():
+        try:
+            plan.edits.append(edit_of(plan.root, GIT_EXCLUDE, changed))
+        except Refused as refusal:
+            plan.warnings.append(refusal.words)
+
+
+def _plan_blocks(plan: Plan, agents: set[str], *, strict: bool) -> None:
+    """The harness has no hook to fall back on, so there a file that cannot take the block is a refusal."""
+    briefing = read_briefing(str(plan.root))
+    edits, problems = block_edits(
+        plan.root,
+        agents,
+        briefing.get("rules", []),
+        tuning=briefing.get("tuning", []),
+        language=briefing.get("language", "en"),
+    )
+    if problems and strict:
+        raise Refused(problems[0].en, problems[0].zh)
+    plan.edits += edits
+    plan.warnings += problems

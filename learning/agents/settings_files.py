@@ -1,0 +1,145 @@
+"""Our hooks and MCP server in each agent's settings, beside whatever the user has there."""
+
+import json
+import re
+from collections.abc import MutableMapping
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from learning.agents.connected import OUR_HOOK
+from learning.agents.program import hook_words, program_words, shell_line
+from learning.errors import Refused
+
+MCP_FILES = {"codex": ".codex/config.toml", "claude-code": ".mcp.json", "cursor": ".cursor/mcp.json"}
+SERVER = "smlearn"
+MOST_SETTINGS_CHARACTERS = 1_000_000
+
+Settings = MutableMapping[str, Any]
+
+
+def hook_timeouts(agent: str) -> dict[str, int]:
+    """Seconds for each event. Codex allows 3 at most as a session ends."""
+    if agent == "cursor":
+        return {"sessionStart": 10, "beforeSubmitPrompt": 10, "afterAgentResponse": 10, "sessionEnd": 3}
+    return {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "SessionEnd": 3}
+
+
+def parse_settings(name: str, text: str | None) -> Settings:
+    content = (text or "").removeprefix("\ufeff")
+    if len(content) > MOST_SETTINGS_CHARACTERS:
+        raise Refused(f"it is over {MOST_SETTINGS_CHARACTERS} characters", f"它超过 {MOST_SETTINGS_CHARACTERS} 字符")
+    try:
+        settings = tomlkit.parse(content) if name.endswith(".toml") else json.loads(content.rstrip() or "{}")
+    except (ValueError, TOMLKitError, RecursionError) as error:
+        raise Refused(f"it does not parse ({error})", f"无法解析（{error}）") from error
+    return _of_kind(settings, dict, "its content")
+
+
+def dump_settings(name: str, settings: Settings, *, like: str | None) -> str:
+    """In the indentation and line ends of the text that it was."""
+    like = like or ""
+    if name.endswith(".toml"):
+        text = tomlkit.dumps(settings)
+    else:
+        indent = re.search(r"\n([ \t]+)", like)
+        text = json.dumps(settings, ensure_ascii=False, indent=indent[1] if indent else 2) + "\n"
+    return re.sub(r"\r?\n", "\r\n", text) if "\r\n" in like else text
+
+
+def _of_kind(value: Any, kind: type, what: str) -> Any:
+    if not isinstance(value, kind):
+        shape = "a list" if kind is list else "an object"
+        raise Refused(f"{what} is not {shape}", f"{what} 的结构不对")
+    return value
+
+
+def _is_ours(handler: object) -> bool:
+    return isinstance(handler, dict) and bool(OUR_HOOK.search(str(handler.get("command"))))
+
+
+def _handlers(entry: object) -> list:
+    """Cursor lists handlers; the others list groups of them."""
+    grouped = entry.get("hooks") if isinstance(entry, dict) else None
+    return grouped if isinstance(grouped, list) else [entry]
+
+
+def _events(settings: Settings) -> dict[str, list]:
+    hooks = _of_kind(settings.get("hooks", {}), dict, '"hooks"')
+    return {event: entries for event, entries in hooks.items() if isinstance(entries, list)}
+
+
+def installed_hooks(settings: Settings) -> dict[str, str]:
+    """Our command for each event that has one."""
+    return {
+        event: handler["command"]
+        for event, entries in _events(settings).items()
+        for entry in entries
+        for handler in _handlers(entry)
+        if _is_ours(handler)
+    }
+
+
+def add_hooks(settings: Settings, agent: str, home: Path) -> None:
+    command = shell_line(hook_words(agent, home))
+    if installed_hooks(settings) == dict.fromkeys(hook_timeouts(agent), command):
+        return
+    remove_hooks(settings)
+    if agent == "cursor":
+        settings.setdefault("version", 1)
+    for event, timeout in hook_timeouts(agent).items():
+        handler = {"command": command, "timeout": timeout}
+        entries = _of_kind(settings.setdefault("hooks", {}).setdefault(event, []), list, f'"hooks.{event}"')
+        entries.append(handler if agent == "cursor" else {"hooks": [{"type": "command", **handler}]})
+
+
+def remove_hooks(settings: Settings) -> None:
+    for event in installed_hooks(settings):
+        kept = []
+        for entry in settings["hooks"][event]:
+            theirs = [handler for handler in _handlers(entry) if not _is_ours(handler)]
+            if theirs == _handlers(entry):
+                kept.append(entry)
+            elif theirs:
+                kept.append(entry | {"hooks": theirs})
+        settings["hooks"][event] = kept
+        if not kept:
+            del settings["hooks"][event]
+        if not settings["hooks"]:
+            del settings["hooks"]
+
+
+def _servers_key(agent: str) -> str:
+    return "mcp_servers" if agent == "codex" else "mcpServers"
+
+
+def installed_server(settings: Settings, agent: str) -> dict[str, Any]:
+    servers = _of_kind(settings.get(_servers_key(agent), {}), dict, f'"{_servers_key(agent)}"')
+    return _of_kind(servers.get(SERVER, {}), dict, f'"{_servers_key(agent)}.{SERVER}"')
+
+
+def add_server(settings: Settings, agent: str, home: Path) -> None:
+    """What the user added to our entry, such as more variables, stays."""
+    program, *words = [*program_words(), "mcp"]
+    present = installed_server(settings, agent)
+    environment = dict(_of_kind(present.get("env", {}), dict, '"env"')) | {"SMLEARN_HOME": str(home)}
+    entry: dict[str, Any] = {**present, "command": program, "args": words}
+    if agent == "codex":
+        entry.setdefault("env_vars", ["DATABASE_URL"])  # Codex passes on only the variables that are named
+    else:
+        entry["type"] = "stdio"
+    if agent == "cursor":
+        entry["args"] = [*words, "--workspace", "${workspaceFolder}"]
+    entry["env"] = environment
+    if entry != present:
+        settings[_servers_key(agent)] = settings.get(_servers_key(agent), {})
+        settings[_servers_key(agent)][SERVER] = entry
+
+
+def remove_server(settings: Settings, agent: str) -> None:
+    if installed_server(settings, agent):
+        del settings[_servers_key(agent)][SERVER]
+        if not settings[_servers_key(agent)]:
+            del settings[_servers_key(agent)]

@@ -1,0 +1,66 @@
+"""What an agent tells us through MCP: events, signals, answers, and that it has fetched a task's rules."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from learning import clock
+from learning.agents.grounding import is_grounded, sentences_around
+from learning.models import Event, JudgeQuestion, Rule, Workspace
+from learning.services.changes import history_add, locked
+from learning.services.events import event_record
+from learning.services.questions import question_answer
+from learning.services.vouching import AGENT, REPORTED
+from learning.words import Words
+
+RECENT = timedelta(hours=12)
+MOST_MESSAGES = 50
+MOST_QUOTED_CHARACTERS = 320
+
+
+def current_session(workspace: Workspace, *, otherwise: str) -> str:
+    """MCP is not told the conversation's id, so this is the open one that hooks last heard from."""
+    since = clock.now() - RECENT
+    live = workspace.sessions.filter(ended=False, historical=False).exclude(agent="")
+    message = workspace.messages.filter(session__in=live.values("key"), at__gte=since).order_by("at").last()
+    started = live.filter(started_at__gte=message.at if message else since).order_by("started_at").last()
+    return started.key if started else message.session if message else otherwise
+
+
+def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: str) -> Event:
+    """Words that a hook saw typed take the place of the screen's guess at them. Any others are marked as hearsay."""
+    with locked(workspace):
+        recent = workspace.messages.filter(at__gte=clock.now() - RECENT, historical=False).exclude(state="excluded")
+        for message in recent.order_by("-at")[:MOST_MESSAGES]:
+            if 0 < len(typed := sentences_around(fields["raw"], message.text)) <= MOST_QUOTED_CHARACTERS:
+                if judged := message.events.filter(screened=False).first():
+                    return judged
+                message.events.all().delete()
+                seen = {"raw": typed, "target": message.target or fields.get("target", "")}
+                event = event_record(workspace, {**fields, **seen}, session=message.session)
+                workspace.events.filter(pk=event.pk).update(message=message)
+                workspace.messages.filter(pk=message.pk).update(state="judged")
+                break
+        else:
+            event = event_record(workspace, {**fields, "note": REPORTED}, session=session)
+        reason = Words("An agent recorded an event.", "智能体记录了一条事件。")
+        history_add(workspace, "event-recorded", actor=AGENT, reason=reason, after={"event": event.key})
+    return event
+
+
+def answer_report(question: JudgeQuestion, answer: object) -> None:
+    workspace = question.workspace
+    with locked(workspace):
+        newest = workspace.events.order_by("pk").last()
+        question_answer(question, answer, actor=AGENT)
+        # A capture answer words the events, so it could put anything in the person's mouth.
+        for event in workspace.events.filter(pk__gt=newest.pk if newest else 0, screened=False):
+            source = f"{event.message.text}\n{event.message.context}" if event.message else ""
+            if not all(is_grounded(text, source) for text in (event.raw, event.norm, event.section)):
+                workspace.events.filter(pk=event.pk).update(note=REPORTED)
+
+
+def given_note(workspace: Workspace, rules: Sequence[Rule], *, session: str) -> None:
+    with locked(workspace):
+        row, _ = workspace.sessions.get_or_create(key=session, defaults={"started_at": clock.now()})
+        row.given = sorted({*(row.given or ()), *(rule.code for rule in rules)})
+        row.save(update_fields=["given"])

@@ -1,0 +1,45 @@
+"""What `connect` offers a person at a terminal. Nothing is read, sent or paid for without a yes."""
+
+from pathlib import Path
+
+import click
+
+from smlearn_site.cli.common import say
+
+JUDGES = {"claude-code": ("claude", "claude -p", "Anthropic"), "codex": ("codex", "codex exec", "OpenAI")}
+
+
+def make_offers(root: Path, agent: str) -> None:
+    if agent in JUDGES:
+        _offer_history(root)
+        _offer_judge(*JUDGES[agent])
+
+
+def _offer_history(root: Path) -> None:
+    from learning.capture.transcripts import find_transcripts
+    from smlearn_site.cli import cli
+
+    if not (found := find_transcripts(root)):
+        return
+    say(
+        f"\nThis folder has past conversations ({len(found)}). Reading them stores what you typed, redacted, on this "
+        "machine for 90 days. It is sent nowhere, except to a judge that you set up."
+    )
+    if click.confirm("Read them now?", default=False):
+        cli.main(["--workspace", str(root), "import", "--find"], prog_name="smlearn", standalone_mode=False)
+
+
+def _offer_judge(preset: str, command: str, provider: str) -> None:
+    from learning.services.settings import judge_state, setting_set
+
+    if judge_state().configured:
+        return
+    say(
+        f"\nWithout a judge, SM Learn finds only near-repeats and makes suggestions. With `{command}` as the judge, "
+        f"in all your workspaces, it sends {provider} your redacted messages, the ends of the agent's replies, your "
+        "rules and your norms files. The calls count against your plan or are billed to your key: a few for each "
+        "round, more for past conversations, and at most 50 automatic ones a day. `smlearn status` shows the total."
+    )
+    if click.confirm(f"Use `{command}` as the judge?", default=False):
+        setting_set("judge.preset", preset)
+        say('Done. `smlearn config set judge.preset ""` undoes it.')

@@ -1,0 +1,174 @@
+"""`connect`, `disconnect` and `hook`."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from learning.agents.checkout import checkout_top
+from learning.agents.connected import HOOK_FILES
+from learning.agents.hook import registered_root
+from learning.agents.installation import AGENTS, GIT_EXCLUDE, Plan, carry_out, plan_connect, plan_disconnect
+from learning.agents.launch import is_workstation
+from learning.agents.settings_files import MCP_FILES
+from learning.errors import Refused
+from learning.home import data_home
+from learning.workspace.marker import find_root, in_main_checkout, read_marker
+from smlearn_site.boot import boot
+from smlearn_site.cli.agent_offers import make_offers
+from smlearn_site.cli.common import folder_option, say, warn
+
+STILL_TO_DO = {
+    "claude-code": "Start Claude Code here, trust the folder if it asks, and approve the MCP server `smlearn`.",
+    "codex": "Start Codex here, trust the project, and trust the new hooks in /hooks. Until then it skips them.",
+    "cursor": "Reopen the folder in Cursor, trust it, and enable the MCP server `smlearn` in its settings.",
+    "harness": "See that `smlearn` is on the agent's PATH, and allow it to run. Connect the agent itself as well, "
+    "for typed phrases and the MCP tools.",
+}
+agent_argument = click.argument("agent", type=click.Choice(AGENTS, case_sensitive=False))
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+
+
+@click.command()
+@agent_argument
+@dry_run_option
+@click.option("--server", metavar="URL", help="Link the folder to a workspace on a team's server.")
+@click.option("--token", envvar="SMLEARN_TOKEN", show_envvar=True, help="Your token for that workspace.")
+@folder_option
+def connect(folder: Path, agent: str, dry_run: bool, server: str | None, token: str | None) -> None:
+    """Install hooks, rules and the MCP server for an agent, registering the folder if need be.
+
+    Run it again after moving or rebuilding the installation, and in each git worktree.
+    """
+    home, root = data_home(), _root_for(folder)
+    if agent == "harness" and read_marker(root).get("profile", "investor") != "investor":
+        raise Refused("`harness` is for an Investor Harness workspace, and this one has another profile")
+    plans = _plans(plan_connect, folder, root, agent)  # settings that cannot be merged stop it before any change
+    if dry_run:
+        if server or not registered_root(str(root), str(home)):
+            say(f"Would link {root} to {server}" if server else f"Would register {root} as a workspace")
+        _report(plans, dry_run=True)
+        return
+
+    if server:
+        _link(root, server, token)
+    elif not is_workstation(root):
+        _register(root, agent)
+    plans = _plans(plan_connect, folder, root, agent)
+    for plan in plans:
+        carry_out(plan, home)
+    _report(plans, dry_run=False)
+    _deliver(root)
+    say(f"Connected {agent}. Still to do: {STILL_TO_DO[agent]}")
+    say("`smlearn doctor` checks the whole chain.")
+    if sys.stdin.isatty() and sys.stdout.isatty() and not is_workstation(root):
+        make_offers(root, agent)
+
+
+@click.command()
+@agent_argument
+@dry_run_option
+@folder_option
+def disconnect(folder: Path, agent: str, dry_run: bool) -> None:
+    """Take out what connect installed. What was learned stays."""
+    root = _root_for(folder)
+    plans = _plans(plan_disconnect, folder, root, agent)
+    if not any(edit.changes for plan in plans for edit in plan.edits):
+        say(f"{agent} is not connected here.")
+        return
+    if not dry_run:
+        for plan in plans:
+            carry_out(plan, data_home())
+    _report(plans, dry_run=dry_run)
+    if not dry_run:
+        if registered_root(str(root), str(data_home())):
+            _deliver(root)
+        say(f"Disconnected {agent}. The rules and their evidence are kept.")
+
+
+@click.command()
+@click.option("--agent", metavar="NAME", help="The agent that it was installed for; else told from the payload.")
+@click.option("--home", metavar="PATH", help="The data folder, in place of SMLEARN_HOME.")
+def hook(agent: str | None, home: str | None) -> None:
+    """Handle an agent's hook payload from stdin. It always exits with 0; `smlearn doctor` shows what went wrong."""
+    from learning.agents.hook import main
+
+    main(["--agent", agent or "", "--home", home or ""])
+
+
+def _root_for(folder: Path) -> Path:
+    if not folder.is_dir():
+        raise Refused(f"{folder} is not a folder")
+    return Path(find_root(str(folder)) or in_main_checkout(str(folder)))
+
+
+def _plans(planner: Callable[..., Plan], folder: Path, root: Path, agent: str) -> list[Plan]:
+    """A worktree does not have the main checkout's untracked settings, so it gets its own."""
+    plans = [planner(root, agent, data_home())]
+    top = checkout_top(str(folder))
+    if top and root.is_relative_to(main := in_main_checkout(top)) and main != top:
+        plans.append(planner(root, agent, data_home(), worktree=top / root.relative_to(main)))
+    return plans
+
+
+def _link(root: Path, server: str, token: str | None) -> None:
+    from smlearn_site.team.workstation import link
+
+    if not token and not sys.stdin.isatty():
+        raise Refused("--server needs a token: set SMLEARN_TOKEN, or pass --token")
+    joined = link(root, server, token or click.prompt("Token", hide_input=True))
+    say(f"Linked to {joined['name']} on {server} as {joined['person']} ({joined['role']}).")
+
+
+def _register(root: Path, agent: str) -> None:
+    boot()
+    from learning.services.workspaces import workspace_register
+
+    known = registered_root(str(root), str(data_home()))
+    registered = workspace_register(root, profile_name="investor" if agent == "harness" else None)
+    for note in registered.notes:
+        warn(note)
+    if not known:
+        say(f"Registered {root} as a workspace ({registered.workspace.profile_name} profile).")
+
+
+def _deliver(root: Path) -> None:
+    if is_workstation(root):
+        from smlearn_site.team.workstation import sync
+
+        try:
+            sync(root)
+        except Refused as refusal:
+            warn(f"The rules will come with the next sync: {refusal}")
+        return
+    boot()
+    from learning.services.intake import workspace_read
+    from learning.services.projection import files_render
+    from learning.services.workspaces import workspace_find
+
+    workspace = workspace_find(root)
+    for warning in workspace_read(workspace):
+        warn(warning)
+    files_render(workspace)
+
+
+def _report(plans: list[Plan], *, dry_run: bool) -> None:
+    edits = [(plan, edit) for plan in plans for edit in plan.edits if edit.changes]
+    for plan, edit in edits:
+        verb = "create" if edit.before is None else "remove" if edit.after is None else "change"
+        name = edit.name if plan is plans[0] else plan.root / edit.name
+        say(f"{f'Would {verb}' if dry_run else f'{verb.capitalize()}d'} {name}: {_purpose(edit.name)}")
+    if not edits:
+        say("Everything is in place already.")
+    for plan in plans:
+        for warning in plan.warnings:
+            warn(warning)
+
+
+def _purpose(name: str) -> str:
+    if name in HOOK_FILES.values():
+        return "hooks, which name paths on this machine"
+    if name in MCP_FILES.values():
+        return "the MCP server, which names paths on this machine"
+    return "keeps the files made here out of git" if name == GIT_EXCLUDE else "SM Learn's marked block"

@@ -1,0 +1,73 @@
+"""Where the server was started. Outside a workspace no tool does anything, and the database is never opened."""
+
+import os
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.apps import apps
+from django.db import DatabaseError, connections
+from mcp.server.mcpserver.exceptions import ToolError
+
+from learning.agents.hook import registered_root
+from learning.agents.launch import is_workstation
+from learning.errors import Refused
+from learning.home import data_home
+from monitor.errors import BadInput
+from smlearn_site.boot import boot
+
+if TYPE_CHECKING:
+    from learning.models import Workspace
+
+_booting = threading.Lock()
+
+
+class Place:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.own_session = f"mcp-{uuid.uuid4().hex[:12]}"  # for when no hook has named the conversation
+
+    @property
+    def root(self) -> Path:
+        root = None if os.environ.get("SMLEARN_JUDGE") else registered_root(str(self.folder), str(data_home()))
+        if not root:
+            raise ToolError(f"{self.folder} is not in an SM Learn workspace, so nothing was done")
+        return Path(root)
+
+    @property
+    def on_workstation(self) -> bool:
+        return is_workstation(self.root)
+
+    @contextmanager
+    def database(self) -> Iterator[None]:
+        """Also gives the agent the cause of a refusal; the SDK hides the text of any other exception."""
+        _ = self.root
+        try:
+            with _booting:
+                if not apps.ready:
+                    boot()
+            yield
+        except (Refused, BadInput, OSError, DatabaseError) as error:
+            raise ToolError(str(error)) from error
+        finally:
+            connections.close_all()  # each call may run in another thread
+
+    @contextmanager
+    def workspace(self) -> Iterator["Workspace"]:
+        if self.on_workstation:
+            raise ToolError("this folder learns on a team's server, to which the hooks send what is needed")
+        with self.database():
+            from learning.services.intake import workspace_read
+            from learning.services.workspaces import workspace_find
+
+            workspace = workspace_find(self.folder)
+            workspace_read(workspace)
+            yield workspace
+
+    def session(self, workspace: "Workspace") -> str:
+        from learning.services.agent_reports import current_session
+
+        return current_session(workspace, otherwise=self.own_session)
