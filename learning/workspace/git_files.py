@@ -8,9 +8,9 @@ _SECONDS = 20
 
 
 def is_tracked(root: Path, relative: str) -> bool:
-    """In a repository that git cannot be asked about, every file counts as tracked."""
+    """A folder is tracked when a file in it is. In a repository that git cannot read, everything is."""
     path = Path(os.path.realpath(root / relative))
-    if not path.is_file() or not any((folder / ".git").exists() for folder in path.parents):
+    if not path.exists() or not any((folder / ".git").exists() for folder in path.parents):
         return False
     # A repository's own configuration can name a program for core.fsmonitor, which listing files would run.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(path.parent), "ls-files", "--", f":(literal){path.name}"]

@@ -155,7 +155,7 @@ def _read_table(text: str, name: str, profile: Profile) -> EventFile:
     try:
         rows = list(read_table(text, wanted=_COLUMNS, required=("ts", "type", "raw")))
     except BadInput as error:
-        raise Refused(f"{name}: {error}") from error
+        raise Refused(f"{name}: {error}", f"{name}：{error.zh}") from error
     seen: Counter[str] = Counter()
     for _, row in rows:
         if "id" not in row:

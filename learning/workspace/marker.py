@@ -1,6 +1,6 @@
 """The id that names a workspace. Hooks import this on every prompt, so it uses `os` and `json` alone."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH110, PTH113, PTH118, PTH120, PTH123
 import json
 import os
 

@@ -1,0 +1,138 @@
+"""What the user and the pack have already written down: norms, a skill's own questions, a target's sector."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from learning.errors import Refused
+from learning.profiles.schema import Profile
+from learning.workspace.layout import ENTRY_FILES, Layout
+from learning.workspace.markdown import is_table_rule, lines_of, one_line
+from learning.workspace.safe_files import file_name, read_text
+
+MOST_NORM_FILE_BYTES = 2**20
+MOST_NORM_LINES = 2000
+_PLAIN_NORMS = (
+    *ENTRY_FILES,
+    *("CLAUDE.local.md", "AGENTS.override.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
+    *(".cursorrules", ".cursor/rules/**/*.mdc"),
+)
+_HARNESS_NORMS = (*ENTRY_FILES, "memory.md", "user-templates/*.md", "user-skills/*/SKILL.md")
+_PACK_EXAMPLES = {
+    "daily-briefing",
+    "weekly-coverage-review",
+    "monthly-pm-report",
+    "my-deepdive-esg",
+    "my-hk-ipo-analysis",
+}
+_PACK_PARENTS = (
+    "",
+    ".claude/skills",
+    ".codex/skills",
+    ".config/opencode/skills",
+    ".openclaw/skills",
+    ".workbuddy/skills",
+)
+_MANAGED_BEGIN = re.compile(r"(?i)<!--\s*(smlearn:begin|investor-harness:keyword-routes:start|investor_harness:begin)")
+_MANAGED_END = re.compile(r"(?i)(smlearn:end|investor-harness:keyword-routes:end|investor_harness:end)")
+_PACK_PATH = re.compile(
+    r"harness_path[*` ]*[:：][*` ]*(?P<named>[^`\r\n]+)"
+    r"|`(?P<quoted>[^`\r\n]+?)[/\\](?:core[/\\]_boot\.md|skills[/\\])"
+    r"|(?<!\S)(?P<bare>[^\s`]+?)/(?:core/_boot\.md|skills/)"
+)
+_ITEM = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|\d+、)")
+_QUESTION_HEADINGS = (("必答问题",), ("核心问题", "核心任务", "检查重点"))
+_SECTOR = re.compile(r"(?im)^[ \t*-]*sector[* ]*[:：][* \t]*(.*)$")
+
+
+def is_harness(root: Path) -> bool:
+    """Whether the folder bears the marks of an Investor Harness workspace."""
+    entry = " ".join(_text(root / name) for name in ENTRY_FILES)
+    lists = sum((root / name).exists() for name in ("coverage.md", "watchlist.md", "biases.md", "decision-log.md"))
+    return (
+        lists >= 2
+        or (root / ".task-pulse").exists()
+        or (root / "user-skills/overlays").is_dir()
+        or bool(re.search(r"(?i)investor[ _-]harness[:/]|coverage_root\W*[:：]|harness_path", entry))
+    )
+
+
+def norm_lines(root: Path, profile: Profile, extra: Iterable[str] = ()) -> list[str]:
+    """The lines of the user's own standards, without headings, managed blocks and the pack's unedited examples."""
+    patterns = _HARNESS_NORMS if profile.layout == "harness" else _PLAIN_NORMS
+    found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if not path.name.startswith("smlearn")]
+    # Norms are sent to the judge, so a link that came with a clone must not bring in a file from elsewhere.
+    own = [p for p in found if Path(os.path.realpath(p)).is_relative_to(root) and not _is_pack_example(root, p)]
+    named = [root / os.path.expanduser(name) for name in extra]  # noqa: PTH111
+    lines = dict.fromkeys(line for path in [*named, *own] for line in _statements(_text(path)))
+    return list(lines)[:MOST_NORM_LINES]
+
+
+def must_answer_questions(root: Path, profile: Profile, skill: str, *, pack: str = "") -> list[str]:
+    """Those of a user skill, of the parents that it extends, and of the pack's skill."""
+    questions: list[str] = []
+    seen = set()
+    while skill not in seen:
+        seen.add(skill)
+        text = _text(root / "user-skills" / file_name(skill) / "SKILL.md")
+        if not text and skill in profile.skills and (folder := find_pack(root, pack)):
+            text = _text(folder / "skills" / file_name(profile.skills[skill].long or skill) / "SKILL.md")
+        questions += next(filter(None, (_items_under(text, headings) for headings in _QUESTION_HEADINGS)), [])
+        if parent := re.search(r"(?m)^extends\s*[:：]\s*['\"]?([\w-]+)", text):
+            skill = profile.skill_name(parent[1])
+    return questions
+
+
+def find_pack(root: Path, setting: str = "") -> Path | None:
+    lines = (line for name in ENTRY_FILES for line in lines_of(_text(root / name)) if len(line) < 1000)
+    named = [next(filter(None, found.groups())).strip() for line in lines for found in _PACK_PATH.finditer(line)]
+    usual = [f"{parent}/investor-harness" for folder in _PACK_PARENTS for parent in (f"~/{folder}", f"./{folder}")]
+    folders = (root / os.path.expanduser(name) for name in [setting, *named, *usual])  # noqa: PTH111
+    return next((folder for folder in folders if any(folder.glob("skills/sm-*/SKILL.md"))), None)
+
+
+def sector_of(layout: Layout, target: str) -> str:
+    folder = layout.target_folder(target)
+    found = _SECTOR.search(_text(folder / "INDEX.md")) if folder else None
+    sector = one_line(found[1]).strip("*`'\" ") if found else ""
+    return "" if sector in ("-", "TBD", "待补") or sector.startswith("{") else sector
+
+
+def _is_pack_example(root: Path, path: Path) -> bool:
+    """Without the pack to compare with, an example's name is taken to mean that it is unedited."""
+    name = path.parent.name if path.name == "SKILL.md" else path.stem
+    if name not in _PACK_EXAMPLES:
+        return False
+    pack = find_pack(root)
+    originals = [file for file in (pack / "setup").rglob("*") if name in file.as_posix()] if pack else []
+    return not originals or lines_of(_text(path)) in [lines_of(_text(file)) for file in originals]
+
+
+def _statements(text: str) -> Iterator[str]:
+    managed = False
+    for line in lines_of(re.sub(r"(?s)\A---\s.*?\n---", "", text)):
+        managed = managed or bool(_MANAGED_BEGIN.search(line))
+        statement = one_line(_ITEM.sub("", line, count=1) if _ITEM.match(line) else line)
+        skipped = statement.startswith(("#", "```", "<!--")) or is_table_rule(line)
+        if not managed and not skipped and re.search(r"\w", statement):
+            yield statement
+        managed = managed and not _MANAGED_END.search(line)
+
+
+def _items_under(text: str, headings: tuple[str, ...]) -> list[str]:
+    items, wanted = [], False
+    for line in lines_of(text):
+        if line.startswith("## "):
+            wanted = line[3:].strip().startswith(headings)
+        elif wanted and (item := _ITEM.match(line)):
+            items.append(one_line(line[item.end() :]))
+    return items
+
+
+def _text(path: Path) -> str:
+    """These files only advise the judge, so one that cannot be read counts as empty."""
+    try:
+        return read_text(path, most=MOST_NORM_FILE_BYTES)
+    except (Refused, OSError):
+        return ""
