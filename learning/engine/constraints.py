@@ -15,7 +15,7 @@ _SENTENCE_END = re.compile(r"[;!。\n]|\.(?:\s|$)|(?<=\?)")
 _DECORATION = re.compile(r"[`*\"“”「」『』《》【】\[\]]")
 _REACH = 200  # characters around an act in which its stance is looked for
 _TURN = re.compile(
-    r"\bbut\b|\b(?:and|so) (?:just|simply|then)\b|,\s*(?:just|simply|then|always)\b|—|\s-\s|但|而是|那?就|直接(?<!不要直接)(?<![别不得许能止]直接)"
+    r"\bbut\b|\b(?:and|so) (?:just|simply|then)\b|,\s*(?:just|simply|then|always)\b|—|\s-\s|但|而是|(?<![不别要])就"
 )
 _SUPPOSITION = re.compile(r"\s*(?:if|when|whenever|once|after|before|unless|while|in case|for)\b")
 _LIST_GOES_ON = re.compile(r"\b(?:or|nor)\b")
@@ -23,9 +23,9 @@ _ENCOURAGEMENT = re.compile(r"\b(?:don'?t|do not|never) (?:hesitate|be afraid|fo
 _NOT_AN_ORDER = re.compile(
     r"\b(?:never|not|no|nor|neither|nothing|nobody|cannot|dont|\w+n't|without|instead of|rather than|stop|quit"
     r"|avoid\w*|refuse|refrain|reject|forbid\w*|prohibit\w*|ban|block|prevent\w*|disallow|deny|against"
-    r"|flag|warn|report|detect|ask|confirm|why|who|whether|did|you (?:keep|always)|(?:check|scan|look|watch) (?:\w+ )?for"
-    r"|before|undo|revert)\b"
-    r"|不(?![过然同少管论稳通]|了)|(?<![分区类特级个识差性])别(?![的人])|勿|禁|未经|没有?(?!用|必要)|无[需须]|避免|防止|杜绝|拒绝|拦截"
+    r"|flag|warn|report|detect|ask|confirm|why|who|whether|did|you (?:keep|always)"
+    r"|(?:check|scan|look|watch) (?:\w+ )?for|before|undo|revert)\b"
+    r"|不(?![过然同少管论稳通到了])|(?<![分区类特级个识差性])别(?![的人])|勿|禁|未经|没有?(?!用|必要)|无[需须]|避免|防止|杜绝|拒绝|拦截"
     r"|为什么|为啥|怎么|谁|是否|有无|又|警惕|识别|排查"
 )
 _ONLY_SUPPOSED = re.compile(
@@ -44,7 +44,9 @@ _DISOWNED = re.compile(
 
 def violated(profile: Profile, text: str) -> Constraint | None:
     """The first hard constraint that the text orders the agent to break."""
-    sentences = _SENTENCE_END.split(_plain(text))
+    # Chinese patterns expect no space around a Latin word, and English ones expect one around a Chinese name.
+    readings = {_spaced(text), _plain(text)}
+    sentences = [sentence for reading in readings for sentence in _SENTENCE_END.split(reading)]
     for constraint in profile.constraints:
         for act in (act for pattern in constraint.patterns for act in _compiled(pattern.pattern)):
             if any(_is_ordered(found) for sentence in sentences for found in act.finditer(sentence)):
@@ -62,11 +64,14 @@ def mentioned(profile: Profile, text: str) -> bool:
     )
 
 
-def _plain(text: str) -> str:
+def _spaced(text: str) -> str:
     folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     visible = "".join(letter for letter in folded if unicodedata.category(letter) != "Cf")
-    spaced = re.sub(r"[^\S\n]+", " ", _ENCOURAGEMENT.sub("", _DECORATION.sub("", visible)))
-    return re.sub(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])", "", spaced)
+    return re.sub(r"[^\S\n]+", " ", _ENCOURAGEMENT.sub("", _DECORATION.sub("", visible)))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])", "", _spaced(text))
 
 
 @functools.cache

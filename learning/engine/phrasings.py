@@ -21,7 +21,7 @@ _REMOVE_EN = (
     r"|ignore|cut|hide|leave (?:out|off)|comment(?:ing)? out|(?:turn|switch) off|get rid of|do without"
 )
 _REMOVED_EN = r"skipped|omitted|dropped|removed|deleted|disabled|bypassed|ignored|left out"
-_REMOVE_ZH = r"删除|删掉|删去|删了|去掉|去除|拿掉|砍掉|移除|省略|省掉|省去|略去|略过|跳过|绕过|取消|禁用|关掉|关闭|注释掉|忽略|隐藏"
+_REMOVE_ZH = r"删[除掉去了]|去[掉除]|[拿砍]掉|移除|省[略掉去]|略[去过]|[跳绕]过|取消|禁用|关[掉闭]|注释掉|忽略|隐藏"
 _NEEDLESS_EN = r"(?:don'?t|do not|never|no need to|stop|no longer)(?: bother(?: to)?| need to)?"
 _PRODUCE_EN = r"(?:includ|add|writ|show|print|put|output|append|attach|run|do|us|perform|need|want)(?:e|[tn]?ing)?|with"
 _NEEDLESS_ZH = r"(?:不需要|不用|不要|不必|不再|无需|无须|没必要|(?<![分区类特级个识])别|不)(?:再|每次都?)?"

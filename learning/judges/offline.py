@@ -165,4 +165,9 @@ def _resembles(text: str, line: str) -> bool:
 
 
 def _touches_constraint(text: str, profile: Profile) -> bool:
-    return mentioned(profile, text) or any(_resembles(text, constraint.text) for constraint in profile.constraints)
+    """It has a constraint's terms, reads like one, or refuses nothing but things that one names."""
+    refusals = wording_of(text).refused
+    return mentioned(profile, text) or any(
+        _resembles(text, constraint.text) or any(map(wording_of(constraint.text).terms.issuperset, refusals))
+        for constraint in profile.constraints
+    )

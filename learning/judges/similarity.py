@@ -33,7 +33,7 @@ def stay_apart(first: Wording, second: Wording) -> bool:
 
 
 def most_related_first(texts: Sequence[str], topics: Sequence[str]) -> list[int]:
-    """Indexes of `texts`: the best match of each topic, then the second best of each, and so on. Later ones win ties."""
+    """Indexes of `texts`: each topic's best match, then each one's second best, and so on. Later ones win ties."""
     holders = defaultdict(list)
     for index, text in enumerate(texts):
         for term in wording_of(text).terms:
