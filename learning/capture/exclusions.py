@@ -9,7 +9,8 @@ _SHELL_LINE = re.compile(
     re.ASCII,
 )
 _CHAT_PHRASE = re.compile(
-    r"(?:撤销|恢复|revoke|restore) ?L-[\d-]+|看看学了什么|看提案|看观察池|归纳提问|学习一下我的问法|跑 ?sm-learn|重建 ?learned-rules"
+    r"(?:撤销|恢复|revoke|restore) ?L-[\d-]+|看看学了什么|看提案|看观察池"
+    r"|归纳提问|学习一下我的问法|跑 ?sm-learn|重建 ?learned-rules"
     r"|(?:把这些问题学进去|把这条记下来|learn these questions|remember this one)[\s\S]*",
     re.IGNORECASE,
 )
@@ -22,13 +23,15 @@ _FILLER_EN = frozenset(
     "do it that this now then and try again wait stop commit push merge ship sounds looks got problem worries".split()
 )
 _FILLER_ZH = re.compile(
-    "好的|没问题|不错|可以|继续|接着|谢谢|多谢|辛苦|收到|明白|知道|你好|开始|提交|推送|重试|下一步|等等|稍等|确认|[好嗯哦行对是请吧了啊呀并]"
+    "好的|没问题|不错|可以|继续|接着|谢谢|多谢|辛苦|收到|明白|知道|你好"
+    "|开始|提交|推送|重试|下一步|等等|稍等|确认|[好嗯哦行对是请吧了啊呀并]"
 )
 
 _FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|```.*?```|\"\"\".*?\"\"\"")
 _PASTED_LINE = re.compile(
     r"""\s*(?:
-        [>$|{}<]\s | [{}] | // | /\* | \#\s?[!\w]+\s*$ | @@ | \+\+\+ | diff\ --git | E\s{3} | at\ \S+\ ?\( | File\ " | Traceback
+        [>$|{}<]\s | [{}] | // | /\* | \#\s?[!\w]+\s*$ | @@ | \+\+\+ | diff\ --git | E\s{3}
+      | at\ \S+\ ?\( | File\ " | Traceback
       | \[?\d{4}-\d\d-\d\d[T\ ]\d | \[?\d\d:\d\d:\d\d | \S+:\d+(?::\d+)?:?\s
       | \[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAILED|FAIL|TRACE|DEPRECATION)\b | npm\ (?:ERR|WARN|warn|error)
       | (?i:error|warning|fatal|hint|remote|panic)(?:\[\w+\])?: | [\w.]*(?:Error|Exception|Warning):

@@ -51,12 +51,14 @@ _SECRETS: tuple[tuple[tuple[str, ...], str, str], ...] = (
     (("akia", "asia"), r"A[KS]IA[0-9A-Z]{12,}", SECRET),
     (
         _PREFIXES,
-        rf"(?ai){_START}(?:{'|'.join(map(re.escape, _PREFIXES))})(?=[\w-]{{0,60}}(?-i:\d|[a-z][A-Z])|[a-z]{{20}})[\w-]{{10,}}",
+        rf"(?ai){_START}(?:{'|'.join(map(re.escape, _PREFIXES))})"
+        r"(?=[\w-]{0,60}(?-i:\d|[a-z][A-Z])|[a-z]{20})[\w-]{10,}",
         SECRET,
     ),
 )
 _NAMED = (
-    rf"(?i)((?:{_KEY_NAMES})[\"'\]]{{0,2}}[ \t]{{0,9}}(?P<sign>=>|:=|[:=：]|is\b:?|就?[是为][:：]?|は|[改设]置?[成为])?[ \t]{{0,9}})"
+    rf"(?i)((?:{_KEY_NAMES})[\"'\]]{{0,2}}[ \t]{{0,9}}"
+    r"(?P<sign>=>|:=|[:=：]|is\b:?|就?[是为][:：]?|は|[改设]置?[成为])?[ \t]{0,9})"
     rf"(?:(?P<quote>[\"'`“])(?P<quoted>[^\n\"'`”]{{4,200}})[\"'`”]|(?P<bare>(?:{_VALUE}){{4,}}))"
 )
 _LONG_WORD = r"(?a)(?<![\w+/=-])[\w+/=-]{28,}"
@@ -117,7 +119,8 @@ def _without_value(named: re.Match[str]) -> str:
         is_value = has_digit or sign.lower() != "is" or not value.replace("-", "", 1).isalpha()
     else:
         is_value = has_digit and len(value) >= 6 and (not value.isdigit() or not lead.isascii() or is_password)
-    return named[1] + SECRET if is_value else named[0]
+    full_stop = "." if (named["bare"] or "").endswith(".") else ""
+    return named[1] + SECRET + full_stop if is_value else named[0]
 
 
 def _looks_random(word: str) -> bool:

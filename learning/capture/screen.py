@@ -16,7 +16,14 @@ RAW_LATIN, RAW_WIDE = 160, 50
 LONGEST_OWN_WORDS = 1_200  # a longer message is taken for a pasted document, of which only the two ends are read
 LONGEST_SENTENCE = 400
 _SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|\n")
-_QUOTED = re.compile(r"\"[^\"]{12,}\"|“[^”]{8,}”|「[^」]{8,}」")
+_QUOTED = re.compile(r"\"[^\"]{12,400}\"|“[^“”]{8,400}”|「[^「」]{8,400}」")
+_PASSAGE = re.compile(r"\"(?=\w)[^\"]{0,600}[.!?] [^\"]{0,600}(?:\"|$)|“[^“”]{0,600}[。.!！？][^“”]{1,600}”")
+# Someone else's words, by their label: what follows is not read. A judge still may, to find a demand after them.
+_PASSED_ON = re.compile(
+    r"(?:^|(?<=\n))(?:[【\[(（](?:转[发载]?|摘[录要]|引用|fwd|quote)[】\])）]|(?:转[发载自]|摘自|原文|fwd?)[:： ]"
+    r"|(?:from|per|according to) (?:an?|the) [\w ]{2,30}:)|(?:\bq|问)\d?[:：](?=.{0,400}(?:\ba|答)\d?[:：])",
+    re.IGNORECASE | re.DOTALL,
+)
 _BULLET = re.compile(r"^\s*(?:[-*•]\s+|\d{1,2}[.)]\s+|\d{1,2}、)")
 _BY_PRECEDENCE = ("correction", "redirect", "follow-up", "question", "approval")
 
@@ -46,15 +53,13 @@ def screen(text: str, profile: Profile) -> Finding | None:
     sentences = [sentence for each, sentence in typed if each == kind]
     raw = _key_sentences([each for each in sentences if _says_something(each)] or sentences)
     plain = _plain(raw)
-    homes = [skill for skill, cue in cues.ABOUT.items() if skill in profile.skills and cue.search(plain)]
+    homes = [skill for skill, cue in cues.ABOUT.items() if skill in profile.skills and cue(plain)]
     return Finding(
         type=kind,
         raw=raw,
         home=homes[0] if len(homes) == 1 else GENERAL_HOME,
-        sub=next((sub for sub, cue in cues.CORRECTED.items() if cue.search(plain)), "other")
-        if kind == "correction"
-        else "",
-        apr=("strong" if cues.KEEP_IT_UP.search(_plain(text)) else "weak") if kind == "approval" else "",
+        sub=next((sub for sub, cue in cues.CORRECTED.items() if cue(plain)), "other") if kind == "correction" else "",
+        apr=("strong" if cues.KEEP_IT_UP(_plain(text)) else "weak") if kind == "approval" else "",
         unresolved=kind != "approval" and not _says_something(raw),
     )
 
@@ -76,7 +81,7 @@ def _length(text: str) -> float:
 
 
 def _sentences(text: str) -> list[str]:
-    own = own_words(text)
+    own = _PASSAGE.sub("…", _PASSED_ON.split(own_words(text), maxsplit=1)[0])
     if len(own) > LONGEST_OWN_WORDS:
         first, *others = own.splitlines()
         own = "\n".join(line for line in (first, *others[-1:]) if len(line) <= LONGEST_OWN_WORDS)
@@ -89,32 +94,38 @@ def _sentences(text: str) -> list[str]:
 
 
 def _plain(sentence: str) -> str:
-    return _QUOTED.sub('"…"', sentence.lower().replace("’", "'"))
+    return _QUOTED.sub('""', sentence.lower().replace("’", "'").replace("—", ", ").replace("–", ", "))
 
 
 def _type_of(plain: str) -> str | None:
-    if cues.APPROVAL.search(plain) and not cues.BAN.search(plain):
+    if cues.APPROVAL(plain) and not (cues.RESERVATION(plain) or cues.BAN(plain)):
         return "approval"
-    if is_standing(plain):
-        return "redirect" if cues.REDIRECT.search(plain) else "correction"
-    if cues.LOOK_ALIKE.search(plain):
+    standing = is_standing(plain)
+    if not standing and cues.LOOK_ALIKE(plain):
         return None
-    habit = cues.HABIT.search(plain)
-    if not habit and cues.THIS_ONCE.search(plain):
-        return None
-    if cues.REDIRECT.search(plain):
+    if cues.REDIRECT(plain):
         return "redirect"
-    if habit or cues.BAN.search(plain) or cues.OTHER_WAY.search(plain) or cues.COMPLAINT.search(plain):
+    if standing or cues.HABIT(plain):
         return "correction"
-    if cues.PRACTICE.search(plain) or (
-        cues.RESEARCH.search(plain) and cues.ASKS.search(plain) and not cues.LOOK_UP.search(plain)
-    ):
-        return "follow-up" if cues.PRESSES_ON.search(plain) else "question"
-    return None
+    if cues.THIS_ONCE(plain):
+        return None
+    if cues.BAN(plain) or cues.OTHER_WAY(plain) or cues.COMPLAINT(plain):
+        return "correction"
+    return _type_of_question(plain)
+
+
+def _type_of_question(plain: str) -> str | None:
+    if cues.PRESSES_ON(plain):
+        kind = "follow-up"
+    elif cues.PRACTICE(plain) or cues.REASONING(plain) or (cues.ASKS(plain) and cues.RESEARCH(plain)):
+        kind = "follow-up" if cues.CONTINUES(plain) else "question"
+    else:
+        return None
+    return None if cues.LOOK_UP(plain) else kind
 
 
 def _says_something(sentence: str) -> bool:
-    return len(re.sub(r"\W", "", cues.EMPTY_WORDS.sub("", _plain(sentence)))) >= 2
+    return len(re.sub(r"\W", "", cues.EMPTY_WORDS.removed_from(_plain(sentence)))) >= 2
 
 
 def _key_sentences(sentences: list[str]) -> str:

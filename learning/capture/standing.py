@@ -7,7 +7,8 @@ _STANDING = re.compile(
     r"|(?:^|[.,;:!—-] ?|\b(?:and|but|so|please) )(?:(?:going|moving) forward|in (?:the )?future|for future reference)\b"
     r"|\b(?:always|never|don't|do not|please)\b[^.?]{0,120}\b(?:going forward|in (?:the )?future)\W*$"
     # 以后 also means "after", as in 上市以后, so it must open its clause or govern 都.
-    r"|(?:^|[，。；！：,;!: ]|你|请|记住|记得|麻烦|那)(?:以后|今后|往后)(?!再说|再看|再[做改弄]|会|的|有空|有机会|可能|还会|怎|能不能|[几一两三五\d]+年)"
+    r"|(?:^|[，。；！：,;!: ]|你|请|记住|记得|麻烦|那)(?:以后|今后|往后)"
+    r"(?!再说|再看|再[做改弄]|会|的|有空|有机会|可能|还会|怎|能不能|[几一两三五\d]+年)"
     r"|(?:以后|今后)(?:都|一律|统一)(?![会是没在])"
     r"|从(?:现在|今天|今往后|下次)(?:起|开始)|今後は|これからは|앞으로는",
     re.IGNORECASE,

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
+from learning.capture.exclusions import own_words
+from learning.capture.private import PRIVATE
 from learning.capture.redact import redact_typed
 from learning.capture.screen import Finding, clipped
 from learning.capture.standing import is_standing
@@ -12,12 +14,11 @@ from learning.engine.facts import GENERAL_HOME
 from learning.models import Event, JudgeQuestion, Message, Workspace
 from learning.profiles.schema import Profile
 from learning.services.capture_events import Found, event_key, findings_store
+from learning.services.vocabulary import unused_phrases_drop
 
 if TYPE_CHECKING:
     from learning.judges.answers import CaptureAnswer
     from learning.services.questions import Asker
-
-BATCH = 25
 
 
 def capture_waiting(workspace: Workspace) -> int:
@@ -27,12 +28,12 @@ def capture_waiting(workspace: Workspace) -> int:
 
 def capture_ask(workspace: Workspace, asker: "Asker", *, most: int | None) -> None:
     """Ask about up to `most` waiting messages, oldest first, until a question goes unanswered."""
-    from learning.judges.questions import capture_payload
+    from learning.judges.questions import CAPTURE_MESSAGES, capture_payload
 
     asked = 0
     previous: list[Message] = []
     while most is None or asked < most:
-        size = BATCH if most is None else min(BATCH, most - asked)
+        size = CAPTURE_MESSAGES if most is None else min(CAPTURE_MESSAGES, most - asked)
         batch = list(_waiting(workspace).order_by("at", "pk")[:size])
         if not batch or batch == previous:
             return
@@ -55,8 +56,8 @@ def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> No
         asked.update(state="passed")
         return
 
-    findings = _findings_by_message(answer, workspace.profile)
-    messages = list(asked.filter(key__in=findings).order_by("at", "pk"))
+    messages = list(asked.filter(key__in=[item.id for item in answer.events]).order_by("at", "pk"))
+    findings = _findings_by_message(answer, {each.key: each.text for each in messages}, workspace.profile)
     provisional = {event.message_id: event for event in Event.objects.filter(message__in=messages, screened=True)}
     new: list[Found] = []
     for message in messages:
@@ -75,23 +76,23 @@ def _waiting(workspace: Workspace) -> QuerySet[Message]:
     return workspace.messages.filter(state__in=("new", "screened"))
 
 
-def _findings_by_message(answer: "CaptureAnswer", profile: Profile) -> dict[str, list[Finding]]:
+def _findings_by_message(answer: "CaptureAnswer", texts: dict[str, str], profile: Profile) -> dict[str, list[Finding]]:
     findings: dict[str, list[Finding]] = defaultdict(list)
     for item in answer.events:
         of_message = findings[item.id]
         if item.unresolved:
             of_message.append(Finding("", "", unresolved=True))
-        elif item.type and item.raw:
+        elif item.type and item.id in texts:
             finding = Finding(
                 type=item.type,
-                raw=clipped(redact_typed(item.raw)),
+                raw=clipped(redact_typed(item.raw) or own_words(texts[item.id])),
                 home=profile.skill_name(item.home or GENERAL_HOME),
                 sub=(item.sub or "other") if item.type == "correction" else "",
                 apr=(item.apr or "weak") if item.type == "approval" else "",
                 norm=clipped(redact_typed(item.norm or "")),
                 section=clipped(redact_typed(item.section or "")),
             )
-            if finding not in of_message:
+            if finding not in of_message and finding.raw and PRIVATE not in finding.raw:
                 of_message.append(finding)
     return {key: sorted(each, key=lambda finding: finding.unresolved) for key, each in findings.items()}
 
@@ -102,10 +103,15 @@ def _overwrite(event: Event, finding: Finding) -> None:
         setattr(event, name, getattr(finding, name))
     event.standing = is_standing(finding.raw)
     event.screened = event.processed = False
+    former = event.intent_id
+    if event.type == "approval" or event.labelled_by == "offline":
+        event.intent, event.labelled_by = None, ""
     event.save()
+    unused_phrases_drop(event.workspace, [former] if former else [])
 
 
 def _withdraw(event: Event) -> None:
     """An event that a record rests on, or that the person has placed in a group, outlives the judge's doubt."""
     if not (event.rules.exists() or event.proposals.exists() or event.vetoes.exists() or event.labelled_by == "person"):
         event.delete()
+        unused_phrases_drop(event.workspace, [event.intent_id] if event.intent_id else [])

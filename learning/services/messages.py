@@ -62,10 +62,8 @@ def messages_expire(workspace: Workspace) -> None:
     limit = clock.now() - RETENTION
     workspace.messages.filter(read_at__lt=limit).exclude(state="erased").update(text="", context="", state="erased")
     workspace.sessions.filter(output_at__lt=limit).exclude(output="").update(output="")
-    workspace.questions.filter(kind__in=("capture", "check"), asked_at__lt=limit).delete()
-    # An unanswered question is asked again from the messages that remain.
-    for question in workspace.questions.filter(kind="capture", subject__read_on__lt=limit.date().isoformat()):
-        question.delete()
+    workspace.questions.filter(kind="check", asked_at__lt=limit).delete()
+    workspace.questions.filter(kind="capture", subject__read_on__lte=limit.date().isoformat()).delete()
 
 
 def _subjects(workspace: Workspace) -> Subjects | None:

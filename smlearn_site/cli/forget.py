@@ -1,0 +1,44 @@
+"""`smlearn forget`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from learning.errors import Refused
+from smlearn_site.cli.common import in_workspace, say, warn
+
+if TYPE_CHECKING:
+    from learning.models import Workspace
+
+
+@click.command()
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--all", "everything", is_flag=True, help="Erase every event and message of this workspace.")
+@click.option("--yes", is_flag=True, help="Do not ask before erasing everything.")
+@in_workspace
+def forget(workspace: "Workspace", ids: tuple[str, ...], everything: bool, yes: bool) -> None:
+    """Erase the stored text of events or messages, or of the whole workspace. It cannot be undone.
+
+    The ids are those that `smlearn events` and `smlearn messages` list.
+    """
+    from learning.services.forget import event_forget, message_forget, workspace_forget
+
+    if bool(ids) == everything:
+        raise click.UsageError("give the ids of events or messages, or --all for the whole workspace")
+    events = list(workspace.events.filter(key__in=ids))
+    messages = list(workspace.messages.filter(key__in=ids))
+    known = {each.key for each in events} | {each.key for each in messages}
+    if unknown := [key for key in ids if key not in known]:
+        raise Refused(f"there is no event or message {unknown[0]} in this workspace; nothing was erased")
+    if everything and not yes:
+        question = f"Erase all that was said in {workspace.name}, with its reports, mentor imports and file backups?"
+        click.confirm(f"{question} (--yes skips this question)", abort=True, err=True)
+
+    notes = workspace_forget(workspace, actor="person") if everything else []
+    for event in events:
+        notes += event_forget(event, actor="person")
+    for message in messages:
+        notes += message_forget(message, actor="person")
+    say(f"Erased the text of {workspace.name if everything else ', '.join(ids)}.")
+    for note in reversed(dict.fromkeys(reversed(notes))):
+        warn(note)
