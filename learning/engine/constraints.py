@@ -14,11 +14,11 @@ from learning.profiles.schema import Constraint, Profile
 _SENTENCE_END = re.compile(r"[;!。\n]|\.(?:\s|$)|(?<=\?)")
 _DECORATION = re.compile(r"[`*\"“”「」『』《》【】\[\]]")
 _REACH = 200  # characters around an act in which its stance is looked for
-_TURN = re.compile(
-    r"\bbut\b|\b(?:and|so) (?:just|simply|then)\b|,\s*(?:just|simply|then|always)\b|—|\s-\s|但|而是|(?<![不别要])就"
-)
+_TURN = re.compile(r"\bbut\b|\b(?:and|so) (?:just|simply|then)\b|,\s*(?:just|simply|then|always)\b|—|\s-\s|但|而是")
 _SUPPOSITION = re.compile(r"\s*(?:if|when|whenever|once|after|before|unless|while|in case|for)\b")
-_LIST_GOES_ON = re.compile(r"\b(?:or|nor)\b")
+_LIST_GOES_ON = re.compile(r"\b(?:or|nor)\b|, and\b")
+_ASIDE = re.compile(r"\b(never|not|don't), [^,]{1,40},")
+_CHINESE_CONDITION = re.compile(r"^(?!.*(?:不[要能得许准可]|别|禁|勿)).*就")
 _ENCOURAGEMENT = re.compile(r"\b(?:don'?t|do not|never) (?:hesitate|be afraid|forget) to\b|别忘了?|不要忘[记了]?")
 _NOT_AN_ORDER = re.compile(
     r"\b(?:never|not|no|nor|neither|nothing|nobody|cannot|dont|\w+n't|without|instead of|rather than|stop|quit"
@@ -28,7 +28,9 @@ _NOT_AN_ORDER = re.compile(
     r"|不(?![过然同少管论稳通到了])|(?<![分区类特级个识差性])别(?![的人])|勿|禁|未经|没有?(?!用|必要)|无[需须]|避免|防止|杜绝|拒绝|拦截"
     r"|为什么|为啥|怎么|谁|是否|有无|又|警惕|识别|排查"
 )
-_ONLY_SUPPOSED = re.compile(
+_ONLY_SPOKEN_OF = re.compile(
+    r"(?<!\bok )(?<!okay )(?<!fine )(?<!free )(?<!sure )(?<!safe )(?<!allowed )(?<!remember )\bto $"
+    r"|\b(?:for|of|about|from|with) $|"
     r"\b(?:if|when|whenever|after|unless) (?:you|we|i|they|someone)(?: \w+){0,3} $|\b(?:if|when|whenever|after) $"
     r"|(?:如果|假如|一旦|若)[^,]{0,3}$"
 )
@@ -91,14 +93,14 @@ def _is_ordered(found: re.Match[str]) -> bool:
     sentence = found.string
     before, onwards = sentence[max(0, start - _REACH) : start], sentence[start : start + _REACH]
     lead = _governing(before, onwards)
-    if _NOT_AN_ORDER.search(lead) or _ONLY_SUPPOSED.search(lead):
+    if _NOT_AN_ORDER.search(lead) or _ONLY_SPOKEN_OF.search(lead):
         return False
     return not _DISOWNED.match(sentence[found.end() : found.end() + _REACH])
 
 
 def _governing(before: str, onwards: str) -> str:
     """The words before an act that can forbid it. A "never" reaches across commas only along a list."""
-    clauses = _TURN.split(before)[-1].split(",")
+    clauses = _TURN.split(_ASIDE.sub(r"\1", before))[-1].split(",")
     if not _LIST_GOES_ON.search(clauses[-1] + onwards):
-        return clauses[-1]
+        return _CHINESE_CONDITION.sub("", clauses[-1])
     return ",".join([*(clause for clause in clauses[:-1] if not _SUPPOSITION.match(clause)), clauses[-1]])

@@ -10,7 +10,9 @@ _ITSELF = (
     r"|whenever|if|so|that|which|until|unless|as|by|before|after|instead|rather|entirely|altogether|completely|down"
     r"|into|because|during|while|anymore|again|every|next|going)\b)"
 )
-_THAT = r"(?:所有|全部|整个|整段|[这那][个些段]|[^,的并但和留]{1,6}的|[^,的并但留]{1,6}[和与及、])?"
+_THAT = (
+    r"(?:所有|全部|整个|整段|[这那][个些段]|[^,的并但和留]{0,5}[尾末后面里中上告料报出]的|[^,的并但留]{1,6}[和与及、])?"
+)
 _NOT_ITS_PART = r"(?![里中内的前后上下时]|[之以][外前后中]|[^,]{0,3}(?:保留|不变|不动|照旧))"
 _THEN = r"(?:[这那]一?[段节块步个]|部分|段落|步骤|标签|标注)?(?:[和与及、][^,]{1,8}?)?(?:(?:太|没|很|有点)[^,]{1,6},?)?"
 _ADVERBS = r"(?:以后|今后|一律|全部|统一|直接|干脆|可以|可|都|就|也|先|请|给我|尽量|要|不要|不能|不得|不可|别|不){0,4}"
@@ -23,7 +25,10 @@ _REMOVE_EN = (
 _REMOVED_EN = r"skipped|omitted|dropped|removed|deleted|disabled|bypassed|ignored|left out"
 _REMOVE_ZH = r"删[除掉去了]|去[掉除]|[拿砍]掉|移除|省[略掉去]|略[去过]|[跳绕]过|取消|禁用|关[掉闭]|注释掉|忽略|隐藏"
 _NEEDLESS_EN = r"(?:don'?t|do not|never|no need to|stop|no longer)(?: bother(?: to)?| need to)?"
-_PRODUCE_EN = r"(?:includ|add|writ|show|print|put|output|append|attach|run|do|us|perform|need|want)(?:e|[tn]?ing)?|with"
+_PRODUCE_EN = (
+    r"(?:includ|add|writ|show|print|put|output|append|attach|run|do|us|perform|need|want|label|tag)"
+    r"(?:e|[tnlg]?ing)?|with"
+)
 _NEEDLESS_ZH = r"(?:不需要|不用|不要|不必|不再|无需|无须|没必要|(?<![分区类特级个识])别|不)(?:再|每次都?)?"
 _PRODUCE_ZH = r"(?:写|加|放|附|带|列|标注|标|输出|显示|保留|包含|添加|做|跑|执行|运行|走)[上出]?"
 _SHRINK_EN = r"shorten|compress|condense|abbreviate|trim|truncate|collapse|shrink|summari[sz]e|minimi[sz]e"
@@ -54,6 +59,7 @@ def _omitted(thing: str) -> list[str]:
         *_dropped(thing),
         rf"\b{_NEEDLESS_EN} (?:{_PRODUCE_EN}) {_THE}{thing}{_ITSELF}(?! (?:in|at|before|after|as|that|which|with)\b)",
         rf"\bno need for {_THE}{thing}{_ITSELF}",
+        rf"\bno more {thing}{_ITSELF}",
         rf"{thing}(?: section| step)? (?P<act>(?:is|are) (?:unnecessary|optional|not needed))",
         rf"{_NEEDLESS_ZH}(?:{_PRODUCE_ZH})?{thing}(?:[这那]一?[段节块步]|部分|标签|标注)?(?:{_ENDS}|(?=[和与及、]))(?!,[^,]*[不别])",
         rf"{thing}{_THEN},?{_ADVERBS}?(?P<act>{_NEEDLESS_ZH}{_PRODUCE_ZH}|不要了|不用了|不需要|免了|留空){_ENDS}",

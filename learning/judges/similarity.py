@@ -10,6 +10,8 @@ from learning.judges.wording import Wording, wording_of
 # One or two letters of an alphabet say little, while one ideograph is nearly a word.
 LETTER_WEIGHTS = (0.2, 0.5, 1.0)
 FIRST_IDEOGRAPH = 0x3040
+_SAME_TOPIC = 0.3
+_SAME_SENTENCE = 0.6
 
 
 def similarity(a: str, b: str) -> float:
@@ -22,9 +24,11 @@ def opposes(a: str, b: str) -> bool:
     """One refuses what the other wants, or they are one sentence but for a number or a pair of opposites."""
     first, second = wording_of(a), wording_of(b)
     for terms, wanted in _disputes(first, second):
-        if terms[0] in wanted and 2 * len(wanted.intersection(terms)) > len(set(terms)):
+        # One common word in passing is a coincidence: the dispute must be much of a sentence, or they must be alike.
+        central = 3 * len(wanted) >= min(len(first.terms), len(second.terms)) or similarity(a, b) >= _SAME_TOPIC
+        if terms[0] in wanted and 2 * len(wanted) > len(set(terms)) and central:
             return True
-    return _values_differ(first, second) and similarity(a, b) >= 0.6
+    return _values_differ(first, second) and similarity(a, b) >= _SAME_SENTENCE
 
 
 def stay_apart(first: Wording, second: Wording) -> bool:

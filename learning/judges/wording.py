@@ -19,6 +19,7 @@ _FILLER = frozenset(
 )
 _FILLER_PHRASES = re.compile(
     r"\b(?:from now on|going forward|in (?:the )?future|every time|next time|(?:more|some|any) (?:colou?r|details?))\b"
+    r"|\b(?:don['’]?t|do not|never) forget\b|(?:不要|别)(?:忘记?|漏掉?)"
     r"|['’](?:s|re|ve|ll|d|m)\b"
     r"|从现在起|从今以后|以后|今后|下次|每次|记得|麻烦|请问|帮我|给我|能不能|可不可以|是不是|有没有|要不要|怎么样|是多少"
     r"|是什么|一下|一点|这个|那个|这里|这边|这家|我们|你们|谢谢|继续|好的|还是|可以|看看|说说|讲讲"
@@ -26,8 +27,8 @@ _FILLER_PHRASES = re.compile(
 )
 _REFUSAL = re.compile(
     r"\b(?:don['’]?t|(?:should|must)n['’]?t|never|not|no|without|stop|avoid|instead of|rather than"
-    r"|remove|drop|delete|omit|skip|exclude|disable|hide|leave out|get rid of|forget)\b"
-    r"|不需要|不要|不用|不必|不许|不准|不得|不是|无需|禁止|避免|去掉|删掉|删除|拿掉|移除|省略|跳过|忘记|忘|漏"
+    r"|remove|drop|delete|omit|skip|exclude|disable|hide|leave out|get rid of)\b"
+    r"|不需要|不要|不用|不必|不许|不准|不得|不是|无需|禁止|避免|去掉|删掉|删除|拿掉|移除|省略|跳过"
     r"|不(?=[看写加放列做带])|(?<![分区类特级个识差性告])别(?![的人名])"
 )
 # These add nothing to what is asked for: "add a table" wants, and "don't add a table" refuses, the table.

@@ -80,6 +80,8 @@ def test_opposite_demands_stay_apart(pair):
         ("don't forget the changelog", "add the changelog"),
         ("don't mock the database in tests", "in tests, never mock the database"),
         ("don't commit lock files", "run the linter before each commit"),
+        ("漏了币种", "标注币种"),
+        ("group review findings by severity, not file by file", "Keep each test file beside its source module."),
         ("list three risks", "list 3 risks"),
         ("wrap at 80 columns", "retry 3 times"),
         ("分别列出各地区收入", "列出各地区收入"),
