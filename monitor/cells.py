@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from monitor.errors import BadInput
@@ -16,7 +16,9 @@ YES = {"true", "t", "yes", "y", "correct", "right", "pass", "wahr", "vrai", "是
 NO = {"false", "f", "no", "n", "incorrect", "wrong", "fail", "falsch", "faux", "否", "错", "错误", "假"}
 NUMBER = re.compile(r"[+-]?(\d{1,30}[.,]?\d{0,60}|[.,]\d{1,60})(e[+-]?\d{1,3})?")
 YEAR_LAST = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2}(\d{2})?\b")
-# Smaller numbers are durations, years or spreadsheet serials, and no dates of an agent's work.
+# Both only match the years in which agents have worked, so neither can be taken for the other.
+SPREADSHEET_DAYS = re.compile(r"[45]\d{4}([.,]\d+)?")
+SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 EPOCH_SECONDS = re.compile(r"(1\d{9})(\d{3}|\.\d+)?")
 
 
@@ -61,7 +63,9 @@ def time_of(cell: object, *, day_first: bool | None) -> datetime | None:
     if not text:
         return None
     if epoch := EPOCH_SECONDS.fullmatch(text):
-        return datetime.fromtimestamp(int(epoch[1]), UTC)
+        return datetime.fromtimestamp(int(epoch[1]), UTC).astimezone()
+    if SPREADSHEET_DAYS.fullmatch(text):
+        return (SPREADSHEET_DAY_ZERO + timedelta(days=float(text.replace(",", ".")))).astimezone()
     year_last = YEAR_LAST.match(text)
     if year_last and day_first is None and int(year_last[1]) != int(year_last[2]):
         raise BadInput(_("the date %(value)s could be day or month first; write it as YYYY-MM-DD", value=quoted(text)))

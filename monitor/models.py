@@ -19,6 +19,7 @@ class Domain(models.Model):
 
     scope = models.CharField(_("scope"), max_length=64, blank=True)
     name = models.CharField(_("name"), max_length=MOST_DOMAIN_CHARACTERS)
+    key = models.TextField()  # the name without letter case
     help_threshold = models.FloatField(_("help threshold"), default=HELP_UNCERTAINTY)
     alarms_since_step = models.PositiveIntegerField(default=0)
     outcomes = models.PositiveIntegerField(_("outcomes"), default=0)
@@ -35,7 +36,7 @@ class Domain(models.Model):
     class Meta:
         verbose_name = _("domain")
         verbose_name_plural = _("domains")
-        constraints = [models.UniqueConstraint(fields=["scope", "name"], name="monitor_one_domain_per_name")]
+        constraints = [models.UniqueConstraint(fields=["scope", "key"], name="monitor_one_domain_per_name")]
 
     def __str__(self) -> str:
         return self.name

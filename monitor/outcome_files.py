@@ -5,17 +5,20 @@ import io
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from itertools import islice
+from pathlib import PurePath
 from typing import IO, NamedTuple
 
 from monitor import cells
 from monitor.errors import BadInput
 from monitor.tables import match_columns, read_table
-from monitor.values import DEFAULT_DOMAIN, domain_name, parse_json
+from monitor.values import DEFAULT_DOMAIN, domain_key, domain_name, parse_json
 from monitor.wording import Phrase as _
 from monitor.wording import quoted
 
 MOST_BYTES = 50_000_000
 MOST_ROWS = 2_000_000
+# An import holds SQLite's only write lock, which others wait for.
+MOST_IMPORTED_ROWS = 50_000
 PERCENT_HEADINGS = ("confidence %", "confidence pct", "confidence percent", "confidence 0-100", "置信度 %")
 COLUMNS = {
     "confidence": ("stated confidence", "conf", "probability", "prob", "置信度", *PERCENT_HEADINGS),
@@ -40,16 +43,20 @@ def read_outcomes(
 ) -> list[Outcome]:
     """`scale` is the number that stands for certainty, and `domain` is for rows that name none."""
     text = _text_of(file)
-    is_json = text.lstrip().startswith(("[", "{")) and not name.lower().endswith((".csv", ".tsv"))
-    rows = list(islice(_json_rows(text) if is_json else _table_rows(text), most_rows + 1))
+    rows = list(islice(_json_rows(text) if _is_json(text, name) else _table_rows(text), most_rows + 1))
     if not rows:
         raise BadInput(_("there are no rows"))
     if len(rows) > most_rows:
         raise BadInput(_("there are more than %(most)s rows; split the file", most=f"{most_rows:,}"))
     day_first = cells.day_comes_first({str(fields["date"]) for _row, fields in rows if "date" in fields})
 
+    first_spellings: dict[str, str] = {}
+
+    def spelled(cell: str) -> str:
+        return first_spellings.setdefault(domain_key(domain_name(cell)), domain_name(cell))
+
     # Stated confidences take few values, so most cells have been seen before.
-    confidence_of, correct_of, name_of = map(functools.cache, (cells.confidence_of, cells.correct_of, domain_name))
+    confidence_of, correct_of, name_of = map(functools.cache, (cells.confidence_of, cells.correct_of, spelled))
     outcomes = []
     for row, fields in rows:
         try:
@@ -64,6 +71,13 @@ def read_outcomes(
         except BadInput as error:
             raise error.in_row(row) from error
     return outcomes
+
+
+def _is_json(text: str, name: str) -> bool:
+    suffix = PurePath(name).suffix.lower()
+    if suffix in (".json", ".jsonl", ".ndjson"):
+        return bool(text.strip())
+    return suffix not in (".csv", ".tsv") and text.lstrip().startswith(("[", "{"))
 
 
 def _scale_of(fields: Mapping[str, object], scale: int) -> int:

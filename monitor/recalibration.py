@@ -31,6 +31,12 @@ def fit(tally: Tally) -> list[list[float]]:
     return np.column_stack([tally.levels[corners], fitted.x[corners]]).tolist()
 
 
+def fit_if_it_helps(tally: Tally) -> list[list[float]]:
+    """On an agent that is calibrated already, a fitted map only adds noise, so its confidence is kept as stated."""
+    judged = held_out(tally)
+    return fit(tally) if judged and judged.ece_after < judged.ece_before else [[0.0, 0.0], [1.0, 1.0]]
+
+
 def recalibrate(knots: Knots, confidence: float) -> float:
     return float(np.interp(confidence, *np.transpose(knots)))
 

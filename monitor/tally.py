@@ -1,7 +1,10 @@
 """Outcomes counted by level of confidence. Every metric works on this, so none depends on the order of rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,26 +33,26 @@ class Tally:
         return self.counts - self.rights
 
     @classmethod
-    def of_pairs(cls, pairs: Iterable[object]) -> "Tally":
-        confidences, corrects = [], []
-        for row, pair in enumerate(pairs, 1):
-            try:
-                if not isinstance(pair, list | tuple | np.ndarray) or len(pair) != 2:
-                    raise BadInput(_("expected [confidence, correct], not %(value)s", value=quoted(pair)))
-                confidences.append(unit_number("confidence", pair[0]))
-                corrects.append(truth("correct", pair[1]))
-            except BadInput as error:
-                raise error.in_row(row) from error
-        return cls.of_columns(confidences, corrects)
+    def of_pairs(cls, pairs: Iterable[Any]) -> "Tally":
+        listed = list(pairs)
+        # Checking a row at a time is slow, so it is left for unusual types and for naming a bad row.
+        if set(map(type, listed)) <= {list, tuple} and set(map(len, listed)) == {2}:
+            confidences, corrects = (list(map(itemgetter(column), listed)) for column in (0, 1))
+            if set(map(type, confidences)) <= {float, int} and set(map(type, corrects)) <= {bool, int}:
+                with suppress(OverflowError):
+                    return cls.of_columns(confidences, corrects)
+        checked = list(_checked(listed))
+        return cls.of_columns([pair[0] for pair in checked], [pair[1] for pair in checked])
 
     @classmethod
     def of_columns(cls, confidences: ArrayLike, corrects: ArrayLike) -> "Tally":
-        """From values that were already checked."""
-        stated = np.asarray(confidences, dtype=np.float64)
+        stated, outcomes = np.asarray(confidences, dtype=np.float64), np.asarray(corrects)
         if not stated.size:
             raise BadInput(_("there are no rows"))
+        if not ((stated >= 0) & (stated <= 1) & ((outcomes == 0) | (outcomes == 1))).all():
+            list(_checked(zip(stated.tolist(), outcomes.tolist(), strict=True)))
         levels, counts = np.unique(stated, return_counts=True)
-        right_levels, right_counts = np.unique(stated[np.asarray(corrects, dtype=bool)], return_counts=True)
+        right_levels, right_counts = np.unique(stated[outcomes == 1], return_counts=True)
         rights = np.zeros_like(counts)
         rights[np.searchsorted(levels, right_levels)] = right_counts
         return cls(levels, counts, rights)
@@ -70,3 +73,13 @@ class Tally:
     def _part(self, counts: Counts, rights: Counts) -> "Tally":
         kept = counts > 0
         return Tally(self.levels[kept], counts[kept], rights[kept])
+
+
+def _checked(pairs: Iterable[object]) -> Iterator[tuple[float, bool]]:
+    for row, pair in enumerate(pairs, 1):
+        try:
+            if not isinstance(pair, list | tuple | np.ndarray) or len(pair) != 2:
+                raise BadInput(_("expected [confidence, correct], not %(value)s", value=quoted(pair)))
+            yield unit_number("confidence", pair[0]), truth("correct", pair[1])
+        except BadInput as error:
+            raise error.in_row(row) from error

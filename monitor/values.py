@@ -44,6 +44,11 @@ def domain_name(value: object) -> str:
     )
 
 
+def domain_key(name: str) -> str:
+    """Agents do not keep to one letter case, and a domain spelled two ways would be tuned by half its evidence."""
+    return unicodedata.normalize("NFKC", name).casefold()
+
+
 def parse_json(text: str | bytes) -> object:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats)

@@ -12,7 +12,7 @@ from monitor.models import LoggedDecision
 from monitor.policy import Verdict
 from monitor.report import MOST_PERIODS, Counted, period_start
 from monitor.selectors.outcomes import counted
-from monitor.values import LEARNER_DOMAIN
+from monitor.values import LEARNER_DOMAIN, domain_key
 
 NOVELTY_BANDS = 5
 Decisions = QuerySet[LoggedDecision]
@@ -45,7 +45,7 @@ class Alarms:
 def decisions_in(scope: str, domain: str = "") -> Decisions:
     """Without a domain, all but the learner's, whose confidence is not the agent's."""
     decisions = LoggedDecision.objects.filter(domain__scope=scope)
-    return decisions.filter(domain__name=domain) if domain else decisions.exclude(domain__name=LEARNER_DOMAIN)
+    return decisions.filter(domain__key=domain_key(domain)) if domain else decisions.exclude(domain__key=LEARNER_DOMAIN)
 
 
 def outcomes_counted(decisions: Decisions) -> list[Counted]:

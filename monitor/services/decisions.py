@@ -15,7 +15,7 @@ from monitor.policy import NUMBERS, Decision, State, decide
 from monitor.selectors.outcomes import certificate_of, tally_of
 from monitor.services.domains import domain_lock
 from monitor.services.thresholds import alarm_count, certify_if_due
-from monitor.values import LEARNER_DOMAIN, domain_name, truth, unit_number
+from monitor.values import LEARNER_DOMAIN, domain_key, domain_name, truth, unit_number
 from monitor.wording import Phrase as _
 from monitor.wording import quoted
 
@@ -49,7 +49,7 @@ def decision_log(
 def decision_preview(state: Mapping[str, object], *, scope: str = "", language: str = "en") -> dict[str, Any]:
     """What would be decided. Nothing is stored, and no alarm is counted."""
     name = State.parse(state).domain
-    domain = Domain.objects.filter(scope=scope, name=name).first() or Domain(scope=scope, name=name)
+    domain = Domain.objects.filter(scope=scope, key=domain_key(name)).first() or Domain(scope=scope, name=name)
     decision = _decide_in(domain, state)
     return _answer(decision, domain) | {"reason": decision.phrase.in_language(language)}
 
@@ -88,14 +88,14 @@ def outcomes_changed(domain: Domain, *, refit: bool) -> None:
     if domain.outcomes < recalibration.LEAST_OUTCOMES:
         domain.recalibration, domain.recalibrated_at_outcomes = [], 0
     elif refit or domain.outcomes >= REFIT_AT_GROWTH * domain.recalibrated_at_outcomes:
-        domain.recalibration = recalibration.fit(tally_of(domain.decisions.all()))
+        domain.recalibration = recalibration.fit_if_it_helps(tally_of(domain.decisions.all()))
         domain.recalibrated_at_outcomes = domain.outcomes
     certify_if_due(domain)
     domain.save()
 
 
 def refuse_learner_domain(name: str) -> None:
-    if name == LEARNER_DOMAIN:
+    if domain_key(name) == LEARNER_DOMAIN:
         raise BadInput(_("the domain %(name)s is kept for the learner's own drafts; choose another", name=name))
 
 

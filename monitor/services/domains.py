@@ -5,6 +5,7 @@ from django.db import transaction
 from monitor.errors import BadInput
 from monitor.models import Domain, ThresholdChange
 from monitor.signals import tuned
+from monitor.values import domain_key
 from monitor.wording import Phrase as _
 
 MOST_DOMAINS = 500
@@ -14,7 +15,7 @@ AUTOMATIC = "smlearn"
 def domain_lock(scope: str, name: str) -> Domain:
     """Call inside a transaction. The domain is made on first use."""
     domains = Domain.objects.select_for_update()
-    domain, created = domains.get_or_create(scope=scope, name=name)
+    domain, created = domains.get_or_create(scope=scope, key=domain_key(name), defaults={"name": name})
     if created and Domain.objects.filter(scope=scope).count() > MOST_DOMAINS:
         raise BadInput(_("there can be at most %(most)s domains; a domain names a kind of task", most=MOST_DOMAINS))
     return domain

@@ -1,7 +1,6 @@
 """Outcomes from a file. An import is stored whole or not at all, and can be taken out again."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -14,15 +13,13 @@ from monitor.selectors.outcomes import with_outcomes
 from monitor.services.decisions import outcomes_changed, refuse_learner_domain
 from monitor.services.domains import change_record, domain_lock
 from monitor.services.thresholds import certificate_drop
+from monitor.values import domain_key
 from monitor.wording import Phrase as _
-
-# An import holds SQLite's only write lock, which others wait for.
-MOST_IMPORTED_ROWS = 50_000
 
 
 def outcomes_import(outcomes: Sequence[Outcome], *, name: str, actor: str, scope: str = "") -> OutcomeImport:
-    per_domain = Counter(outcome.domain for outcome in outcomes)
-    for domain_name in per_domain:
+    domain_names = sorted(dict.fromkeys(outcome.domain for outcome in outcomes), key=domain_key)
+    for domain_name in domain_names:
         refuse_learner_domain(domain_name)
     rows = sorted(repr((*outcome[:3], outcome.at and outcome.at.timestamp())) for outcome in outcomes)
     digest = hashlib.sha256("".join(rows).encode()).hexdigest()
@@ -35,7 +32,7 @@ def outcomes_import(outcomes: Sequence[Outcome], *, name: str, actor: str, scope
         if not created:
             raise BadInput(_("these outcomes were already imported, from %(name)s", name=imported.name))
         # Always in the same order, so that two imports cannot each hold a domain that the other wants.
-        domains = {domain_name: domain_lock(scope, domain_name) for domain_name in sorted(per_domain)}
+        domains = {domain_name: domain_lock(scope, domain_name) for domain_name in domain_names}
         LoggedDecision.objects.bulk_create(
             (
                 LoggedDecision(
@@ -51,8 +48,8 @@ def outcomes_import(outcomes: Sequence[Outcome], *, name: str, actor: str, scope
             ),
             batch_size=2000,
         )
-        for domain in domains.values():
-            domain.outcomes += per_domain[domain.name]
+        for domain in {domain.pk: domain for domain in domains.values()}.values():
+            domain.outcomes = with_outcomes(domain.decisions.all()).count()
             outcomes_changed(domain, refit=True)
     return imported
 
@@ -64,7 +61,7 @@ def import_remove(import_id: int, *, actor: str, scope: str = "") -> None:
     if imported is None:
         raise BadInput(_("no imported file has the number %(number)s", number=import_id))
     touched = Domain.objects.filter(pk__in=imported.decisions.values("domain"))
-    domains = list(touched.select_for_update().order_by("name"))
+    domains = list(touched.select_for_update().order_by("key"))
     imported.delete()
     for domain in domains:
         domain.outcomes = with_outcomes(domain.decisions.all()).count()

@@ -10,7 +10,7 @@ from monitor.models import Domain, ThresholdChange
 from monitor.policy import HELP_UNCERTAINTY
 from monitor.selectors.outcomes import tally_of
 from monitor.services.domains import AUTOMATIC, change_record, domain_lock
-from monitor.values import domain_name
+from monitor.values import domain_key, domain_name
 from monitor.wording import Phrase as _
 from monitor.wording import quoted
 
@@ -70,7 +70,7 @@ def certification_start(name: str, *, budget: float, actor: str, scope: str = ""
 
 @transaction.atomic
 def certification_stop(name: str, *, actor: str, scope: str = "") -> Domain:
-    domain = Domain.objects.select_for_update().filter(scope=scope, name=domain_name(name)).first()
+    domain = Domain.objects.select_for_update().filter(scope=scope, key=domain_key(domain_name(name))).first()
     if domain is None:
         raise BadInput(_("there is no domain %(name)s", name=quoted(name)))
     if domain.certifying:

@@ -30,7 +30,7 @@ def axis(title: str, **options: Any) -> Config:
 
 
 def share_axis(title: str, **options: Any) -> Config:
-    ticks = {"format": {"style": "percent", "maximumFractionDigits": 1}, "maxTicksLimit": 6}
+    ticks = {"format": {"style": "percent", "minimumFractionDigits": 0, "maximumFractionDigits": 1}, "maxTicksLimit": 6}
     return axis(title, min=0, ticks=ticks, **options)
 
 

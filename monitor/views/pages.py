@@ -13,11 +13,10 @@ from monitor.certification import certify
 from monitor.errors import BadInput
 from monitor.forms import BudgetForm, StateForm, UploadForm
 from monitor.models import OutcomeImport, ThresholdChange
-from monitor.outcome_files import read_outcomes
+from monitor.outcome_files import MOST_IMPORTED_ROWS, read_outcomes
 from monitor.policy import HELP_UNCERTAINTY, NUMBERS
 from monitor.selectors import activity
 from monitor.selectors.outcomes import certificate_of
-from monitor.services.imports import MOST_IMPORTED_ROWS
 from monitor.values import LEARNER_DOMAIN, domain_name
 from monitor.views import activity_figures, calibration_figures
 from monitor.views.place import Place, worded

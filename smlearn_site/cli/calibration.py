@@ -1,14 +1,14 @@
 from dataclasses import asdict
-from typing import IO, Any
+from typing import Any
 
 import click
 
 from monitor import report
 from monitor.cells import SCALES
 from monitor.certification import certify
-from monitor.outcome_files import Outcome, read_outcomes
+from monitor.outcome_files import MOST_IMPORTED_ROWS, MOST_ROWS, Outcome, read_outcomes
 from monitor.report import Counted, Summary
-from monitor.values import DEFAULT_DOMAIN, domain_name
+from monitor.values import DEFAULT_DOMAIN, domain_key, domain_name
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import json_option, say, say_json, say_table, warn
 from smlearn_site.cli.monitor_options import bin_options, brief_bad_input
@@ -17,7 +17,7 @@ MOST_DOMAINS_MEASURED = 500
 
 
 @click.command()
-@click.argument("file", type=click.File("rb", lazy=True), required=False)
+@click.argument("file", required=False)
 @click.option("--domain", help="Measure this domain only. Rows of FILE that name no domain belong to it.")
 @click.option("--scale", type=click.Choice(SCALES), default=1, help="The confidence that stands for certainty.")
 @bin_options
@@ -26,7 +26,7 @@ MOST_DOMAINS_MEASURED = 500
 @json_option
 @brief_bad_input()
 def calibration(
-    file: IO[bytes] | None,
+    file: str | None,
     domain: str | None,
     scale: int,
     budget: float | None,
@@ -45,7 +45,7 @@ def calibration(
         rows = [
             Counted(one.domain, one.at.date() if one.at else None, one.confidence, 1, one.correct)
             for one in outcomes
-            if not domain or one.domain == domain
+            if not domain or domain_key(one.domain) == domain_key(domain)
         ]
     elif store:
         raise click.ClickException("--import needs a FILE")
@@ -65,7 +65,7 @@ def calibration(
     }
     certificate = None if budget is None else certify(tally, budget)
     if store and file is not None:
-        _store(outcomes, file.name)
+        _store(outcomes, file)
 
     if as_json:
         say_json(
@@ -82,15 +82,10 @@ def calibration(
         say(f"\n{certificate.promise}")
 
 
-def _read(file: IO[bytes], *, scale: int, domain: str, store: bool) -> list[Outcome]:
-    limit = {}
-    if store:
-        boot()
-        from monitor.services.imports import MOST_IMPORTED_ROWS
-
-        limit["most_rows"] = MOST_IMPORTED_ROWS
-    with brief_bad_input(file.name):
-        return read_outcomes(file, name=file.name, scale=scale, domain=domain, **limit)
+def _read(path: str, *, scale: int, domain: str, store: bool) -> list[Outcome]:
+    most_rows = MOST_IMPORTED_ROWS if store else MOST_ROWS
+    with brief_bad_input(path), click.open_file(path, "rb") as file:
+        return read_outcomes(file, name=path, scale=scale, domain=domain, most_rows=most_rows)
 
 
 def _logged(domain: str) -> list[Counted]:
@@ -101,6 +96,7 @@ def _logged(domain: str) -> list[Counted]:
 
 
 def _store(outcomes: list[Outcome], path: str) -> None:
+    boot()
     from monitor.services import outcomes_import
 
     imported = outcomes_import(outcomes, name=click.format_filename(path, shorten=True), actor="person")

@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from pathlib import Path
 
 import click
@@ -18,9 +17,15 @@ def _own_folder() -> Path:
     return data_home()
 
 
-def _folder_argument(*, exists: bool) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    kind = click.Path(exists=exists, file_okay=False, path_type=Path)
-    return click.argument("folder", metavar="[DIR]", type=kind, required=False, callback=_chosen)
+def _read(folder: Path) -> patterns.Patterns:
+    if not folder.is_dir():
+        raise click.ClickException(f"there is no folder {folder}")
+    return patterns.read(folder)
+
+
+folder_argument = click.argument(
+    "folder", metavar="[DIR]", type=click.Path(path_type=Path), required=False, callback=_chosen
+)
 
 
 @click.group()
@@ -33,7 +38,7 @@ def learner() -> None:
 
 
 @learner.command()
-@_folder_argument(exists=False)
+@folder_argument
 @click.option("--capability", default="general", show_default=True, help="What was done.")
 @click.option("--fail", is_flag=True, help="It failed.")
 @click.option("--error", default="", help="The kind of error. Implies --fail.")
@@ -46,7 +51,7 @@ def record(folder: Path, capability: str, fail: bool, error: str, note: str) -> 
 
 
 @learner.command()
-@_folder_argument(exists=False)
+@folder_argument
 @click.option("--key", required=True, help="What the preference is about.")
 @click.option("--val", "value", required=True, help="The preference. An empty one takes it back.")
 @brief_bad_input()
@@ -58,12 +63,12 @@ def prefer(folder: Path, key: str, value: str) -> None:
 
 
 @learner.command()
-@_folder_argument(exists=True)
+@folder_argument
 @json_option
 @brief_bad_input()
 def insight(folder: Path, as_json: bool) -> None:
     """Show what is frequent, what fails and what is preferred."""
-    found = advice.insight(patterns.read(folder))
+    found = advice.insight(_read(folder))
     if as_json:
         say_json(found)
         return
@@ -78,12 +83,12 @@ def insight(folder: Path, as_json: bool) -> None:
 
 
 @learner.command()
-@_folder_argument(exists=True)
+@folder_argument
 @json_option
 @brief_bad_input()
 def reflect(folder: Path, as_json: bool) -> None:
     """Give advice, from 10 operations or 3 errors on."""
-    counts = patterns.read(folder)
+    counts = _read(folder)
     lines = advice.reflect(counts)
     if lines:
         patterns.keep_advice(folder, lines)
