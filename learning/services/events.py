@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from learning import clock
+from learning.capture.quotations import FORGOTTEN, FORGOTTEN_BRIEFLY
 from learning.capture.redact import redact
 from learning.capture.standing import is_standing
 from learning.models import BadLine, Event, Message, Session, Workspace
@@ -53,7 +54,9 @@ def events_store(
                     if key != event.key:
                         stored.renamed.append((event.key, key))
                         event.key = key
-                _sessions_note(workspace, Event.objects.bulk_create(event for _, event in new))
+                created = Event.objects.bulk_create(event for _, event in new)
+                _sessions_note(workspace, created)
+                _evidence_rejoin(workspace, created)
         stored.added += len(new)
         stored.repeated += len(batch) - len(new)
     return stored
@@ -103,6 +106,8 @@ def _row(workspace: Workspace, fields: Mapping[str, Any]) -> Event:
     # Skills are left out: their spelling follows the profile, which may change between two readings.
     digest = _digest([clean.get(name) for name in FIELDS if name not in ("skill", "home")])
     columns = {column: clean[name] for name, column in _COLUMNS.items() if name in clean}
+    if clean["raw"] in (FORGOTTEN, FORGOTTEN_BRIEFLY):
+        columns |= {"raw": "", "forgotten": True, "processed": True}
     return Event(workspace_id=workspace.pk, at=at, day=at.date(), digest=digest, **columns)
 
 
@@ -132,6 +137,18 @@ def _unknown(workspace: Workspace, batch: list[Event]) -> list[tuple[str, Event]
         digests[key] = event.digest
         new.append((key, event))
     return new
+
+
+def _evidence_rejoin(workspace: Workspace, events: list[Event]) -> None:
+    """A rule or veto that was recovered from the files gets its evidence back when that is imported again."""
+    by_key = {event.key: event for event in events}
+    for records in (workspace.rules, workspace.vetoes):
+        for record in records.filter(imported__has_key="source_events"):
+            awaited = record.imported["source_events"]
+            if arrived := [by_key[key] for key in awaited if key in by_key]:
+                record.evidence.add(*arrived)
+                record.imported["source_events"] = [key for key in awaited if key not in by_key]
+                record.save(update_fields=["imported"])
 
 
 def _sessions_note(workspace: Workspace, events: list[Event]) -> None:

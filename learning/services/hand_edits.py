@@ -6,7 +6,7 @@ from learning.engine.facts import ACTIVE
 from learning.errors import Refused
 from learning.models import Rule, Workspace
 from learning.services.changes import history_add, locked
-from learning.services.workspace_files import Renders, back_up, cause_of, files_locked, folder_present
+from learning.services.workspace_files import Renders, back_up, files_locked, folder_present, noting
 from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.learn_state import STATE
@@ -38,7 +38,7 @@ def edits_take_in(workspace: Workspace, renders: Renders) -> Found:
     found = Found()
     rule_paths = [path for path in renders.paths if path not in (ADOPTED, REJECTED, STATE)]
     for path in (ADOPTED, REJECTED, *rule_paths):
-        try:
+        with noting(found.warnings, path):
             text = read_text(renders.layout.file(path))
             possible = renders.possible(path)
             found.changed |= possible != [text]
@@ -49,9 +49,7 @@ def edits_take_in(workspace: Workspace, renders: Renders) -> Found:
                         found.warnings += take_in(workspace, renders, path, text)
                     renders.settle(path, text)
             found.texts[path] = text
-        except (Refused, OSError) as error:
-            found.warnings.append(cause_of(path, error))
-            found.changed = True
+        found.changed |= path not in found.texts
     return found
 
 
@@ -76,15 +74,13 @@ def text_edit(workspace: Workspace, rule: Rule, text: str, path: str) -> list[Wo
 def _rule_file_take_in(workspace: Workspace, renders: Renders, path: str, text: str) -> list[Words]:
     from learning.services.rules import rule_revoke
 
-    now = rule_texts(text)
+    now = rule_texts(text, dict(workspace.rules.filter(status__in=ACTIVE).values_list("code", "text")))
     earlier = [rule_texts(content) for content in renders.possible(path)]
     if not now and not _shares_a_line(text, renders.possible(path)):
         return []  # overwritten with something else, which is no statement about any rule
     renumbered = workspace.rules.filter(imported__has_key="id").values_list("imported__id", "text")
     not_edits = {(code, one_line(wording)) for code, wording in renumbered}
     warnings = []
-    if any(len(wordings) > 1 for wordings in now.values()):
-        back_up(workspace, path)  # only one line of each id will stay
     for rule in workspace.rules.filter(status__in=ACTIVE, code__in={code for texts in earlier for code in texts}):
         if renders.layout.path(rule.place).casefold() != path.casefold():
             continue

@@ -1,18 +1,15 @@
 """Everything that others wrote to a workspace's files, taken in before a command acts."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from learning.errors import Refused
 from learning.models import Workspace
 from learning.services.hand_edits import edits_take_in
 from learning.services.intake_ledger import ledger_archive, ledger_read
-from learning.services.intake_trials import trial_log_read
+from learning.services.intake_trials import trial_log_read, trial_signals_rehome
 from learning.services.projection import files_render
 from learning.services.projection_state import state_read
 from learning.services.takeover_folder import PENDING, folder_take_over
-from learning.services.workspace_files import Renders, cause_of, files_locked, folder_present
+from learning.services.workspace_files import Renders, files_locked, folder_present, noting
 from learning.services.workspace_profile import PROFILE, profile_read
 from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED
@@ -31,31 +28,24 @@ def workspace_read(workspace: Workspace) -> list[Words]:
     if not folder_present(workspace):
         return [_missing(workspace)] if workspace.paused else []
     warnings: list[Words] = []
-
-    @contextmanager
-    def reading(path: str) -> Iterator[None]:
-        try:
-            yield
-        except (Refused, OSError) as error:
-            warnings.append(cause_of(path, error))
-
     with files_locked(workspace):
         workspace.refresh_from_db()
-        with reading(PROFILE):
+        with noting(warnings, PROFILE):
             warnings += profile_read(workspace)
         if workspace.options.get(PENDING):
             warnings += folder_take_over(workspace)
         marks = {mark.path: mark for mark in workspace.read_marks.all()}
         for path in ledger_files(Path(workspace.root)):
-            with reading(path):
+            with noting(warnings, path):
                 warnings += ledger_read(workspace, path, marks)
         edits = edits_take_in(workspace, Renders(workspace))
         warnings += edits.warnings
-        with reading(TRIAL_LOG):
+        with noting(warnings, TRIAL_LOG):
+            trial_signals_rehome(workspace)
             warnings += trial_log_read(workspace, marks)
-        with reading(STATE):
+        with noting(warnings, STATE):
             state_read(workspace)
-    with reading(".learning/spool"):
+    with noting(warnings, ".learning/spool"):
         warnings += spool_read(workspace)  # outside the lock: a typed command may run a whole round
 
     workspace.refresh_from_db()

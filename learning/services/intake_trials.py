@@ -3,15 +3,20 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from pathlib import Path
+from typing import NamedTuple
+
+from django.db.models import F, Q
 
 from learning import clock
 from learning.capture.redact import redact
+from learning.engine.facts import ACTIVE
 from learning.errors import Refused
 from learning.models import ReadMark, Rule, Signal, Workspace
 from learning.services.changes import locked
 from learning.services.intake_ledger import bad_row_words, shortened
+from learning.services.signals import signal_record
 from learning.words import Words
 from learning.workspace.event_fields import storable
 from learning.workspace.ledger import BadRow
@@ -19,6 +24,7 @@ from learning.workspace.safe_files import inside, read_text, stamp
 from learning.workspace.trial_log import TRIAL_LOG, TrialRow, read_trial_log
 
 SOURCE = "trial-log"
+_NO_SESSION = f"{SOURCE}|"  # begins the stand-in for a session that no event tells of
 
 
 def trial_log_read(workspace: Workspace, marks: Mapping[str, ReadMark], *, historical: bool = False) -> list[Words]:
@@ -31,17 +37,17 @@ def trial_log_read(workspace: Workspace, marks: Mapping[str, ReadMark], *, histo
     read = set(digests)
     bad = {hashlib.sha256(row.text.encode()).hexdigest()[:12]: row for row in log.bad}
     faults = [row for digest, row in bad.items() if digest not in read]
-    nth: Counter[tuple[object, ...]] = Counter()
+    nth: Counter[_Task] = Counter()
     with locked(workspace):
         rules = {rule.code: rule for rule in workspace.rules.all()}
         for row in log.rows:
-            nth[task := (row.rule, row.day, row.skill, row.target)] += 1
+            nth[task := _task(workspace, row)] += 1
             if row.digest in read or (row.satisfied is None and not row.recurrence and not row.ignored):
                 continue
             try:
                 if row.rule not in rules:
                     raise Refused(f"there is no rule {row.rule}", f"没有规则 {row.rule}")
-                session = _session(workspace, row, nth[task], historical=historical)
+                session = _session(workspace, task, row, nth=nth[task], historical=historical)
                 (_signal_restore if historical else _signal_add)(rules[row.rule], row, session)
             except Refused as refusal:
                 faults.append(BadRow(row.number, refusal.words, ""))
@@ -50,24 +56,54 @@ def trial_log_read(workspace: Workspace, marks: Mapping[str, ReadMark], *, histo
     return shortened([bad_row_words(TRIAL_LOG, row) for row in faults])
 
 
-def _session(workspace: Workspace, row: TrialRow, nth: int, *, historical: bool) -> str:
+def trial_signals_rehome(workspace: Workspace) -> None:
+    """A complaint that was logged before the event that it tells of moves to that event's session."""
+    current = Signal.objects.filter(rule__workspace=workspace, rule__status__in=ACTIVE, phase=F("rule__phase"))
+    homeless = current.filter(Q(recurrence=True) | Q(ignored=True), session__startswith=_NO_SESSION)
+    for signal in homeless.select_related("rule"):
+        _, day, skill, ticker, _ = signal.session.split("|")
+        task = _Task(signal.rule.code, date.fromisoformat(day), skill, ticker)
+        taken = set(signal.rule.signals.values_list("session", flat=True))
+        if free := [key for key in _sessions(workspace, task, signal.recurrence, historical=False) if key not in taken]:
+            with locked(workspace):
+                if not signal.rule.signals.filter(session=free[0]).exists():
+                    Signal.objects.filter(pk=signal.pk).update(session=free[0])
+
+
+class _Task(NamedTuple):
+    rule: str
+    day: date
+    skill: str
+    ticker: str
+
+
+def _task(workspace: Workspace, row: TrialRow) -> _Task:
+    names = (workspace.profile.skill_name(row.skill) if row.skill else "", _ticker(row.target))
+    return _Task(row.rule, row.day, *(storable(name).replace("|", "")[:100] for name in names))
+
+
+def _session(workspace: Workspace, task: _Task, row: TrialRow, *, nth: int, historical: bool) -> str:
     """A row names no session. It gets that of an event of the same task, so both tell of one recurrence, not two."""
-    morning = datetime.combine(row.day, time.min).astimezone()
-    that_day = workspace.events.filter(at__range=(morning, morning + timedelta(hours=25)), day=row.day)
+    sessions = _sessions(workspace, task, row.recurrence, historical=historical)
+    if nth > 1:  # a second row for such a task is a second session
+        logged = Signal.objects.filter(rule__workspace=workspace, rule__code=row.rule, session__in=sessions)
+        taken = set(logged.exclude(satisfied=None).values_list("session", flat=True))
+        sessions = [session for session in sessions if session not in taken]
+    return sessions[0] if sessions else f"{_NO_SESSION}{task.day}|{task.skill}|{task.ticker}|{nth}"
+
+
+def _sessions(workspace: Workspace, task: _Task, recurrence: bool, *, historical: bool) -> list[str]:
+    morning = datetime.combine(task.day, time.min).astimezone()
+    that_day = workspace.events.filter(at__range=(morning, morning + timedelta(hours=25)), day=task.day)
     events = that_day.filter(historical=historical).order_by("at", "pk")
-    skill = workspace.profile.skill_name(row.skill)
     same_task = [
         (session, mrule)
-        for session, mrule, ran, home, target in events.values_list("session", "mrule", "skill", "home", "target")
-        if (not row.skill or skill in (ran, home)) and _ticker(row.target) in ("", _ticker(target))
+        for session, mrule, skill, home, target in events.values_list("session", "mrule", "skill", "home", "target")
+        if task.skill in ("", skill, home) and task.ticker in ("", _ticker(target))
     ]
     # A session whose event names the rule had a recurrence, so it suits a row that has one and no other.
-    naming = {session for session, mrule in same_task if mrule == row.rule}
-    sessions = sorted(dict.fromkeys(s for s, _ in same_task), key=lambda s: (s in naming) != row.recurrence)
-    logged = Signal.objects.filter(rule__workspace=workspace, rule__code=row.rule, session__in=sessions)
-    taken = set(logged.exclude(satisfied=None).values_list("session", flat=True)) if nth > 1 else set()
-    free = [session for session in sessions if session not in taken]
-    return free[0] if free else f"{SOURCE}:{row.day}:{row.digest}"
+    naming = {session for session, mrule in same_task if mrule == task.rule}
+    return sorted(dict.fromkeys(session for session, _ in same_task), key=lambda key: (key in naming) != recurrence)
 
 
 def _ticker(target: str) -> str:
@@ -83,12 +119,17 @@ def _note(row: TrialRow) -> str:
 
 
 def _signal_add(rule: Rule, row: TrialRow, session: str) -> None:
-    from learning.services.signals import signal_record
-
     if rule.is_active:
-        signals = {"satisfied": row.satisfied, "recurrence": row.recurrence, "ignored": row.ignored}
-        with locked(rule.workspace):
-            signal_record(rule, session=session, source=SOURCE, at=_moment(row), note=_note(row), **signals)
+        signal_record(
+            rule,
+            session=session,
+            source=SOURCE,
+            satisfied=row.satisfied,
+            recurrence=row.recurrence,
+            ignored=row.ignored,
+            at=_moment(row),
+            note=_note(row),
+        )
 
 
 def _signal_restore(rule: Rule, row: TrialRow, session: str) -> None:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from learning.capture.redact import redact
 from learning.models import Workspace
-from learning.services.workspace_files import layout_of
-from learning.workspace.norm_files import must_answer_questions, norm_lines, sector_of
+from learning.services.workspace_files import layout_of, noting
+from learning.words import Words
+from learning.workspace.norm_files import MOST_NORM_FILE_BYTES, must_answer_questions, norm_files, norm_lines, sector_of
+from learning.workspace.safe_files import read_text
 
 
 @dataclass(frozen=True)
@@ -18,10 +20,19 @@ class Norms:
 
 def norms_of(workspace: Workspace) -> Norms:
     """The digest follows the lines, so touching a file or delivering rules into it changes nothing."""
-    extra = [name.strip() for name in workspace.options.get("norms", "").split(",") if name.strip()]
-    found = norm_lines(Path(workspace.root), workspace.profile, extra) if workspace.root else []
+    found = norm_lines(_norm_files(workspace))
     text = redact("\n".join(found))
     return Norms(tuple(text.splitlines()), hashlib.sha256(text.encode()).hexdigest())
+
+
+def unreadable_norms(workspace: Workspace) -> list[Words]:
+    faults: list[Words] = []
+    for file in _norm_files(workspace):
+        with noting(faults, file.name):
+            read_text(file, most=MOST_NORM_FILE_BYTES)
+    return [
+        Words(f"{fault.en}. No rule is checked against it.", f"{fault.zh}。规则不会对照它检查。") for fault in faults
+    ]
 
 
 def skill_questions(workspace: Workspace, skill: str) -> list[str]:
@@ -37,3 +48,8 @@ def target_sector(workspace: Workspace, target: str) -> str:
 def known_targets(workspace: Workspace) -> list[str]:
     """The companies and themes that have a folder."""
     return [folder.name for folder in layout_of(workspace).target_folders]
+
+
+def _norm_files(workspace: Workspace) -> list[Path]:
+    extra = [name.strip() for name in workspace.options.get("norms", "").split(",") if name.strip()]
+    return norm_files(Path(workspace.root), workspace.profile, extra) if workspace.root else []

@@ -1,20 +1,22 @@
 """The one function that writes a workspace's files from the database."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 
 from learning.engine.facts import KnownRule, Place
 from learning.errors import Refused
 from learning.models import Rule, Workspace
+from learning.selectors.facts import known_rule
 from learning.services.hand_edits import edits_take_in
 from learning.services.projection_records import record_file
 from learning.services.projection_state import state_export
-from learning.services.workspace_files import Renders, back_up, cause_of, files_locked, folder_present, layout_of
+from learning.services.workspace_files import Renders, back_up, files_locked, folder_present, layout_of, noting
+from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED, read_record
-from learning.workspace.git_files import is_tracked
+from learning.workspace.entry_meaning import understood
+from learning.workspace.git_files import may_be_committed
 from learning.workspace.layout import HARNESS_OVERLAYS
 from learning.workspace.learn_state import STATE
 from learning.workspace.ledger import LEDGER
@@ -44,10 +46,10 @@ def files_render(workspace: Workspace, *, overwrite: bool = False) -> None:
             if not render.overtaken:
                 break
         else:
-            render.faults.append("the files keep changing while they are rendered")
-        with render.noting("the agents' files"):
+            render.faults.append(Words("the files keep changing while they are rendered", "文件在写入期间不断变化"))
+        with noting(render.faults, "the agents' files"):
             rules_deliver(workspace)
-        workspace.render_error = "; ".join(dict.fromkeys(render.faults))
+        workspace.render_error = "; ".join(dict.fromkeys(fault.en for fault in render.faults))
         if not render.faults:
             workspace.rendered_revision = render.revision
         workspace.save(update_fields=["render_error", "rendered_revision"])
@@ -59,14 +61,17 @@ def size_meter(workspace: Workspace) -> Callable[[Place, Sequence[KnownRule]], i
     known = set(workspace.rules.values_list("code", flat=True))
 
     @cache
+    def last_renders() -> dict[str, str]:
+        return dict(workspace.rendered_files.exclude(path__in=(ADOPTED, REJECTED)).values_list("path", "content"))
+
+    @cache
     def existing(place: Place) -> str:
         path = layout.path(place)
         try:
             text = read_text(layout.file(path)) if workspace.has_files else ""
         except (Refused, OSError):
             text = ""
-        last = workspace.rendered_files.filter(path=path).values_list("content", flat=True)
-        return text if text.strip() else last.first() or ""
+        return text if text.strip() else last_renders().get(path, "")
 
     return lambda place, rules: widest_size(layout.profile, place, rules, existing(place), known)
 
@@ -76,7 +81,7 @@ def place_path(workspace: Workspace, place: Place) -> str:
 
 
 def loaded_line(rule: Rule) -> str:
-    return rule_line(rule.workspace.profile, _as_written(rule))
+    return rule_line(rule.workspace.profile, known_rule(rule))
 
 
 def marker_write(workspace: Workspace) -> None:
@@ -85,31 +90,16 @@ def marker_write(workspace: Workspace) -> None:
 
 
 def ignore_in_git(root: Path | str, folder: str) -> None:
-    """The last pattern wins, so `*` goes after whatever the file holds."""
+    """Whatever the file holds already stays."""
     file = inside(root, f"{folder}/.gitignore")
     if b"*" not in (file.read_bytes().split() if file.is_file() else []):
         append_lines(file, ["*"])
 
 
-def _as_written(rule: Rule) -> KnownRule:
-    """Without its evidence, which no rule file shows."""
-    return KnownRule(
-        id=rule.code,
-        status=rule.status,
-        text=rule.text,
-        place=rule.place,
-        kind=rule.rule_kind,
-        auto=rule.auto,
-        started=rule.in_force_at.astimezone().date(),
-        support=rule.support,
-        homes=tuple(rule.homes),
-    )
-
-
 class _Render:
     def __init__(self, workspace: Workspace, overwrite: bool) -> None:
         self.workspace, self.overwrite = workspace, overwrite
-        self.faults: list[str] = []
+        self.faults: list[Words] = []
         self.overtaken = False  # someone wrote to a file after their edits were taken in
         self.renders = Renders(workspace)
         self.found = edits_take_in(workspace, self.renders).texts
@@ -119,41 +109,33 @@ class _Render:
         self.rules = list(workspace.rules.order_by("code"))
 
     def everything(self) -> None:
-        with self.noting(".learning"):
+        with noting(self.faults, ".learning"):
             ignore_in_git(self.workspace.root, ".learning")
             marker_write(self.workspace)
             if not (ledger := self.layout.file(LEDGER)).exists():
                 ledger.touch()
         self._rule_files()
         for path in (ADOPTED, REJECTED):
-            with self.noting(path):
+            with noting(self.faults, path):
                 self._record(path)
-        with self.noting(TRIAL_LOG):
+        with noting(self.faults, TRIAL_LOG):
             self._trial_log()
-        with self.noting(STATE):
+        with noting(self.faults, STATE):
             state_export(self.workspace, self.renders, overwrite=self.overwrite)
-
-    @contextmanager
-    def noting(self, path: str) -> Iterator[None]:
-        try:
-            yield
-        except (Refused, OSError) as error:
-            self.faults.append(cause_of(path, error).en)
 
     def _rule_files(self) -> None:
         wanted = self.layout.files([Place("global"), *(rule.place for rule in self.rules)])
-        others = [path for path in self.renders.paths if path not in (ADOPTED, REJECTED, STATE)]
-        spelled = {path.casefold() for path in wanted}
-        recorded = {entry.id for entry in read_record(self.renders.last(ADOPTED)).entries}
-        withdrawn = recorded - {rule.code for rule in self.rules}
-        withdrawn |= set(self.workspace.proposals.filter(imported__has_key="id").values_list("imported__id", flat=True))
-        for path in [*wanted, *(path for path in others if path.casefold() not in spelled)]:
-            with self.noting(path):
+        recorded = understood(read_record(self.renders.last(ADOPTED)).entries, self.layout)
+        withdrawn = {entry.id for entry in recorded} - {rule.code for rule in self.rules}  # blocked, or proposals now
+        others = [*self.renders.paths, *(self.layout.present() if withdrawn else [])]
+        taken = {path.casefold() for path in (*wanted, ADOPTED, REJECTED, STATE)}
+        for path in [*wanted, *(path for path in dict.fromkeys(others) if path.casefold() not in taken)]:
+            with noting(self.faults, path):
                 self._rule_file(path, wanted.get(path, []), withdrawn)
 
     def _rule_file(self, path: str, places: list[Place], withdrawn: set[str]) -> None:
         here = [rule for rule in self.rules if rule.place in places]
-        active = [_as_written(rule) for rule in here if rule.is_active]
+        active = [known_rule(rule) for rule in here if rule.is_active]
         place = places[0] if places else self.layout.place_at(path)
         if not active and place.layer != "global" and not self._worth_keeping(path, places):
             self.renders.forget(path)
@@ -161,10 +143,8 @@ class _Render:
         found, existing = self._read(path)
         # A tagged line is ours if its rule lives here or says the same; in a shared file it may be a colleague's.
         texts = rule_texts(existing)
-        known = {code for rule in here for code in (rule.code, rule.imported.get("id"))}
+        known = withdrawn | {code for rule in here for code in (rule.code, rule.imported.get("id"))}
         known |= {rule.code for rule in self.rules if one_line(rule.text) in texts.get(rule.code, ())}
-        if place.layer != "target" or not self.workspace.proposals.filter(place_name=place.name, layer="target"):
-            known |= withdrawn
         if path.startswith(f"{HARNESS_OVERLAYS}/"):
             ignore_in_git(self.workspace.root, HARNESS_OVERLAYS)
         self._write(path, rule_file(self.layout.profile, place, active, existing, known), found)
@@ -181,7 +161,7 @@ class _Render:
 
     def _record(self, path: str) -> None:
         found, existing = self._read(path)
-        quote = not is_tracked(Path(self.workspace.root), path)
+        quote = not may_be_committed(Path(self.workspace.root), path)
         self._write(path, record_file(self.workspace, self.layout, path, existing, quote=quote), found)
 
     def _trial_log(self) -> None:

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from learning.errors import Refused
 from learning.models import Event, Rule, Veto, Workspace
 from learning.words import Words
 from learning.workspace.entries import (
@@ -18,7 +17,7 @@ from learning.workspace.entries import (
     read_record,
     record_text,
 )
-from learning.workspace.entry_meaning import DETAILS, KNOWN_KEYS, Details, meaning_of
+from learning.workspace.entry_meaning import DETAILS, KNOWN_KEYS, Details, understood
 from learning.workspace.layout import Layout
 
 MOST_SOURCE_EVENTS = 200  # the latest, so that rendering does not slow down as evidence piles up
@@ -28,13 +27,10 @@ QUOTATIONS = 3
 def record_file(workspace: Workspace, layout: Layout, path: str, existing: str, *, quote: bool) -> str:
     """Text and fields of `existing` that are not understood stay. Without `quote`, nobody's words are written."""
     record = read_record(existing)
-    loose, earlier = record.loose, {}
-    for entry in record.entries:
-        try:
-            meaning_of(entry, layout)
-            earlier.setdefault(entry.id, []).append(entry)
-        except Refused:
-            loose += entry.lines
+    earlier: dict[str, list[Entry]] = {}
+    for entry in understood(record.entries, layout):
+        earlier.setdefault(entry.id, []).append(entry)
+    record.loose += [line for entry in record.entries if entry not in earlier.get(entry.id, ()) for line in entry.lines]
     writer = _Writer(workspace, layout, earlier, quote)
     if path == ADOPTED:
         rules = list(workspace.rules.select_related("intent").order_by("code"))
@@ -45,7 +41,7 @@ def record_file(workspace: Workspace, layout: Layout, path: str, existing: str, 
     else:
         vetoes = workspace.vetoes.filter(lifted_at=None).exclude(kind="revoked").select_related("intent", "proposal")
         sections = {REFUSED: [line for veto in vetoes.order_by("code", "pk") for line in writer.veto(veto)]}
-    return record_text(path, workspace.profile.language, sections, loose)
+    return record_text(path, workspace.profile.language, sections, record)
 
 
 @dataclass
@@ -57,7 +53,9 @@ class _Writer:
 
     def rule(self, rule: Rule) -> list[str]:
         details = Details.model_construct(**{name: getattr(rule, name) for name in _shared_fields()})
-        details.veto_lifted = rule.retire_reason == "user-revoked" and not rule.vetoes.filter(lifted_at=None).exists()
+        revoked = rule.retire_reason == "user-revoked"
+        veto = rule.vetoes.filter(lifted_at=None).last() if revoked else None
+        details.veto_lifted = revoked and not veto
         scope = "sector" if rule.conditions.get("sector") else "conditional" if rule.conditions else "global"
         fields = {
             "status": rule.status,
@@ -75,7 +73,9 @@ class _Writer:
             "decided": _day(rule.decided_at),
             "retire_reason": rule.retire_reason,
             "confidence": "low-confidence" if rule.low_confidence else "",
+            "reason": Words.from_json(veto.reason).in_language(self.layout.profile.language) if veto else "",
         }
+        details.reason = veto.reason if veto else {}
         return self._lines(rule, fields, details)
 
     def veto(self, veto: Veto) -> list[str]:
@@ -92,7 +92,7 @@ class _Writer:
             "decided": _day(veto.created_at),
             "reason": Words.from_json(veto.reason).in_language(self.layout.profile.language),
         }
-        return self._lines(veto, fields, Details(decided_at=veto.created_at))
+        return self._lines(veto, fields, Details(decided_at=veto.created_at, reason=veto.reason))
 
     def _evidence(self, record: Rule | Veto) -> Fields:
         latest = Event.objects.filter(pk__in=_latest_evidence(record)).order_by("at", "key")
@@ -108,7 +108,7 @@ class _Writer:
         same_id = self.earlier.get(record.code) or self.earlier.get(record.imported.get("id", ""), [])
         entry = next((entry for entry in same_id if entry.rule == record.text), same_id[0] if same_id else Entry(""))
         unknown = {key: _value(values) for key, values in entry.fields.items() if key not in KNOWN_KEYS}
-        if "reason" not in fields:
+        if isinstance(record, Rule) and not fields["reason"] and entry.text("status") == record.status:
             unknown["reason"] = entry.text("reason")
         private = () if self.quote else ("raw", "intent", "fingerprint") if details.provisional else ("raw",)
         shown = {key: value for key, value in fields.items() if key not in private}

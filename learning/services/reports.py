@@ -10,7 +10,7 @@ from learning.models import Proposal, Workspace
 from learning.services.workspace_files import files_locked, folder_present, layout_of
 from learning.words import Words
 from learning.workspace.entries import entry_lines, read_record
-from learning.workspace.git_files import is_tracked
+from learning.workspace.git_files import may_be_committed
 from learning.workspace.layout import Layout
 from learning.workspace.safe_files import inside, read_text, write_atomic
 
@@ -35,9 +35,13 @@ def proposals_archive(workspace: Workspace) -> None:
         # Entries from earlier today stay, also those that have been decided since.
         earlier = read_record(read_text(file))
         entries = {entry.id: ["", *entry.lines] for entry in earlier.entries}
-        layout, quote = layout_of(workspace), not is_tracked(Path(workspace.root), path)
+        layout, quote = layout_of(workspace), not may_be_committed(Path(workspace.root), path)
         entries |= {proposal.code: _entry(proposal, layout, quote=quote) for proposal in proposals}
-        lines = [f"# sm-learn · {day}", *earlier.loose, *(line for code in sorted(entries) for line in entries[code])]
+        lines = [
+            *(filter(None, earlier.head) if earlier.head else [f"# sm-learn · {day}"]),
+            *earlier.loose,
+            *(line for code in sorted(entries) for line in entries[code]),
+        ]
         write_atomic(file, "\n".join(lines) + "\n")
 
 

@@ -1,8 +1,7 @@
 """The first reading of a folder that has been used before. Every step can be repeated after a crash."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from learning import clock
@@ -14,8 +13,8 @@ from learning.services.changes import locked
 from learning.services.hand_edits import edits_take_in
 from learning.services.intake_ledger import ledger_pass_over, ledger_read
 from learning.services.intake_trials import trial_log_read
-from learning.services.takeover import came_with_clone, untrusted_propose
-from learning.services.workspace_files import Renders, back_up, cause_of
+from learning.services.takeover_trust import came_with_clone, untrusted_propose
+from learning.services.workspace_files import BACKUPS, Renders, back_up, noting
 from learning.words import Words
 from learning.workspace.entries import ADOPTED, read_record
 from learning.workspace.event_fields import MOST_NAME_CHARACTERS, storable
@@ -34,20 +33,12 @@ _HOOK_FOLDERS = (".learning/spool", ".learning/agents")
 def folder_take_over(workspace: Workspace) -> list[Words]:
     """Call it under `files_locked`."""
     notes: list[Words] = []
-
-    @contextmanager
-    def reading(path: str) -> Iterator[None]:
-        try:
-            yield
-        except (Refused, OSError) as error:
-            notes.append(cause_of(path, error))
-
     for folder in _HOOK_FOLDERS:
-        with reading(folder):
+        with noting(notes, folder):
             _drop_if_cloned(workspace, folder)
     marks = {mark.path: mark for mark in workspace.read_marks.all()}
     for path in ledger_files(Path(workspace.root)):
-        with reading(path):
+        with noting(notes, path):
             if Path(workspace.root, path).exists() and came_with_clone(workspace, path):
                 ledger_pass_over(workspace, path)
                 notes += [_not_read(path)] if Path(workspace.root, path).stat().st_size else []
@@ -58,10 +49,10 @@ def folder_take_over(workspace: Workspace) -> list[Words]:
             _state_adopt(workspace)
     renders = Renders(workspace)
     notes += edits_take_in(workspace, renders).warnings
-    with reading(TRIAL_LOG):
+    with noting(notes, TRIAL_LOG):
         notes += trial_log_read(workspace, marks, historical=True)
     for path in renders.layout.present():
-        with reading(path):
+        with noting(notes, path):
             notes += _rule_file_adopt(workspace, renders, path)
     with locked(workspace):
         workspace.options.pop(PENDING, None)
@@ -78,6 +69,7 @@ def _drop_if_cloned(workspace: Workspace, folder: str) -> None:
 def _state_adopt(workspace: Workspace) -> None:
     state = read_state(read_text(inside(workspace.root, STATE)))
     phrases = [redact(storable(phrase))[:MOST_NAME_CHARACTERS] for phrase in state["vocab"] if isinstance(phrase, str)]
+    back_up(workspace, STATE)
     with locked(workspace):
         known = (Intent(workspace=workspace, phrase=phrase, announced=True) for phrase in phrases if phrase.strip())
         Intent.objects.bulk_create(known, ignore_conflicts=True)
@@ -98,7 +90,7 @@ def _rule_file_adopt(workspace: Workspace, renders: Renders, path: str) -> list[
     tagged = rule_texts(text)
     if not tagged:
         return []
-    recorded = {entry.id for entry in read_record(renders.last(ADOPTED)).entries}
+    recorded = {entry.id: entry.rule for entry in read_record(renders.last(ADOPTED)).entries}
     place = renders.layout.place_at(path)
     cloned = came_with_clone(workspace, path)
     notes = []
@@ -106,8 +98,8 @@ def _rule_file_adopt(workspace: Workspace, renders: Renders, path: str) -> list[
     with locked(workspace):
         for code, wordings in tagged.items():
             if code in recorded:
-                continue
-            if cloned:
+                notes += [] if recorded[code] in wordings or cloned else [_worded_otherwise(path, code)]
+            elif cloned:
                 kind = "preference" if place.layer == "global" else "question"
                 homes = (place.name,) if place.layer == "overlay" else ()
                 notes += untrusted_propose(workspace, code, Candidate(redact(wordings[0]), kind, place, homes), path)
@@ -127,6 +119,13 @@ def _rule_file_adopt(workspace: Workspace, renders: Renders, path: str) -> list[
 
 def _without_rules(workspace: Workspace, renders: Renders, path: str, text: str) -> str:
     return rule_file(workspace.profile, renders.layout.place_at(path), [], text, rule_texts(text))
+
+
+def _worded_otherwise(path: str, code: str) -> Words:
+    return Words(
+        f"{path}: {code} is worded otherwise in adopted-rules.md, which wins; the file as it was is in {BACKUPS}",
+        f"{path}：{code} 的文本与 adopted-rules.md 不一致，以后者为准；原文件已备份到 {BACKUPS}",
+    )
 
 
 def _not_read(path: str) -> Words:

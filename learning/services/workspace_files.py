@@ -135,6 +135,15 @@ def back_up(workspace: Workspace, path: str) -> None:
         shutil.copyfile(source, copy)
 
 
+@contextmanager
+def noting(faults: list[Words], path: str) -> Iterator[None]:
+    """One file that cannot be read or written is noted, and does not keep the others from being done."""
+    try:
+        yield
+    except (Refused, OSError) as error:
+        faults.append(cause_of(path, error))
+
+
 def cause_of(path: str, error: Refused | OSError) -> Words:
     if isinstance(error, Refused):
         return error.words if path in error.words.en else Words(f"{path}: {error}", f"{path}：{error.words.zh}")

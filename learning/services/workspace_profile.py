@@ -8,7 +8,7 @@ from learning.models import ReadMark, Workspace
 from learning.profiles import load_profile
 from learning.services.changes import history_add, locked
 from learning.services.hand_edits import EDITOR
-from learning.services.takeover import came_with_clone
+from learning.services.takeover_trust import came_with_clone
 from learning.words import Words
 from learning.workspace.safe_files import inside, read_text, stamp
 

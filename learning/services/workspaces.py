@@ -13,9 +13,10 @@ from learning.models.workspaces import new_uid
 from learning.profiles import SHIPPED, load_profile
 from learning.services.changes import LEARNER, history_add, locked
 from learning.services.intake import workspace_read
+from learning.services.norms import unreadable_norms
 from learning.services.projection import files_render, ignore_in_git, marker_write
-from learning.services.takeover import TRUSTED
 from learning.services.takeover_folder import PENDING
+from learning.services.takeover_trust import TRUSTED
 from learning.services.workspace_files import back_up, folder_present, layout_of
 from learning.services.workspace_profile import PROFILE, profile_apply, profile_checked
 from learning.words import Words
@@ -180,7 +181,7 @@ def _chosen_profile(choice: str | None, default: str) -> tuple[str, str | None]:
 
 
 def _remarks(workspace: Workspace, folder: Path) -> list[Words]:
-    remarks = []
+    remarks = unreadable_norms(workspace)
     if workspace.root != os.path.realpath(folder):
         root = workspace.root
         remarks.append(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from learning.workspace.markdown import as_text, cells, from_text, is_table_rule, lines_of
 
@@ -32,8 +33,7 @@ _SECTION_WORDS = (
     (WATCHED, r"观察池|watch"),
     (IN_FORCE, r"生效|in force|active"),
 )
-_OWN_LINES = {line for lines in _HEADS.values() for line in lines} | set(_KEPT.values())
-_ID = r"[LPB]-\d{4}-?\d\d-?\d\d-\d{1,6}"
+_ID = r"[LPB]-[0-9](?:[0-9-]{0,29}[0-9])?"
 _OPENING = re.compile(
     rf"(?:#{{2,6}}\s*|[-*+]\s+|(?=\*\*))[*`〔\[]*(?:(?i:id)[*`]*\s*[:：][*`\s]*)?({_ID})[*`〕\]]*(.*)"
 )
@@ -75,7 +75,8 @@ class Entry:
 @dataclass
 class Record:
     entries: list[Entry] = field(default_factory=list)
-    loose: list[str] = field(default_factory=list)  # lines outside any entry
+    head: list[str] = field(default_factory=list)  # the title, and the quotation under it
+    loose: list[str] = field(default_factory=list)  # other lines outside any entry
 
 
 def read_record(text: str) -> Record:
@@ -85,10 +86,10 @@ def read_record(text: str) -> Record:
     entry: Entry | None = None
     header: list[str] = []
     lines = lines_of(text)
+    record.head = list(takewhile(lambda line: not line.strip() or line.startswith(("# ", ">")), lines))
     for number, line in enumerate(lines):
-        if not line.strip() or line.strip() == "---":
+        if number < len(record.head) or not line.strip() or line.strip() == "---":
             continue
-        row = cells(line)
         if entry and not line.startswith("#") and not _OPENING.match(line) and not _is_header(lines, number):
             entry.lines.append(line)
         if opening := _OPENING.match(line):
@@ -96,8 +97,8 @@ def read_record(text: str) -> Record:
             record.entries.append(entry)
             header = []
         elif _is_header(lines, number):
-            entry, header = None, [_key(cell) for cell in row]
-        elif header and (is_table_rule(line) or _add_row(record, section, header, row)):
+            entry, header = None, [_key(cell) for cell in cells(line)]
+        elif header and (is_table_rule(line) or _add_row(record, section, header, cells(line))):
             continue
         elif line.startswith("#"):
             entry, header = None, []
@@ -106,10 +107,10 @@ def read_record(text: str) -> Record:
                 section = KEPT
             elif line.startswith("## ") and named:
                 section = named
-            elif not (line.startswith("# ") and number == 0):
+            else:
                 record.loose.append(line)
         elif entry is None:
-            if line not in _OWN_LINES and not line.lstrip().startswith("（暂无"):
+            if not line.lstrip().startswith("（暂无"):
                 record.loose.append(line)
         elif key and (item := _SUB_ITEM.match(line)) and len(item[1]) > indent:
             entry.fields[key].append(from_text(item[2]))
@@ -133,16 +134,16 @@ def entry_lines(code: str, fields: Fields, loose: Iterable[str] = ()) -> list[st
     return [*lines, *loose]
 
 
-def record_text(path: str, language: str, sections: Mapping[str, list[str]], loose: Sequence[str]) -> str:
+def record_text(path: str, language: str, sections: Mapping[str, list[str]], kept: Record) -> str:
     """`sections` holds the lines of the entries under each heading; rejected.md has no headings."""
-    lines = list(_HEADS[path, language])
+    lines = lines_of("\n".join(kept.head).strip()) or list(_HEADS[path, language])
     if path == REJECTED:
         lines += sections[REFUSED]
     else:
         for section, heading in _SECTIONS[language].items():
             lines += ["", heading, *sections.get(section, [])]
-    if loose:
-        lines += ["", _KEPT[language], "", *loose]
+    if kept.loose:
+        lines += ["", _KEPT[language], "", *kept.loose]
     return "\n".join(lines) + "\n"
 
 

@@ -1,6 +1,8 @@
 """What an entry of adopted-rules.md or rejected.md says about a rule or a veto."""
 
 import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Annotated, Literal
@@ -23,9 +25,9 @@ VETOES = ("rejected", "blocked")
 RETIRE_REASONS = ("user-revoked", "trial-failed", "low-freq", "cap-eviction", "upstreamed")
 _STATUS_WORDS = {
     "extended": r"extended|延长",
-    "trial": r"trial|试用中?$|试用中",
+    "trial": r"trial(?!-failed)|试用(?!失败)",
     "adopted": r"adopted|active|已?转正|已?生效",
-    "suspended": r"suspended|已?停用",
+    "suspended": r"suspended|trial-failed|已?停用|试用失败",
     "retired": r"retired|(user-)?revoked|已?撤销|已?退役",
     "rejected": r"rejected|已?拒绝",
     "blocked": r"blocked|已?拦截",
@@ -40,7 +42,7 @@ class Details(BaseModel):
     rule_kind: Literal["", "question", "preference", "de-emphasis"] = ""
     place_name: str = ""
     section: str = ""
-    conditions: dict[str, str | bool | list[str]] = {}
+    conditions: dict[str, str | bool | list[str] | None] = {}
     contradicts: list[str] = []
     support: _Count = 0
     mentor: bool = False
@@ -51,6 +53,7 @@ class Details(BaseModel):
     in_force_at: AwareDatetime | None = None
     phase_started_at: AwareDatetime | None = None
     decided_at: AwareDatetime | None = None
+    reason: dict[str, str] = {}  # a veto's, in both languages
     veto_lifted: bool = False
     provisional: bool = False  # its intent was made up by the offline judge
 
@@ -77,7 +80,7 @@ class Meaning:
 
 def meaning_of(entry: Entry, layout: Layout) -> Meaning:
     """Refused when the entry is no rule or veto that can be acted on."""
-    text = storable(re.sub(r"〔L-[\d-]+〕$", "", entry.rule)).strip()
+    text = storable(entry.rule.removesuffix(f"〔{entry.id}〕")).strip()
     status = _status(entry)
     if not (text or DETAILS in entry.fields) or len(text) > MOST_SENTENCE_CHARACTERS:
         raise Refused("it has no usable `rule`", "缺少可用的 `rule`")
@@ -104,6 +107,13 @@ def meaning_of(entry: Entry, layout: Layout) -> Meaning:
         decided=details.decided_at or _day(entry.text("decided"), time(23, 59)),
         details=details,
     )
+
+
+def understood(entries: Iterable[Entry], layout: Layout) -> Iterator[Entry]:
+    for entry in entries:
+        with suppress(Refused):
+            meaning_of(entry, layout)
+            yield entry
 
 
 def _status(entry: Entry) -> str:

@@ -7,6 +7,13 @@ from pathlib import Path
 _SECONDS = 20
 
 
+def may_be_committed(root: Path, relative: str) -> bool:
+    """Whether a file under .learning/ is tracked, or might be because the folder's .gitignore makes exceptions."""
+    ignore = root / ".learning/.gitignore"
+    patterns = ignore.read_bytes().split() if ignore.is_file() else []
+    return any(pattern.startswith(b"!") for pattern in patterns) or is_tracked(root, relative)
+
+
 def is_tracked(root: Path, relative: str) -> bool:
     """A folder is tracked when a file in it is. In a repository that git cannot read, everything is."""
     path = Path(os.path.realpath(root / relative))

@@ -11,7 +11,7 @@ _ACTIVE = re.compile(
     | (?<=<)! | (?<=--)>          # a comment, and so a managed block's marker
     | (?<=[〔\[【]L)-              # a rule's tag
     | ^[#>] | ^`(?=``) | ^~(?=~~) # a heading, quotation or fence
-    | (?<![A-Za-z0-9])@           # an import""",
+    | (?<![A-Za-z0-9])@(?!\ )     # an import""",
     re.VERBOSE,
 )
 _CELL = re.compile(r"((?:\\.|[^|\\])*)\|")

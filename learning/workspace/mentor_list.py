@@ -17,7 +17,9 @@ _MARKER = re.compile(
     r"\s*(?:[-*+]\s+(?:\[[ xX]\]\s+)?|[•·●▪◦‣–—－]\s*|[①-⑳]\s*|[（(](?:\d{1,3}|[a-z一二三四五六七八九十])[)）]\s*"
     r"|\d{1,3}(?:\.\d{1,2})+\.\s+|\d{1,3}(?:[.．](?!\d)|[)）、\t])\s*|[Qq]\d{1,3}[:：]\s*|[a-z][.)]\s+|[一二三四五六七八九十]{1,3}、\s*)"
 )
-_CONDITION = re.compile(r"(?i)(?:for|when|if|with|on|in|before|after)\s|对|针对|当|如果|若|遇到|凡是|看")
+_CONDITION = re.compile(r"(?i)\b(?:for|when|if|before|after)\b|对于|针对|^对|^当|如果|若|遇到|凡是|时[:：]?$")
+_TITLE = re.compile(r"(?i)question|list|mentor|notes|问题|提问|清单|导师")
+_H1 = -9
 _COLUMNS = {
     "question": ("questions", "text", "item", "raw", "rule", "问题", "提问", "内容"),
     "condition": ("when", "context", "applies to", "sector", "条件", "适用条件", "适用范围", "板块"),
@@ -76,7 +78,7 @@ def _outline(text: str) -> list[_Line]:
         marker = _MARKER.match(line.replace("**", "") if line.lstrip().startswith("**") else line)
         follows_item = bool(lines and raw[number - 1].strip() and not lines[-1].heading)
         if hashes := re.match(r"\s*(#{1,6})\s", line):
-            lines.append(_Line(len(hashes[1]) - 10, words.strip("# "), heading=True))
+            lines.append(_Line(_H1 + len(hashes[1]) - 1, words.strip("# "), heading=True))
         elif marker:
             depth = -0.5 if "、" in marker[0] and not re.search(r"\d", marker[0]) else len(line) - len(line.lstrip())
             lines.append(_Line(depth, one_line(marker.string[marker.end() :].replace("**", ""))))
@@ -95,7 +97,8 @@ def _outline(text: str) -> list[_Line]:
 
 def _split_run(raw: list[str]) -> list[str]:
     """A list pasted into chat may come as one line: "1. … 2. … 3. …"."""
-    rest, parts = "".join(raw).strip(), []
+    rest = "".join(raw).strip()
+    parts: list[str] = []
     if not re.match(r"1[.)）、]", rest):
         return raw
     while found := re.search(rf"(?<=[\s;；。?？]){len(parts) + 2}[.)）、](?!\d)", rest):
@@ -114,10 +117,10 @@ def _list_follows(raw: list[str], number: int) -> bool:
 
 
 def _is_title(line: _Line, lines: list[_Line]) -> bool:
-    """A heading over the whole list names it, unless it is worded as a condition."""
-    if line is not lines[0] or not line.heading or _CONDITION.match(line.text):
+    """A heading that only names the whole list. In doubt it is kept, since a lost condition widens a rule."""
+    if line is not lines[0] or not line.heading or _CONDITION.search(line.text):
         return False
-    return all(other.depth > line.depth for other in lines[1:])
+    return bool(line.depth == _H1 or _TITLE.search(line.text)) and all(other.depth > line.depth for other in lines[1:])
 
 
 def _joined(contexts: list[str], item: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from learning.errors import Refused
 from learning.profiles.schema import Profile
+from learning.workspace.entries import ADOPTED
 from learning.workspace.layout import ENTRY_FILES, Layout
 from learning.workspace.markdown import is_table_rule, lines_of, one_line
 from learning.workspace.safe_files import file_name, read_text
@@ -52,20 +53,26 @@ def is_harness(root: Path) -> bool:
     lists = sum((root / name).exists() for name in ("coverage.md", "watchlist.md", "biases.md", "decision-log.md"))
     return (
         lists >= 2
+        or "## 生效规则" in _text(root / ADOPTED)
         or (root / ".task-pulse").exists()
         or (root / "user-skills/overlays").is_dir()
         or bool(re.search(r"(?i)investor[ _-]harness[:/]|coverage_root\W*[:：]|harness_path", entry))
     )
 
 
-def norm_lines(root: Path, profile: Profile, extra: Iterable[str] = ()) -> list[str]:
-    """The lines of the user's own standards, without headings, managed blocks and the pack's unedited examples."""
+def norm_files(root: Path, profile: Profile, extra: Iterable[str] = ()) -> list[Path]:
+    """The user's own standards, without what we deliver and the pack's unedited examples."""
     patterns = _HARNESS_NORMS if profile.layout == "harness" else _PLAIN_NORMS
     found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if not path.name.startswith("smlearn")]
     # Norms are sent to the judge, so a link that came with a clone must not bring in a file from elsewhere.
     own = [p for p in found if Path(os.path.realpath(p)).is_relative_to(root) and not _is_pack_example(root, p)]
     named = [root / os.path.expanduser(name) for name in extra]  # noqa: PTH111
-    lines = dict.fromkeys(line for path in [*named, *own] for line in _statements(_text(path)))
+    return [*named, *own]
+
+
+def norm_lines(files: Iterable[Path]) -> list[str]:
+    """Their statements, without headings and managed blocks."""
+    lines = dict.fromkeys(line for path in files for line in _statements(_text(path)))
     return list(lines)[:MOST_NORM_LINES]
 
 

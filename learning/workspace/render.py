@@ -7,8 +7,8 @@ from dataclasses import replace
 from learning.engine.facts import KnownRule, Place
 from learning.profiles.schema import Profile
 from learning.workspace.layout import Layout
-from learning.workspace.markdown import as_text, is_table_rule, lines_of
-from learning.workspace.rule_lines import find_rule_lines
+from learning.workspace.markdown import as_text, is_table_rule, lines_of, one_line
+from learning.workspace.rule_lines import find_rule_lines, without_id
 
 __all__ = ["as_text", "rule_file", "rule_files", "rule_line", "widest_size"]
 
@@ -58,11 +58,17 @@ def rule_file(
     rules = sorted(rules, key=lambda rule: _order(rule.id))
     lines = lines_of(existing) if existing.strip() else _new_file(profile, place)
     unplaced = {rule.id: rule for rule in rules}
-    ours = {*known, *unplaced}
-    for found in reversed(find_rule_lines(lines)):
-        if found.id in ours:
-            rule = unplaced.pop(found.id, None)
-            lines[found.start : found.end] = [_line(profile, place, rule)] if rule else []
+    wordings = {rule.id: one_line(rule.text) for rule in rules}
+    tagged = list(find_rule_lines(lines, wordings))
+    exact = {found.id for found in tagged if found.text == wordings.get(found.id)}
+    for found in reversed(tagged):
+        span = slice(found.start, found.end)
+        if found.id in unplaced and (found.id not in exact or found.text == wordings[found.id]):
+            lines[span] = [_line(profile, place, unplaced.pop(found.id))]
+        elif found.id in wordings and found.text not in wordings.values():
+            lines[span] = [without_id(line, found.id) for line in lines[span]]  # a reworded copy is the user's own
+        elif found.id in wordings or found.id in known:
+            del lines[span]
     for rule in unplaced.values():
         lines.insert(_position(lines, profile, place, rule), _line(profile, place, rule))
     if place.layer == "overlay" and profile.layout == "harness":

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from learning.errors import Refused
-from learning.words import Words
 from learning.workspace.ledger import BadRow
 from learning.workspace.markdown import cells, from_text, is_table_rule, lines_of
 from learning.workspace.moments import puts_day_first, read_moment
@@ -66,7 +65,7 @@ def read_trial_log(text: str) -> TrialLog:
     header = _COLUMNS
     repeats: Counter[str] = Counter()
     lines = lines_of(text)
-    if not text.rstrip(" ").endswith(("\n", "\r")) and lines and len(cells(lines[-1])) < len(header) - 1:
+    if lines and not text.endswith(("\n", "\r")) and lines[-1].count("|") <= len(header):
         lines.pop()  # still being written
     day_first = puts_day_first(line.lstrip("| ") for line in lines)
     for number, line in enumerate(lines, 1):
@@ -104,8 +103,7 @@ def _row(number: int, digest: str, row: dict[str, str], day_first: bool | None) 
 def _answer(column: str, cell: str) -> bool | None:
     word = re.split(r"[\s（(]", cell.casefold())[0]
     if word not in _ANSWERS:
-        cause = Words(
+        raise Refused(
             f"`{column}` is {cell[:20]!r}, not yes, no or n-a", f"`{column}` 为 {cell[:20]!r}，应为 yes、no 或 n-a"
         )
-        raise Refused(cause.en, cause.zh)
     return _ANSWERS[word]

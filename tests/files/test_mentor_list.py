@@ -1,0 +1,79 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from learning.errors import Refused
+from learning.profiles import load_profile
+from learning.workspace.entries import read_record
+from learning.workspace.entry_meaning import understood
+from learning.workspace.layout import Layout
+from learning.workspace.mentor_list import mentor_items
+from learning.workspace.trial_log import read_trial_log
+
+ITEMS = ["Who buys it, and why?", "3.5% of what?"]
+
+
+@pytest.mark.parametrize(
+    ("form", "name"),
+    [
+        ("1. {}\n2. {}", ""),
+        ("\ufeff# From my mentor\r\n\r\n- {}\r\n\r\n* [ ] {}\r\n", "list.md"),
+        ("把这些问题学进去：\n（1）{}\n2、{}", ""),
+        ("把这些问题学进去：1. {} 2. {}", ""),
+        ("Questions to ask\n\n• {}\n• {}\n---\n", ""),
+        ("{}\n\n{}\n", ""),
+        ("| # | Question |\n|---|---|\n| 1 | {} |\n| 2 | {} |\n", ""),
+        ("My list\n\nNo;QUESTION\n1;{}\n;\n2;{}\n", "list.csv"),
+        ('"{}"\n{}\n', "list.csv"),
+    ],
+)
+def test_every_form_of_a_list_gives_its_items(form, name):
+    assert mentor_items(form.format(*ITEMS), name=name) == ITEMS
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("# Checklist\n## For banks\n1. Who lends?\n## Retailers\n1. Who rents?", ""),
+        ("For banks:\n- Who lends?\n\n**Retailers**\n- Who rents?", ""),
+        ("- For banks\n  - Who lends?\n- Retailers:\n\t- Who rents?", ""),
+        ("condition,question\nFor banks,Who lends?\nRetailers,Who rents?", "list.csv"),
+    ],
+)
+def test_an_item_keeps_the_condition_that_it_stands_under(text, name):
+    assert mentor_items(text, name=name) == ["For banks: Who lends?", "Retailers: Who rents?"]
+
+
+def test_a_lone_heading_that_may_be_a_condition_is_kept():
+    assert mentor_items("代工企业：\n1. 谁拥有光罩") == ["代工企业：谁拥有光罩"]
+
+
+def test_a_wrapped_item_is_one_item():
+    assert mentor_items("1. Ask who owns\n   the masks\n2. Ask why") == ["Ask who owns the masks", "Ask why"]
+
+
+def test_a_table_whose_questions_cannot_be_told_is_refused():
+    with pytest.raises(Refused, match="no column is named question"):
+        mentor_items("a,b\nWho lends?,banks", name="list.csv")
+
+
+def test_an_oversized_list_is_refused():
+    with pytest.raises(Refused, match="500 items"):
+        mentor_items("\n".join(f"- Question {number}" for number in range(501)))
+
+
+PIECES = ["\n", "\n\n", "|", "---", "- ", "  ", "# ", "### ", "1. ", ":", "**", "L-2026-01-01-01", "ID", "rule", "yes"]
+PIECES += ["status", "trial", "home", "adopted", "smlearn", "{}", "2026-13-45", "satisfied", "\0", '"', "规则", "\\"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_the_markdown_readers_take_any_text(text):
+    try:
+        assert all(item.strip() and "\n" not in item for item in mentor_items(text))
+    except Refused as refusal:
+        assert refusal.words.en
+    entries = read_record(text).entries
+    assert all(entry.id in text for entry in understood(entries, Layout(load_profile("investor"))))
+    log = read_trial_log(text + "\n")
+    assert len(log.rows) + len(log.bad) <= text.count("\n") + 1
