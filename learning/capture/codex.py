@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 
 from learning.capture.lines import Record, id_from, record_at, record_of, text_at, texts_of, time_of
 from learning.capture.messages import TypedMessage
@@ -16,7 +17,8 @@ def is_codex(record: Record) -> bool:
 def codex_messages(lines: Iterable[bytes], *, session: str, at: datetime) -> Iterator[TypedMessage]:
     """`session` and `at` stand in until a line gives its own."""
     lines = iter(lines)
-    first = next(filter(None, map(record_of, lines)), {})
+    opening = next(filter(record_of, lines), b"")
+    first = record_of(opening)
     header = record_at(first, "payload") if first.get("type") == "session_meta" else first
     if header.get("source") in ("exec", "mcp") or "subagent" in record_at(header, "source"):
         return  # a program wrote its prompts
@@ -25,7 +27,7 @@ def codex_messages(lines: Iterable[bytes], *, session: str, at: datetime) -> Ite
     enveloped = "payload" in first
     turn = context = ""
     said: Counter[tuple[str, str, str]] = Counter()
-    for line in lines:
+    for line in chain([opening], lines):
         if not (_may_be_a_turn(line) if enveloped else b'"message"' in line):
             continue
         record = record_of(line)

@@ -26,7 +26,8 @@ _OWN_ZH = (
 _OWN_EN = (
     r"(?ai)\b(?:(?:i|we)(?:'ve|'m|'re| have| am| are)?(?: just| already| also| still)? "
     r"(?:(?:bought|sold|shorted|own|hold|holding|trimmed|added)\b[^.\n]{0,40}?"
-    r"(?:\b(?:shares|stock|calls at|puts|(?:my|our) (?:position|stake))\b|\bat \$?\d)|(?:long|short) (?-i:[A-Z\d]))"
+    r"(?:\b(?:shares|stock|calls at|puts|(?:my|our) (?:position|stake))\b"
+    r"|\bat (?:\$\d|[\d.]+(?! ?\w)))|(?:long|short) (?-i:[A-Z\d]))"
     r"|(?:bought|sold|shorted|buy|sell) (?:\d[\d,]*k? (?:shares|lots|contracts)|(?:half|all|some)(?: of)? (?:my|our))"
     r"|(?:my|our) (?:(?:\w+ )?(?:holdings|cost basis|entry price|stop.loss|brokerage|p&l)|portfolio is"
     r"|(?-i:[A-Z]{2,5}) (?:position|shares|stake)|(?:position|stake) (?:in (?-i:[A-Z\d])|is (?:up|down|\d)|size))"

@@ -11,6 +11,7 @@ from learning.capture.private import without_private_talk
 SECRET = "[secret]"
 PERSONAL = "[personal]"
 
+_LONGEST_VALUE = 2_000
 _START = r"(?<![A-Za-z0-9_])"
 _VALUE = r"(?!\[(?:secret|personal)\])[!#-&(-+\--:<-_a-~]"  # printable ASCII, less quotes and separators
 _KEY_NAMES = (
@@ -56,10 +57,16 @@ _SECRETS: tuple[tuple[tuple[str, ...], str, str], ...] = (
         SECRET,
     ),
 )
+# The value is only looked ahead at, so that a word which proves to be none can still open the next match.
 _NAMED = (
-    rf"(?i)((?:{_KEY_NAMES})[\"'\]]{{0,2}}[ \t]{{0,9}}"
-    r"(?P<sign>=>|:=|[:=：]|is\b:?|就?[是为][:：]?|は|[改设]置?[成为])?[ \t]{0,9})"
-    rf"(?:(?P<quote>[\"'`“])(?P<quoted>[^\n\"'`”]{{4,200}})[\"'`”]|(?P<bare>(?:{_VALUE}){{4,}}))"
+    rf"(?i)(?P<name>{_KEY_NAMES})(?:_[a-z]{{1,12}}){{0,2}}(?!(?<=[a-z])[a-z_])[\"'\]]{{0,2}}[ \t]{{0,9}}+"
+    r"(?P<sign>=>|:=|[:=：]|is\b:?|就?[是为][:：]?|は|[改设]置?[成为])?+[ \t]{0,9}+"
+    rf"(?=[\"'`“](?P<quoted>[^\n\"'`”]{{4,200}})[\"'`”]|(?P<bare>(?:{_VALUE}){{4,{_LONGEST_VALUE}}}))"
+)
+# What code and talk put where a value could stand: a variable, a call, a path, a type, a description.
+_NO_VALUE = (
+    r"(?i)[$<{%(]|\[(?:secret|personal)\]|[\w.]+[(\[]|(?:os|process|env|self|settings|config)\.|\.{0,2}/"
+    r"|(?:none|null|true|false|string|bytes|optional|required|wrong|missing|empty|never|always|only|still)$"
 )
 _LONG_WORD = r"(?a)(?<![\w+/=-])[\w+/=-]{28,}"
 _EMAIL = r"(?a)(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24}\b"
@@ -87,7 +94,7 @@ def redact(text: str) -> str:
         if any(hint in lowered for hint in hints):
             text = re.sub(pattern, replacement, text)
     if any(hint in lowered for hint in _KEY_HINTS):
-        text = re.sub(_NAMED, _without_value, text)
+        text = _without_named_values(text)
     if "@" in text:
         text = re.sub(_EMAIL, PERSONAL, text)
     if max(map(len, text.split()), default=0) >= 28:
@@ -103,24 +110,29 @@ def redact_typed(text: str) -> str:
     return without_private_talk(redact(text))
 
 
-def _without_value(named: re.Match[str]) -> str:
-    """`password=hunter` and `token is a1b2c3` give a value; `the password is hashed` and `token: str` do not."""
-    value = named["quoted"] or named["bare"].rstrip(".:)?!")
-    sign, lead = named["sign"] or "", named[1].lower()
-    is_reference = re.match(r"[$<{%\[(]|[\w.]+[(\[]|(?:os|process|env|self|settings|config)\.|\.{0,2}/", value)
-    is_type = value.lower() in ("none", "null", "true", "false", "string", "bytes", "required", "optional")
-    if is_reference or is_type or not (sign or lead[-1] in " \t" or not lead.isascii()):
-        return named[0]
-    is_password = any(name in lead for name in ("pass", "pwd", "密码", "口令"))
-    has_digit = any(map(str.isdigit, value))
-    if sign in ("=", ":=", "=>") or (sign and named["quoted"]):
-        is_value = is_password or len(value) >= 8
-    elif sign and is_password:
-        is_value = has_digit or sign.lower() != "is" or not value.replace("-", "", 1).isalpha()
-    else:
-        is_value = has_digit and len(value) >= 6 and (not value.isdigit() or not lead.isascii() or is_password)
-    full_stop = "." if (named["bare"] or "").endswith(".") else ""
-    return named[1] + SECRET + full_stop if is_value else named[0]
+def _without_named_values(text: str) -> str:
+    kept, done = [], 0
+    for named in re.finditer(_NAMED, text):
+        part = "quoted" if named["quoted"] else "bare"
+        value = named["quoted"] or named["bare"].rstrip(".:)?")
+        if named.start(part) >= done and _is_a_value(value, named):
+            kept += [text[done : named.start(part)], SECRET]
+            done = named.start(part) + len(value)
+    return "".join(kept) + text[done:]
+
+
+def _is_a_value(value: str, named: re.Match[str]) -> bool:
+    """`password=swordfish` and `token is a1b2c3` give one; `the password is hashed` and `sort_key=name` do not."""
+    name, sign = named["name"].lower(), (named["sign"] or "").lower()
+    if re.match(_NO_VALUE, value) or not (sign or named[0][-1] in " \t" or not name.isascii()):
+        return False
+    is_password = any(word in name for word in ("pass", "pwd", "密码", "口令", "パスワード", "验证码"))
+    if sign and is_password:
+        return sign != "is" or not (value.isalpha() and value.endswith(("ed", "ing")))
+    if len(value) >= 6 and any(map(str.isdigit, value)):
+        return is_password or not value.isdigit() or len(value) > 9
+    is_assigned = sign in ("=", ":=", "=>") or bool(sign and named["quoted"])
+    return len(value) >= (8 if is_assigned and name != "_key" else 20) and bool(sign)
 
 
 def _looks_random(word: str) -> bool:

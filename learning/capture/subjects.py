@@ -1,7 +1,7 @@
 """Which company or theme a message is about, where no branch names it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from learning.capture.messages import TypedMessage
 
@@ -9,7 +9,9 @@ from learning.capture.messages import TypedMessage
 class Subjects:
     """Follows each session from one known target to the next, since people name a company once and then ask on."""
 
-    def __init__(self, targets: Iterable[str]) -> None:
+    def __init__(self, targets: Iterable[str], last_of: Callable[[str], str]) -> None:
+        """`last_of` gives the target of a session's last stored message."""
+        self._last_of = last_of
         # A target is `{ticker}_{name}` or a theme's slug.
         self._by_name = {
             name.casefold(): target
@@ -22,7 +24,7 @@ class Subjects:
         self._current: dict[str, str] = {}
 
     def of(self, message: TypedMessage) -> str:
-        current = self._current.get(message.session, "")
+        current = self._current[message.session] if message.session in self._current else self._last_of(message.session)
         named = self._named(message.target) or self._named(message.text)
         if named and current not in named:  # beside the current one, another name is a peer
             current = named[0]

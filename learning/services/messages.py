@@ -71,7 +71,8 @@ def _subjects(workspace: Workspace) -> Subjects | None:
         return None  # the target is the branch, which the message names
     from learning.services.norms import known_targets
 
-    return Subjects(known_targets(workspace))
+    latest = workspace.messages.order_by("-at").values_list("target", flat=True)
+    return Subjects(known_targets(workspace), lambda session: latest.filter(session=session).first() or "")
 
 
 def _unseen(workspace: Workspace, messages: Iterable[TypedMessage]) -> Iterator[list[TypedMessage]]:

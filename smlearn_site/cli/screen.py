@@ -1,6 +1,7 @@
 """`smlearn screen`: the offline screen as a filter. It needs no database and stores nothing."""
 
 import json
+import sys
 from pathlib import Path
 
 import click
@@ -29,7 +30,7 @@ def screen(folder: Path, profile_name: str | None) -> None:
     root = None if profile_name else find_root(str(folder))
     profile = load_profile(profile_name or (root and read_marker(root).get("profile")) or "coding")
     failed = False
-    for number, line in enumerate(bounded_lines(click.get_binary_stream("stdin"), LINE_BYTES), start=1):
+    for number, line in enumerate(bounded_lines(sys.stdin.buffer, LINE_BYTES), start=1):
         result: dict[str, str | None] = {"type": None, "raw": ""}
         try:
             if (text := _text_of(line)) is None:
@@ -52,10 +53,12 @@ def screen(folder: Path, profile_name: str | None) -> None:
 def _text_of(line: bytes | None) -> str | None:
     if line is None:
         raise ValueError(f"longer than {LINE_BYTES:,} bytes")
-    if not (written := line.decode("utf-8-sig").strip()):
-        return None
     try:
+        if not (written := line.decode("utf-8-sig").strip()):
+            return None
         fields = json.loads(written)
+    except UnicodeDecodeError as error:
+        raise ValueError("not UTF-8 text") from error
     except json.JSONDecodeError as error:
         raise ValueError(f"not JSON ({error.msg}); give one object a line") from error
     if not isinstance(fields, dict) or not isinstance(fields.get("text"), str):
