@@ -1,6 +1,5 @@
 """The git checkout around a folder, read from its files: starting git would take longer than the whole hook."""
 
-# ruff: noqa: PTH  (pathlib takes longer to import than the prompt hook takes to run)
 # The prompt hook has no time to import pathlib.
 # ruff: noqa: PTH
 import os

@@ -1,6 +1,5 @@
 """The hooks' small files under .learning/: the briefing, notices for the person, and claims to say a thing once."""
 
-# ruff: noqa: PTH  (pathlib takes longer to import than the prompt hook takes to run)
 # The prompt hook has no time to import pathlib.
 # ruff: noqa: PTH
 import json

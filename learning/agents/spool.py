@@ -1,6 +1,5 @@
 """What hooks leave for the database: one small JSON file a record, so that no writer waits for another."""
 
-# ruff: noqa: PTH  (pathlib takes longer to import than the prompt hook takes to run)
 # The prompt hook has no time to import pathlib.
 # ruff: noqa: PTH
 import json

@@ -5,7 +5,8 @@ from datetime import timedelta
 
 from learning import clock
 from learning.agents.grounding import is_grounded, sentences_around
-from learning.models import Event, JudgeQuestion, Rule, Workspace
+from learning.capture.redact import redact
+from learning.models import Event, JudgeQuestion, Message, Rule, Workspace
 from learning.services.changes import history_add, locked
 from learning.services.events import event_record
 from learning.services.questions import question_answer
@@ -32,13 +33,7 @@ def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: st
         recent = workspace.messages.filter(at__gte=clock.now() - RECENT, historical=False).exclude(state="excluded")
         for message in recent.order_by("-at")[:MOST_MESSAGES]:
             if 0 < len(typed := sentences_around(fields["raw"], message.text)) <= MOST_QUOTED_CHARACTERS:
-                if judged := message.events.filter(screened=False).first():
-                    return judged
-                message.events.all().delete()
-                seen = {"raw": typed, "target": message.target or fields.get("target", "")}
-                event = event_record(workspace, {**fields, **seen}, session=message.session)
-                workspace.events.filter(pk=event.pk).update(message=message)
-                workspace.messages.filter(pk=message.pk).update(state="judged")
+                event = _classify(message, {**fields, "raw": typed})
                 break
         else:
             event = event_record(workspace, {**fields, "note": REPORTED}, session=session)
@@ -47,16 +42,39 @@ def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: st
     return event
 
 
+def _classify(message: Message, fields: dict[str, str]) -> Event:
+    workspace = message.workspace
+    if judged := message.events.filter(screened=False).first():
+        return judged
+    fields["target"] = message.target or fields["target"]
+    if not is_grounded(fields["section"], message.text):
+        fields["section"] = ""  # it can become part of a rule's text
+    event = event_record(workspace, fields, session=message.session)
+    for guess in message.events.exclude(pk=event.pk):
+        event.rules.add(*guess.rules.all())
+        event.proposals.add(*guess.proposals.all())
+        event.vetoes.add(*guess.vetoes.all())
+        guess.delete()
+    if event.screened:  # the screen had found the very same words
+        event.skill = event.home = workspace.profile.skill_name(fields["skill"])
+        event.given_intent, event.screened, event.processed = redact(fields["intent"]), False, False
+    event.message, message.state = message, "judged"
+    event.save()
+    message.save(update_fields=["state"])
+    return event
+
+
 def answer_report(question: JudgeQuestion, answer: object) -> None:
     workspace = question.workspace
     with locked(workspace):
-        newest = workspace.events.order_by("pk").last()
         question_answer(question, answer, actor=AGENT)
         # A capture answer words the events, so it could put anything in the person's mouth.
-        for event in workspace.events.filter(pk__gt=newest.pk if newest else 0, screened=False):
-            source = f"{event.message.text}\n{event.message.context}" if event.message else ""
-            if not all(is_grounded(text, source) for text in (event.raw, event.norm, event.section)):
-                workspace.events.filter(pk=event.pk).update(note=REPORTED)
+        asked = [each["id"] for each in question.payload["messages"]] if question.kind == "capture" else []
+        for message in workspace.messages.filter(key__in=asked):
+            for event in message.events.filter(screened=False):
+                source = f"{message.text}\n{message.target}"
+                if not all(is_grounded(text, source) for text in (event.raw, event.norm, event.section)):
+                    workspace.events.filter(pk=event.pk).update(note=REPORTED)
 
 
 def given_note(workspace: Workspace, rules: Sequence[Rule], *, session: str) -> None:

@@ -104,7 +104,8 @@ def _session_note(session: Session, record: Record) -> None:
     session.ended = record.kind == "end" or (session.ended and record.kind == "turn")
     if record.given is not None:
         session.given = sorted({*(session.given or ()), *record.given})
-    if record.kind == "turn" and (text := redact_typed(record.text)) not in session.output:
+    is_new_turn = record.kind == "turn" and not (session.output_at and record.moment <= session.output_at)
+    if is_new_turn and not session.output.endswith(text := redact_typed(record.text)):
         session.output = TURN_BREAK.join(filter(None, [session.output, text]))[-SESSION_OUTPUT_CHARACTERS:]
         session.output_at = record.moment
         session.checked = False

@@ -3,7 +3,6 @@
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from learning.agents.checkout import branch_of
@@ -97,9 +96,8 @@ def add_to(server: MCPServer, place: Place) -> None:
         """Answer a pending question in its schema, or with {"pass": true}."""
         with place.workspace() as workspace:
             from learning.services.agent_reports import answer_report
+            from learning.services.questions import question_get
 
-            if not (question := workspace.questions.filter(code=id).first()):
-                raise ToolError(f"there is no question {id!r} here")
-            answer_report(question, answer)
+            answer_report(question_get(workspace, id), answer)
         catch_up(str(place.root), str(data_home()))
         return "Stored. The next round uses it, and may have further questions."
