@@ -41,3 +41,16 @@ def split_command(line: str, *, backslash_escapes: bool = os.name != "nt") -> tu
     if not words or not words[0] or "\0" in line:
         raise Refused("judge.command names no program", "judge.command 没有指定程序")
     return words
+
+
+def with_full_paths(line: str) -> str:
+    """The command as it must be stored: it will run in an empty folder, whichever folder it was typed in."""
+    program, *arguments = words = split_command(line)
+    on_the_path = Path(program).name == program
+    full = (program if on_the_path else _full_path(program), *map(_full_path, arguments))
+    return line if full == words else shlex.join(full)
+
+
+def _full_path(word: str) -> str:
+    is_file = os.path.isfile(word)  # noqa: PTH113 - Path.is_file raises on a word too long to be a name
+    return str(Path(word).absolute()) if is_file else word

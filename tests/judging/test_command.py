@@ -6,7 +6,7 @@ import pytest
 
 from learning.errors import Refused
 from learning.judges.choose import judge_from
-from learning.judges.command import CommandJudge, split_command
+from learning.judges.command import CommandJudge, split_command, with_full_paths
 from learning.judges.protocol import JudgeFailed
 
 
@@ -99,3 +99,12 @@ def test_without_a_setting_there_is_no_judge():
 def test_a_bad_setting_is_refused(settings, cause):
     with pytest.raises(Refused, match=cause):
         judge_from(settings)
+
+
+def test_files_named_from_the_current_folder_are_stored_with_their_full_paths(folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    for name in ("judge", "gold.json"):
+        (folder / name).touch()
+    stored = split_command(with_full_paths("./judge --from gold.json"))
+    assert stored == (str(folder / "judge"), "--from", str(folder / "gold.json"))
+    assert with_full_paths('judge "-p"') == 'judge "-p"'
