@@ -19,15 +19,15 @@ class Cue:
 
 # Where a clause opens, and so where a verb is an order and not a report.
 _OPEN = r"(?:^|[,;:] ?| - |\b(?:and|but|so|please|pls|just|also|then) )"
-_OPEN_ZH = r"(?:^|[，,；：: 请你也就都可万后次])"
 
 # --- Sentences that only look like a demand, or that hold for this once.
 LOOK_ALIKE = Cue(
     r"\b(?:no (?:idea|problem|worries|rush|clue|thanks)|never ?mind|not sure|my (?:bad|mistake|fault)|up to you)\b",
     r"\b(?:don'?t|do not) (?:worry|know|mind|remember|understand|think|see|get it|have|stop|wait)\b",
-    r"\b(?:says?|prints?|reads?|shows?)[:,]? [\"'`]|\bi was wrong\b",
+    r"\b(?:says?|prints?|reads?|shows?)[:,]? [\"'`]|\bi was wrong\b|^(?:oops|sorry,? i|wait|hold on|hang on)\b",
+    r"\b(?:don'?t|no need to) (?:apologi|thank|be sorry)",
     r"没问题|没关系|没事|不好意思|不用谢|客气|别急|不急|别担心|不用担心|不要紧|不要停|别停",
-    r"不知道|不确定|不记得|随便|算了|我(?:说|搞|看|记|弄|打)错",
+    r"不知道|不确定|不记得|随便|算了|我.{0,2}[说搞看记弄打]错|[发贴点]错|提醒我|管我|理我",
 )
 THIS_ONCE = Cue(
     r"\b(?:for now|this time|this once|just this|today|right now|yet|for the moment|temporarily|tomorrow|tonight)\b",
@@ -51,11 +51,11 @@ HABIT = Cue(
 BAN = Cue(
     _OPEN + r"(?:don'?t|do not|avoid|no more|(?:stop|quit) \w+ing)\b",
     r"\byou (?:shouldn'?t|should not|must not|mustn'?t|can'?t just)\b",
-    r"\bwe (?:don'?t|do not) (?:use|do|commit|allow|write|put)\b|\bi (?:don'?t|do not) (?:want|like)\b",
+    r"\bwe (?:don'?t|do not) (?:use|do|commit|allow|write|put)\b|\bi (?:don'?t|do not) (?:want|like (?:th|how|wh|it))",
     r"\b(?:can|could|would) you (?:please )?(?:not|stop|avoid)\b",
     r"(?:^|, )no [a-z-]+(?: [a-z-]+)? (?:in|on|please)\b|(?:^|, )no (?!it|this|thanks)[a-z-]+s\W*$",
-    rf"(?<!要)不要|{_OPEN_ZH}别(?![的人处名家])|别再|别用|别只|别老|少用|不许|不准(?![确备])|禁止",
-    r"不能(?:只|用|直接|光)",
+    r"(?<!要)不要|(?<![分区特类级差识个性告辨鉴判派])别(?![的人处名家])|少用|不许|不准(?![确备])|禁止",
+    r"(?<!能)不能(?:只|用|直接|光|当|算|拿)|(?<!该)不应?该",
     r"ないで(?!す)|やめて|지 ?마|\bне (?:надо|нужно|используй|делай|пиши)\b",
     r"\bno uses\b|\bbitte (?:keine?|nicht)\b",
 )
@@ -88,6 +88,33 @@ COMPLAINT = Cue(
     r"说过|说了多少|又(?:忘|没|用|把|写|漏)|怎么又|还是不对|你(?:漏|忘|没)|你.{0,8}[写算弄搞用][成错反]",
     r"太(?:啰嗦|罗嗦|长|笼统|空|虚|泛)|没有?(?:标|注明|出处|来源)",
     r"(?:口径|单位|来源|格式|数据|算法)(?:不对|错了|不一致|有问题)",
+)
+# Weaker signs, by grammar more than by vocabulary: a statement that finds fault, obliges, or sets one thing against
+# another. They count only outside a question and outside an order that names its object.
+FINDS_FAULT = Cue(
+    r"^(?:no|nope|wrong|actually)[,.: ]+\w+ \w+ \w+|\b(?:instead|rather than)\b",
+    r"\b(?:should|shouldn'?t|must|ha(?:s|ve) to be|needs? to be|supposed to|belongs?)\b|\b(?:always|never|only ever)$",
+    r"\b(?:is|are|that'?s|it'?s) (?:all |just |still )?(?:wrong|incorrect|misleading|unnecessary|overkill|noise)\b",
+    r"\btoo (?:many|much|clever|complex|big|broad|generic|noisy)\b|\byou(?:'re|'ve)? (?!need)\w{2,}(?:ed|ing) \w",
+    r"(?:^|, )(?:fewer|less|no) (?!idea|rush|need)\w+ \w+|\bwe(?:'re| are) (?:on|using)\b",
+    r"(?<!对)不对(?![称外劲])|错了|不是.{1,20}[，, ](?:而?是|要)|[，, ]不是",
+    r"(?<![我想需主重只快就将摘纪概不])要(?![是么不求点])",
+    r"(?:^|[，, 都也还就])得(?![到了出分])|应该|太[多少粗细浅碎乱旧]|不够|看不[懂清出]|没法",
+    r"^[^把]+[一-鿿]一点(?:[，,。]|$)|[写说讲].{1,3}点(?:[，,。]|$)|就[行够好]|即可|麻烦",
+)
+ORDER = Cue(
+    r"^(?:(?:ok|now|then|next|also|please|pls|let'?s|(?:can|could|would|will) (?:you|we)),? )*"
+    r"(?:add|fix|create|implement|build|rename|delete|remove|bump|update|upgrade|deploy|open|move|run|rerun|write"
+    r"|make|send|set|change|install|find|show|list|print|check|look|read|revert|merge|generate|export|draft|pull"
+    r"|rebase|refactor|push|commit|restart|start|copy|save|translate|help|take|get|put)\b",
+    r"^(?:帮我|帮忙|给我|替我|(?:麻烦|请)?你?(?:帮|发|存|导出|翻译|生成|跑|出一|做一|写一|建一))|发给|发到|存到|导出",
+)
+# The speaker's own day, and the running of the conversation.
+SMALL_TALK = Cue(
+    r"\b(?:lunch|dinner|coffee|weekend|weather|meeting|brb|afk|one sec|how are you|are you (?:still|there|done))\b",
+    r"^(?:i (?:should|have to|must|need to|was|had|think)|it should)\b|\bshould (?:be (?:fine|ok|back|done)|work)\b",
+    r"\b(?:so far|how'?s it going|still (?:running|working|going|up))\b",
+    r"吃|喝|天气|周末|下班|开会|睡|累|哈哈|在吗|好了[吗没]|完了[吗没]|等我|稍等|等一?下|取消",
 )
 # Turning the agent's attention is a redirect even when it is said of this once.
 REDIRECT = Cue(
@@ -130,6 +157,19 @@ ASKS = Cue(
     r"？|[吗呢]\W*$|怎么|如何|多少|多大|有没有|是否|能不能|会不会|哪|什么|啥|想知道",
     r"(?:拆|对比|比较|量化|测算|补充?|分析|算|比)(?:一下|下|开|分|个)|再(?:补|加上)",
 )
+# What has a short answer that is read off somewhere, where an open question needs thought.
+CLOSED = Cue(
+    r"^(?:what(?:'s| is| was| are) (?:the|my|our) (?:\w+ ){0,3}\w+\W*$"
+    r"|where\b|when\b|who\b|which \w+ (?:is|are|am|do))",
+    r"^(?:how (?:many|long|do i)|what (?:version|port|branch|day|file|command)"
+    r"|is (?:it|the \w+) (?:up|done|running))\b",
+    r"\b(?:command|flag|syntax|shortcut|path|url|version|port) (?:for|to|of|is)\b",
+    r"是谁|在哪|叫什么|是哪[个家年]|几[个家月]|多少(?:钱|来着)|来着",
+)
+QUESTION_FORM = Cue(
+    r"\?\W*$|^(?:why|how|what) (?:is|are|do|does|did|would|will|should|much)\b",
+    r"？\W*$|[吗呢]\W*$|怎么|如何|多大|有没有|是否|能不能|会不会|是不是|哪些|想知道",
+)
 RESEARCH = Cue(
     r"毛利|净利|利润|营收|收入|现金流|应收|存货|库存|产能|市占|份额|客户|供应商|竞对|竞争|同行|同业|壁垒|护城河",
     r"估值|一致预期|预期差|指引|资本开支|费用率|负债|商誉|分红|回购|减持|质押|激励|订单|渠道|量价|单价|增速|增长",
@@ -150,7 +190,8 @@ APPROVAL = Cue(
     r"\b(?:i (?:really )?like|love) (?:this|that|the|how)\b|\bkeep (?:doing|it like|(?:this|that) (?:format|style))",
     r"\b(?:this|that|the) \w+(?: \w+)? (?:is|was|looks) (?:great|perfect|exactly|spot on|much better)",
     r"\b(?:right|good) call\b|\bnailed it\b|^(?:great|nice|good) (?:job|work) (?:on|with)\b",
-    r"(?:这|那[个张]).{1,12}(?:很好|不错|挺好|很清楚|到位|很棒|很有用)|就(?:按|照|要)这[个样种版]|就是我要的|保持这",
+    r"(?:[表图版节段]|格式|结构|框架|分析|思路|逻辑|[写拆讲做]得).{0,6}(?:很好|不错|挺好|清楚|到位|很棒|有用)",
+    r"就(?:按|照|要)这[个样种版]|就是我要的|保持这",
 )
 RESERVATION = Cue(r"\b(?:but|though|however|except)\b|\?", r"但|不过|只是|可是|？")
 KEEP_IT_UP = Cue(r"\b(?:keep|always|every time|from now on|going forward)\b", r"保持|以后|今后|每次|都")

@@ -55,5 +55,5 @@ def _unless_a_key(word: re.Match[str]) -> str:
 def _vendor_patterns() -> list[re.Pattern[str]]:
     from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
 
-    detectors = get_mapping_from_secret_type_to_class().values()
+    detectors: list[type] = list(get_mapping_from_secret_type_to_class().values())
     return [pattern for each in detectors if each.__name__ not in _UNUSED for pattern in getattr(each, "denylist", ())]

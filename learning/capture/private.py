@@ -8,7 +8,7 @@ import re
 
 PRIVATE = "[private]"
 
-_OTHERS_ZH = "股东|高管|管理层|实控人|董事|基金|机构|北向|外资|公募|私募|社保|主力|游资|融资盘|ETF|员工"
+_OTHERS_ZH = "股东|高管|管理层|实控人|董事|基金|机构|北向|外资|公募|私募|社保|主力|游资|融资盘|ETF|指数|员工"
 _TRADER_ZH = (
     r"[加减建清补满空重平锁调]仓|仓位|持仓|止[损盈]|浮[盈亏]|被套(?!用)|套牢|解套|割肉|抄底|做T(?![A-Za-z])"
     r"|[挂撤]了?个?单子?(?![元测独例])"
@@ -33,7 +33,8 @@ _OWN_EN = (
     r"|(?-i:[A-Z]{2,5}) (?:position|shares|stake)|(?:position|stake) (?:in (?-i:[A-Z\d])|is (?:up|down|\d)|size))"
     r"|(?:trim|add to|close|exit|cut|double) (?:my|our) (?:position|stake)|should (?:i|we) (?:buy|sell|short)\b"
     r"|my (?:salary|mortgage|home address|doctor|therapist|diagnosis|medication|wife|husband|daughter|son|kids?|mom|mum"
-    r"|dad|mother|father|girlfriend|boyfriend|date of birth)\b|i live at|i(?: was|'ve been| got) diagnosed)"
+    r"|dad|mother|father|girlfriend|boyfriend|date of birth)\b"
+    r"|lives? at \d+ \w+ |i(?: was|'ve been| got) diagnosed)"
 )
 _HINTS_EN = ("my ", "our ", "bought", "sold", "short", "buy", "sell", "share", "stock", "long ", " at ", "diagnos")
 _HINTS_ZH = "仓止浮套割抄挂撤我咱买卖址T"

@@ -82,7 +82,8 @@ _NUMBERS = (
     r")(?![\w-]|\.\d)"
 )
 _LABELLED_NUMBER = (
-    r"(?ai)((?:[账帐卡证]号|账户|护照号?|手机号?|电话|微信号?|qq|\b(?:passport|phone|mobile|account (?:number|no)))"
+    r"(?ai)((?:[账帐卡证]号|账户|身份证|护照号?|手机号?|电话|微信号?"
+    r"|qq|\b(?:passport|phone|mobile|account (?:number|no)))"
     r"(?:码| number| is|[是为:：.# ]){0,4})[a-z_]{0,12}\d[\d -]{4,24}\d"
 )
 

@@ -15,6 +15,7 @@ from learning.profiles.schema import Profile
 RAW_LATIN, RAW_WIDE = 160, 50
 LONGEST_OWN_WORDS = 1_200  # a longer message is taken for a pasted document, of which only the two ends are read
 LONGEST_SENTENCE = 400
+SHORTEST_OPEN_QUESTION = 36  # in Latin characters; about 11 Chinese ones
 _SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)\s+|\n")
 _QUOTED = re.compile(r"\"[^\"]{12,400}\"|“[^“”]{8,400}”|「[^「」]{8,400}」")
 _PASSAGE = re.compile(r"\"(?=\w)[^\"]{0,600}[.!?] [^\"]{0,600}(?:\"|$)|“[^“”]{0,600}[。.!！？][^“”]{1,600}”")
@@ -111,13 +112,26 @@ def _type_of(plain: str) -> str | None:
         return None
     if cues.BAN(plain) or cues.OTHER_WAY(plain) or cues.COMPLAINT(plain):
         return "correction"
+    if not cues.QUESTION_FORM(plain) and cues.FINDS_FAULT(plain) and not _is_passing(plain):
+        return "correction"
     return _type_of_question(plain)
+
+
+def _is_passing(plain: str) -> bool:
+    return cues.ORDER(plain) or cues.SMALL_TALK(plain) or cues.LOOK_UP(plain)
+
+
+def _is_open_question(plain: str) -> bool:
+    if cues.REASONING(plain) or (cues.ASKS(plain) and cues.RESEARCH(plain) and not cues.ORDER(plain)):
+        return True
+    is_long = _length(plain) >= SHORTEST_OPEN_QUESTION
+    return is_long and cues.QUESTION_FORM(plain) and not (cues.CLOSED(plain) or _is_passing(plain))
 
 
 def _type_of_question(plain: str) -> str | None:
     if cues.PRESSES_ON(plain):
         kind = "follow-up"
-    elif cues.PRACTICE(plain) or cues.REASONING(plain) or (cues.ASKS(plain) and cues.RESEARCH(plain)):
+    elif cues.PRACTICE(plain) or _is_open_question(plain):
         kind = "follow-up" if cues.CONTINUES(plain) else "question"
     else:
         return None

@@ -98,7 +98,7 @@ def _open(path: Path) -> IO[bytes]:
     if path.suffix != ".zst":
         return stream
     unpacked = zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
-    return io.BufferedReader(unpacked, _BUFFER_BYTES)  # type: ignore[type-var]
+    return io.BufferedReader(unpacked, _BUFFER_BYTES)
 
 
 def _opening(path: Path) -> Iterator[Record]:

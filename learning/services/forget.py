@@ -25,8 +25,8 @@ NAMED_COPIES = 5
 OUT_OF_REACH = Words(
     "Not reached: database backups, your agent's own transcripts, files that you imported from elsewhere, git history,"
     " and whatever a judge was already sent. Rules in a judge's or your own words stay; revoke those that should go.",
-    "未触及：数据库备份、agent 自己的对话记录、从别处导入的文件、git 历史，以及已经发给裁判的内容。"
-    "由裁判或你本人措辞的规则仍然保留，如需去掉请撤销。",
+    "未触及：数据库备份、agent 自己的对话记录、从别处导入的文件、git 历史，以及已经发给评审的内容。"
+    "由评审或你本人措辞的规则仍然保留，如需去掉请撤销。",
 )
 
 
