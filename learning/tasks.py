@@ -17,6 +17,7 @@ SCHEDULE_MINUTES = 15
 HEARTBEAT = "worker.seen_at"
 SILENCE = timedelta(seconds=30)  # after this long without a heartbeat, no worker is alive
 UNFINISHED = ("queued", "running")
+MOST_ATTEMPTS = 3  # a round that keeps killing its worker is given up
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,18 @@ def scheduled_workspaces() -> QuerySet[Workspace]:
 
 def round_take(round_id: int) -> None:
     """Run a round that is queued, or whose worker died. While another holds the workspace, the watcher asks again."""
+    from learning.services.round_lock import round_lock
     from learning.services.rounds import round_run
 
-    if round_ := Round.objects.filter(pk=round_id, status__in=UNFINISHED).first():
-        with suppress(Busy):
+    row = Round.objects.filter(pk=round_id)
+    if not (round_ := row.filter(status__in=UNFINISHED).first()):
+        return
+    with suppress(Busy):
+        with round_lock(round_.workspace):  # free, so no living process is running it
+            orphan = row.filter(status="running")
+            orphan.filter(attempts__lt=MOST_ATTEMPTS).exclude(trigger="replay").update(status="queued")
+            orphan.update(status="failed", error="its process ended before it could commit", finished_at=timezone.now())
+        if round_ := row.filter(status="queued").first():
             round_run(round_.workspace, trigger=round_.trigger, actor=round_.actor, round_=round_)
 
 

@@ -3,7 +3,8 @@
 import functools
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from learning.errors import Refused
@@ -13,6 +14,14 @@ if TYPE_CHECKING:
 
 OWN_APPS = ("learning", "monitor", "team")
 MIGRATION_LOCK = (0x534D4C, 0)  # PostgreSQL keeps locks named by two numbers apart from those named by one
+
+
+def home_prepare(home: Path) -> None:
+    """A data folder that only its owner can open. One that already holds other things keeps its mode."""
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not any(home.iterdir()):
+        with suppress(PermissionError):  # a mounted volume may be another's; each file has its own mode too
+            home.chmod(0o700)
 
 
 def start_django() -> None:

@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 
 from learning.errors import Refused
 from learning.home import data_home
+from smlearn_site.boot import home_prepare
 
 LOOPBACK = "127.0.0.1"
 THREADS = 8
@@ -30,6 +31,7 @@ logger = logging.getLogger(__name__)
 def sole_launcher(advice: str = "") -> Iterator[Path]:
     """Hold the data folder's launcher lock. Yields the file in which a second launch finds the sign-in link."""
     home = data_home()
+    home_prepare(home)
     link_file = home / "server-link"
     lock = FileLock(home / "server.lock")
     try:
@@ -67,7 +69,7 @@ def check_exposure(host: str) -> None:
 
     from smlearn_site.signin import accounts_exist
 
-    if _is_loopback(host):
+    if is_loopback(host):
         return
     lacking = []
     if not accounts_exist():
@@ -78,7 +80,7 @@ def check_exposure(host: str) -> None:
         raise Refused(f"{host} can be reached from other machines; first {' and '.join(lacking)}")
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

@@ -1,5 +1,6 @@
 """Everything that differs between installations comes from the environment; docs/server.md lists it."""
 
+import hashlib
 import os
 import secrets
 from importlib.util import find_spec
@@ -12,14 +13,13 @@ from tzlocal import get_localzone_name
 
 from learning.errors import Refused
 from learning.home import data_home
+from smlearn_site.boot import home_prepare
 
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries templates and static files inside this package; a checkout has them beside it.
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = data_home()
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-if not any(HOME.iterdir()):  # made for us beforehand; a folder that holds other things keeps its mode
-    HOME.chmod(0o700)
+home_prepare(HOME)
 
 
 def _secret_key() -> str:
@@ -50,8 +50,8 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", *PUBLIC_HOSTS]
 TLS_PROXY = os.environ.get("SMLEARN_TLS_PROXY", "")  # the one address whose forwarding headers are believed
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = bool(TLS_PROXY)
 SECURE_HSTS_SECONDS = 30 * 24 * 3600 if TLS_PROXY else 0
-# Browsers share cookies between the ports of one host, so Django's usual names would clash with other projects'.
-SESSION_COOKIE_NAME = "smlearn_session"
+# Browsers share cookies between the ports of one host, so usual names would clash with other servers', the demo's too.
+SESSION_COOKIE_NAME = f"smlearn_session_{hashlib.sha256(SECRET_KEY.encode()).hexdigest()[:6]}"
 CSRF_COOKIE_NAME = "smlearn_csrf"
 LANGUAGE_COOKIE_NAME = "smlearn_language"
 LANGUAGE_COOKIE_AGE = 365 * 24 * 3600

@@ -1,5 +1,3 @@
-from importlib.util import find_spec
-
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
@@ -16,10 +14,10 @@ urlpatterns = [
     path("language/", login_not_required(set_language), name="set_language"),
     path("health/", health, name="health"),
     path("team/", include("smlearn_site.team.urls")),
+    path("api/v1/", include("smlearn_site.team.api")),
     # The admin's own form would not limit attempts.
     path("admin/login/", login_not_required(RedirectView.as_view(pattern_name="signin", query_string=True))),
     path("admin/", admin.site.urls),
+    path("monitor/", include("monitor.urls")),
+    path("", include("learning.urls")),
 ]
-for prefix, module in (("monitor/", "monitor.urls"), ("", "learning.urls")):
-    if find_spec(module):
-        urlpatterns.append(path(prefix, include(module)))

@@ -12,7 +12,7 @@ from learning.models import Round, Workspace
 from learning.tasks import UNFINISHED, enqueue_once, heartbeat_record, scheduled_workspaces
 
 RECHECK_SECONDS = 10  # how soon work that a dead worker dropped is queued again
-REST_AFTER_FAILURE = timedelta(minutes=5)
+REST_AFTER_FAILURE = timedelta(minutes=1)
 
 Stamp = tuple[int, int] | None
 logger = logging.getLogger(__name__)

@@ -92,4 +92,4 @@ def _on_end_of(descriptor: int, act: Callable[[], None]) -> None:
 
 
 def _unwind_on_terminate(**_: Any) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("the worker was stopped"))

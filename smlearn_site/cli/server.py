@@ -1,13 +1,17 @@
 import logging
 import os
+import sys
 import threading
 import webbrowser
+from typing import TextIO
 
 import click
 
+from learning.home import data_home
 from smlearn_site import launcher
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import say, warn
+from smlearn_site.demo import home as demo_home
 
 DEFAULT_PORT = 8765
 port_option = click.option(
@@ -16,24 +20,22 @@ port_option = click.option(
 
 
 @click.command()
-@click.option("--demo", is_flag=True, help="Add demo workspaces, learned from a shipped history.")
+@click.option("--demo", is_flag=True, help="Show demo workspaces, learned from a shipped history, in place of yours.")
 @port_option
 @click.option("--no-browser", is_flag=True, help="Only print the sign-in link.")
 def serve(demo: bool, port: int, no_browser: bool) -> None:
     """Start the dashboard and its worker on this machine, and print a sign-in link."""
     launcher.stop_on_signals()
-    boot()
-    from smlearn_site.signin import link_issue
-
-    _log_to("stderr", logging.WARNING)
+    _log_to(sys.stderr, logging.WARNING)
+    if demo:
+        demo_home.demo_home_enter()
     with launcher.sole_launcher() as link_file, launcher.listen(launcher.LOOPBACK, port) as listener:
-        link = launcher.address_of(listener) + link_issue()
         if demo:
-            from django.urls import reverse
+            _demo_prepare()
+        boot()
+        from smlearn_site.signin import link_issue
 
-            from smlearn_site.demo import demo_prepare
-
-            link += "&next=" + reverse("learning:overview", args=[demo_prepare(warn)[0].uid])
+        link = launcher.address_of(listener) + link_issue()
         link_file.write_text(link)
         with launcher.worker_running():
             warn("SM Learn is running; Ctrl-C stops it. Sign in with this link:")
@@ -50,7 +52,7 @@ def web(host: str, port: int) -> None:
     """Serve the pages and the API to accounts, without a worker. Logs go to stdout."""
     launcher.stop_on_signals()
     boot()
-    _log_to("stdout", logging.INFO)
+    _log_to(sys.stdout, logging.INFO)
     launcher.check_exposure(host)
     with launcher.listen(host, port) as listener:
         logging.getLogger(__name__).info("listening on %s", launcher.address_of(listener))
@@ -65,17 +67,28 @@ def worker(processes: int, attached: bool) -> None:
     boot()
     from smlearn_site.worker import work
 
-    _log_to("stdout", logging.WARNING if attached else logging.INFO)
+    _log_to(sys.stdout, logging.WARNING if attached else logging.INFO)
     work(processes=processes, until_stdin_ends=attached)
 
 
-def _log_to(stream: str, usual_level: int) -> None:
+def _demo_prepare() -> None:
+    if not demo_home.demo_is_current():
+        demo_home.demo_clear()
+        boot()
+        from smlearn_site.demo.workspaces import demos_make
+
+        demos_make(data_home() / demo_home.FOLDERS, warn)
+        demo_home.demo_mark_current()
+    warn(f"The demo lives in {data_home()}, apart from your own workspaces.")
+
+
+def _log_to(stream: TextIO, usual_level: int) -> None:
     named = os.environ.get("SMLEARN_LOG_LEVEL", "").upper()
     if named and named not in logging.getLevelNamesMapping():
         raise click.ClickException(f"SMLEARN_LOG_LEVEL is {named!r}; choose DEBUG, INFO, WARNING or ERROR")
     level = named or usual_level
     logging.basicConfig(
-        stream=click.get_text_stream(stream),  # type: ignore[arg-type]
+        stream=stream,
         level=level,
         format="%(asctime)s %(levelname)s %(name)s %(message)s",
         force=True,

@@ -45,11 +45,11 @@ class SignInAttempt(models.Model):
 
 
 class Receipt(models.Model):
-    """A workstation's request that was carried out, so that sending it again changes nothing."""
+    """A workstation's command that was carried out, so that sending it again changes nothing."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="receipts")
     key = models.CharField(max_length=64)
-    reply = models.TextField(blank=True)
+    reply = models.JSONField(default=list, blank=True)  # Words
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

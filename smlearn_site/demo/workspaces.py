@@ -1,0 +1,95 @@
+"""The real engine, run on a shipped ledger in three stretches, with simulated sessions trying its rules in between."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from learning import clock
+from learning.engine.facts import ON_TRIAL
+from learning.models import Rule, Workspace
+from learning.profiles import load_profile
+from learning.services.replay import replay
+from learning.services.signals import signal_record
+from learning.services.spool import spool_apply
+from learning.services.workspaces import workspace_register
+from learning.workspace.event_fields import iso_text
+from learning.workspace.ledger import read_event_file
+from monitor.services import demo_fill
+from smlearn_site.demo.judge import RecordedJudge
+
+SHIPPED = Path(__file__).parent
+STRETCH_ENDS = (timedelta(days=34), timedelta(days=16))  # before the last event
+SESSIONS_APART = timedelta(minutes=40)
+
+
+@dataclass(frozen=True)
+class Demo:
+    name: str
+    ledger: str
+    profile: str
+
+
+DEMOS = (Demo("Demo: web app", "engineer", "coding"), Demo("演示：投研", "analyst", "investor"))
+
+
+def demos_make(folder: Path, tell: Callable[[str], None]) -> None:
+    for demo in DEMOS:
+        tell(f"Learning “{demo.name}” from a shipped history…")
+        demo_make(demo, folder / demo.ledger)
+    demo_fill()
+
+
+def demo_make(demo: Demo, folder: Path) -> Workspace:
+    events = _ending_today(read_event_file(SHIPPED / f"{demo.ledger}.jsonl", load_profile(demo.profile)).events)
+    judge = RecordedJudge(SHIPPED / f"{demo.ledger}.answers.json")
+    first, last = _moment(events[0]), _moment(events[-1])
+    folder.mkdir(parents=True)
+    with clock.pinned(first):
+        workspace = workspace_register(folder, profile_name=demo.profile).workspace
+    workspace.name, workspace.demo = demo.name, True
+    workspace.save(update_fields=["name", "demo"])
+
+    bounds = [first - timedelta(minutes=1), *(last - before for before in STRETCH_ENDS), last]
+    for number, (start, end) in enumerate(pairwise(bounds)):
+        stretch = [event for event in events if start < _moment(event) <= end]
+        replay(workspace, stretch, [], judge=judge)
+        trials = list(workspace.rules.filter(status__in=ON_TRIAL).order_by("in_force_at", "code"))
+        with clock.pinned(_moment(stretch[-1])):
+            for position, rule in enumerate(trials):
+                if end == last:
+                    _use(rule, times=1 + position % 3, obeyed=True)
+                elif number == 0 and position == 1:
+                    _use(rule, times=workspace.profile.thresholds.fail_recurrences, obeyed=False)
+                elif position < len(trials) - 1:
+                    _use(rule, times=workspace.profile.thresholds.trial_uses, obeyed=True)
+    return workspace
+
+
+def _use(rule: Rule, *, times: int, obeyed: bool) -> None:
+    """Simulated sessions, the latest just now, which the next stretch's rounds settle."""
+    for earlier in reversed(range(times)):
+        at = max(clock.now() - earlier * SESSIONS_APART, rule.in_force_at)
+        session = f"simulated-{clock.now():%m%d}-{earlier + 1}"
+        start = {"kind": "start", "at": at.timestamp(), "session": session, "given": [rule.code]}
+        spool_apply(rule.workspace, [start, start | {"kind": "end"}])
+        signal_record(
+            rule, session=session, source="agent", satisfied=obeyed, recurrence=not obeyed, at=at, note="simulated"
+        )
+
+
+def _ending_today(events: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Moved by whole days, so that every gate counts the same days. No event lies in the future."""
+    now = clock.now()
+    events = sorted(events, key=_moment)
+    days = now.date() - _moment(events[-1]).date()
+    moved = (
+        min(datetime.fromisoformat(event["ts"]) + days, now.replace(tzinfo=None, microsecond=0)) for event in events
+    )
+    return [event | {"ts": iso_text(moment)} for event, moment in zip(events, moved, strict=True)]
+
+
+def _moment(event: dict[str, Any]) -> datetime:
+    return datetime.fromisoformat(event["ts"]).astimezone()

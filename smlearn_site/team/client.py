@@ -1,0 +1,103 @@
+"""A workstation's line to its server."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from learning.errors import Refused
+from learning.words import Words
+from smlearn_site.launcher import is_loopback
+from smlearn_site.team.protocol import MOST_ITEMS, MOST_REPLY_BYTES, MOST_REQUEST_BYTES, Briefing, Outcome, fault_of
+
+CONNECT_SECONDS = 5
+REPLY_SECONDS = 180  # teaching waits for the server's judge
+Reply = TypeVar("Reply", bound=BaseModel)
+
+
+def server_address(url: str) -> str:
+    """The URL in its plain form. One over which the token would travel in the clear is refused."""
+    try:
+        parts = urlsplit(url.strip())
+        usable = parts.scheme in ("http", "https") and parts.port != 0 and httpx.URL(url.strip()).host
+    except (ValueError, httpx.InvalidURL):
+        usable = False
+    if not usable or parts.username or parts.query:
+        raise Refused("the server's address looks like https://learn.example.com, with no password or query in it")
+    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
+        raise Refused(f"{parts.netloc} is another machine, so it needs https: the token would be sent in the clear")
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+class Client:
+    def __init__(self, server: str, token: str) -> None:
+        if not (token.isascii() and token.isprintable() and token):
+            raise Refused("that is not a token; the server's Team page makes one")
+        self.server = server
+        secure = server.startswith("https:")
+        self._http = httpx.Client(
+            base_url=f"{server}/api/v1/",
+            headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
+            timeout=httpx.Timeout(REPLY_SECONDS, connect=CONNECT_SECONDS),
+            # Plain HTTP stays on this machine: no proxy, and no certificates to load.
+            trust_env=secure,
+            verify=secure,
+        )
+
+    def close(self) -> None:
+        self._http.close()
+
+    def briefing(self) -> Briefing:
+        return self._ask("GET", "rules/", None, Briefing)
+
+    def upload(self, kind: str, items: Iterable[dict[str, Any]]) -> list[Words]:
+        """When this returns, the server has stored every item or said why not."""
+        bodies = (f'{{"{kind}":[{",".join(batch)}]}}'.encode() for batch in _batches(items))
+        return [words for body in bodies for words in self._ask("POST", "upload/", body, Outcome).told]
+
+    def _ask(self, method: str, route: str, body: bytes | None, shape: type[Reply]) -> Reply:
+        content = bytearray()
+        try:
+            with self._http.stream(method, route, content=body) as response:
+                for chunk in response.iter_bytes():
+                    content += chunk
+                    if len(content) > MOST_REPLY_BYTES:
+                        raise Refused(f"the answer of {self.server} is larger than {MOST_REPLY_BYTES >> 20} MB")
+        except httpx.HTTPError as error:
+            cause = str(error) or type(error).__name__
+            raise Refused(
+                f"{self.server} could not be reached ({cause})", f"无法连接 {self.server}（{cause}）"
+            ) from error
+        if response.status_code != 200:
+            raise Refused(f"{self.server} answered {response.status_code}: {_cause(content, response)}")
+        try:
+            return shape.model_validate_json(content)
+        except ValidationError as error:
+            raise Refused(f"{self.server} did not answer as SM Learn does ({fault_of(error)})") from error
+
+
+class _Complaint(BaseModel):
+    error: str
+
+
+def _cause(content: bytearray, response: httpx.Response) -> str:
+    try:
+        return _Complaint.model_validate_json(content).error[:300]
+    except ValidationError:
+        return response.reason_phrase
+
+
+def _batches(items: Iterable[dict[str, Any]]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in map(json.dumps, items):  # ASCII, so its length is its size
+        if batch and (len(batch) == MOST_ITEMS or size + len(text) > MOST_REQUEST_BYTES // 2):
+            yield batch
+            batch, size = [], 0
+        batch.append(text)
+        size += len(text)
+    if batch:
+        yield batch

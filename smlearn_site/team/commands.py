@@ -1,0 +1,51 @@
+"""Chat phrases that a workstation passes on, carried out with no more rights than its person has on the pages."""
+
+from django.contrib.auth.models import User
+
+from learning import access
+from learning.agents.phrases import DECISIONS, MOST_IDS
+from learning.agents.records import Record
+from learning.errors import Refused
+from learning.models import Workspace
+from learning.services.chat import Speaker, command_run
+from learning.tasks import round_enqueue
+from learning.words import Words
+from smlearn_site.team.models import Receipt
+
+_ON_RULES = ("revoke", "restore")
+
+
+def command_obey(user: User, workspace: Workspace, record: Record) -> list[Words]:
+    """Sent again after its answer was lost, it gets the same answer and does not undo what happened since."""
+    if receipt := Receipt.objects.filter(workspace=workspace, key=record.key).first():
+        return [Words.from_json(words) for words in receipt.reply]
+    through = "agent" if record.agent == "mcp" else "chat"
+    speaker = Speaker(f"{user.username} ({through})", record.session, user.username, record.target)
+    said: list[Words] = []
+    for argument in record.text.split()[:MOST_IDS] if record.command in (*_ON_RULES, *DECISIONS) else [record.text]:
+        try:
+            said += _run(user, workspace, record.command, argument, speaker)
+        except Refused as refusal:
+            said.append(refusal.words)
+    reply = [words.as_json() for words in said]
+    Receipt.objects.get_or_create(workspace=workspace, key=record.key, defaults={"reply": reply})
+    return said
+
+
+def _run(user: User, workspace: Workspace, name: str, argument: str, speaker: Speaker) -> list[Words]:
+    if name == "learn":
+        round_enqueue(workspace, actor=speaker.actor)
+        return [Words("A round is queued on the server.", "已在服务器上排入一轮学习。")]
+    if name == "rebuild":
+        return [Words("This folder's files were written again from the server.", "已根据服务器重写本目录的文件。")]
+    if name in (*_ON_RULES, *DECISIONS):
+        records = workspace.rules.all() if name in _ON_RULES else workspace.proposals.all()
+        if not access.visible(user, records, workspace).filter(code=argument).exists():
+            raise Refused(f"there is no {argument} here", f"这里没有 {argument}")
+        if name in DECISIONS and not access.may_decide(user, workspace.proposals.get(code=argument)):
+            raise Refused(f"{argument} is for an owner to decide", f"{argument} 需由所有者裁决")
+        # The rights are settled, and an owner's reach further than a speaker's own records.
+        return command_run(workspace, name, argument, Speaker(speaker.actor, speaker.session))
+    if name in ("teach", "note"):
+        return command_run(workspace, name, argument, speaker)
+    raise Refused(f"there is no command {name!r}", f"没有指令 {name}")

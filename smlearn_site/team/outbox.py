@@ -1,0 +1,135 @@
+"""What a workstation has to send: the hooks' spool, the ledger and the trial log. Secrets are taken out first.
+
+Nothing is removed or marked as sent before the server has answered, and sending twice is harmless.
+"""
+
+import hashlib
+from datetime import datetime
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from pydantic import BaseModel
+
+from learning.agents.limits import MOST_MESSAGE_CHARACTERS
+from learning.agents.records import parse_record
+from learning.agents.spool import spooled_files, spooled_record
+from learning.capture.detector import redact_fully
+from learning.errors import Refused
+from learning.profiles.schema import Profile
+from learning.words import Words
+from learning.workspace.event_fields import iso_text, storable
+from learning.workspace.ledger import BadRow, ledger_files, read_stretch
+from learning.workspace.safe_files import inside, read_text, stamp
+from learning.workspace.trial_log import TRIAL_LOG, TrialRow, read_trial_log
+from smlearn_site.team.client import Client
+from smlearn_site.team.protocol import MOST_ITEMS
+
+_FREE_TEXT = ("raw", "norm", "note", "intent", "section", "task")
+
+
+class Mark(BaseModel):
+    stamp: str = ""
+    offset: int = 0
+    lines: int = 0
+    digest: str = ""  # of the bytes before the offset, to tell a replaced file from one that grew
+
+
+class Progress(BaseModel):
+    ledgers: dict[str, Mark] = {}
+    trial_rows: set[str] = set()
+    rule_ids: set[str] = set()  # whose lines this workstation wrote
+
+
+class Outbox:
+    def __init__(self, root: Path, profile: Profile, client: Client, progress: Progress) -> None:
+        self.root, self.profile, self.client, self.progress = root, profile, client, progress
+        self.told: list[Words] = []
+        self.sent = 0
+
+    def send(self) -> None:
+        # Events go before signals, which the server files under their sessions.
+        self._send_spool()
+        for path in ledger_files(self.root):
+            self._send_ledger(path)
+        self._send_trial_log()
+
+    def _upload(self, kind: str, items: list[dict[str, Any]]) -> None:
+        self.told += self.client.upload(kind, items)
+        self.sent += len(items)
+
+    def _send_spool(self) -> None:
+        waiting = spooled_files(str(self.root))
+        while paths := waiting[:MOST_ITEMS]:
+            del waiting[:MOST_ITEMS]
+            records = []
+            for path in paths:
+                try:
+                    records.append(redacted_record(spooled_record(path)))
+                except Refused as refusal:
+                    self.told.append(refusal.words)
+            self._upload("records", records)
+            for path in paths:
+                Path(path).unlink(missing_ok=True)
+
+    def _send_ledger(self, path: str) -> None:
+        mark = self.progress.ledgers.setdefault(path, Mark())
+        now = stamp(self.root / path)
+        if now in (mark.stamp, ""):
+            return
+        with inside(self.root, path).open("rb") as file:
+            if _digest(file, mark.offset) != mark.digest:
+                mark.offset = mark.lines = 0
+            file.seek(mark.offset)
+            try:
+                while (
+                    stretch := read_stretch(file, self.profile, lines=mark.lines, most=MOST_ITEMS)
+                ).offset > mark.offset:
+                    self._upload("events", [_redacted_event(event) for event in stretch.events])
+                    self.told += [_skipped(path, row) for row in stretch.bad]
+                    mark.offset, mark.lines = stretch.offset, stretch.lines
+                    file.seek(mark.offset)
+            finally:
+                mark.digest = _digest(file, mark.offset)
+        mark.stamp = now
+
+    def _send_trial_log(self) -> None:
+        log = read_trial_log(read_text(inside(self.root, TRIAL_LOG)))
+        done = self.progress.trial_rows
+        rows = [row for row in log.rows if row.digest not in done]
+        self._upload("signals", [_signal(r) for r in rows if r.satisfied is not None or r.recurrence or r.ignored])
+        bad = {hashlib.sha256(row.text.encode()).hexdigest()[:12]: row for row in log.bad}
+        self.told += [_skipped(TRIAL_LOG, row) for digest, row in bad.items() if digest not in done]
+        done.update(bad, (row.digest for row in rows))
+
+
+def redacted_record(fields: object) -> dict[str, Any]:
+    record = parse_record(fields)
+    return record.model_dump() | {"text": redact_fully(record.text)[:MOST_MESSAGE_CHARACTERS]}
+
+
+def _redacted_event(event: dict[str, Any]) -> dict[str, Any]:
+    moment = datetime.fromisoformat(event["ts"])
+    # A time without an offset is this machine's, which the server cannot know.
+    when = {"ts": iso_text(moment if moment.tzinfo else moment.astimezone())}
+    return event | when | {name: redact_fully(event[name]) for name in _FREE_TEXT if name in event}
+
+
+def _signal(row: TrialRow) -> dict[str, Any]:
+    texts = {name: redact_fully(storable(getattr(row, name)))[:300] for name in ("skill", "target", "note")}
+    answers = {"satisfied": row.satisfied, "recurrence": row.recurrence, "ignored": row.ignored}
+    return {"rule": row.rule, "day": row.day.isoformat(), "key": row.digest, **texts, **answers}
+
+
+def _skipped(path: str, row: BadRow) -> Words:
+    return Words(
+        f"{path}, line {row.number}: not sent, since {row.cause.en}", f"{path} 第 {row.number} 行未发送：{row.cause.zh}"
+    )
+
+
+def _digest(file: BinaryIO, size: int) -> str:
+    file.seek(0)
+    digest = hashlib.sha256()
+    while size > 0 and (block := file.read(min(size, 2**20))):
+        digest.update(block)
+        size -= len(block)
+    return digest.hexdigest()
