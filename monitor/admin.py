@@ -70,11 +70,12 @@ class ThresholdChangeAdmin(ScopedAdmin):
 @admin.register(Domain)
 class DomainAdmin(ScopedAdmin):
     scope_path = "scope"
-    fields = list_display = ["name", "scope", "outcomes", "help_threshold", "budget", "certified_threshold"]
+    list_display = ["name", "scope", "outcomes", "help_threshold", "budget", "certified_threshold"]
+    fields = ["name", "scope", "outcomes", "help_threshold", "budget", "certified_threshold"]
     search_fields = ["name"]
 
 
 @admin.register(OutcomeImport)
 class OutcomeImportAdmin(ScopedAdmin):
     scope_path = "scope"
-    fields = list_display = ["name", "scope", "rows", "at", "actor"]
+    list_display = ["name", "scope", "rows", "at", "actor"]

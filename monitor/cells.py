@@ -15,6 +15,7 @@ SCALES = (1, 10, 100)
 YES = {"true", "t", "yes", "y", "correct", "right", "pass", "wahr", "vrai", "是", "对", "正确", "真"}
 NO = {"false", "f", "no", "n", "incorrect", "wrong", "fail", "falsch", "faux", "否", "错", "错误", "假"}
 NUMBER = re.compile(r"[+-]?(\d{1,30}[.,]?\d{0,60}|[.,]\d{1,60})(e[+-]?\d{1,3})?")
+PLAIN_FRACTION = re.compile(r"0\.[0-9]+")
 YEAR_LAST = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-]\d{2}(\d{2})?\b")
 # Both only match the years in which agents have worked, so neither can be taken for the other.
 SPREADSHEET_DAYS = re.compile(r"[45]\d{4}([.,]\d+)?")
@@ -22,7 +23,9 @@ SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30)
 EPOCH_SECONDS = re.compile(r"(1\d{9})(\d{3}|\.\d+)?")
 
 
-def confidence_of(cell: object, scale: int) -> float:
+def confidence_of(cell: str, scale: int) -> float:
+    if scale == 1 and PLAIN_FRACTION.fullmatch(cell):  # nearly every cell, and several times quicker
+        return float(cell)
     text = _plain(cell)
     number = _number(text.removesuffix("%").strip())
     if number is None:
@@ -57,9 +60,9 @@ def day_comes_first(cells: Iterable[object]) -> bool | None:
     return day_first if day_first != month_first else None
 
 
-def time_of(cell: object, *, day_first: bool | None) -> datetime | None:
+def time_of(cell: str, *, day_first: bool | None) -> datetime | None:
     """A time without an offset is local."""
-    text = "" if cell is None else unicodedata.normalize("NFKC", str(cell)).strip()
+    text = unicodedata.normalize("NFKC", cell).strip()
     if not text:
         return None
     if epoch := EPOCH_SECONDS.fullmatch(text):

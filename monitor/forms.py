@@ -9,7 +9,8 @@ from monitor.values import MOST_DOMAIN_CHARACTERS
 
 class PlainForm(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, label_suffix="", **options)
+        super().__init__(*arguments, **options)
+        self.label_suffix = ""
 
 
 def _number(label: Any, help_text: Any) -> forms.FloatField:
@@ -42,7 +43,6 @@ class UploadForm(PlainForm):
         choices=[(scale, f"0–{scale}") for scale in SCALES],
         coerce=int,
         required=False,
-        empty_value=1,
     )
 
 

@@ -52,11 +52,13 @@ def read_outcomes(
 
     first_spellings: dict[str, str] = {}
 
+    @functools.cache
     def spelled(cell: str) -> str:
         return first_spellings.setdefault(domain_key(domain_name(cell)), domain_name(cell))
 
     # Stated confidences take few values, so most cells have been seen before.
-    confidence_of, correct_of, name_of = map(functools.cache, (cells.confidence_of, cells.correct_of, spelled))
+    confidence_of, correct_of = functools.cache(cells.confidence_of), functools.cache(cells.correct_of)
+    time_of = functools.cache(functools.partial(cells.time_of, day_first=day_first))
     outcomes = []
     for row, fields in rows:
         try:
@@ -64,8 +66,8 @@ def read_outcomes(
                 Outcome(
                     confidence_of(str(fields["confidence"]), _scale_of(fields, scale)),
                     correct_of(str(fields["correct"])),
-                    name_of(str(fields.get("domain") or domain)),
-                    cells.time_of(fields.get("date"), day_first=day_first),
+                    spelled(str(fields.get("domain") or domain)),
+                    time_of(str(fields.get("date") or "")),
                 )
             )
         except BadInput as error:

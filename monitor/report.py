@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
 from monitor import metrics, recalibration
@@ -75,7 +76,7 @@ def summarise(tally: Tally, *, bins: int = BINS, binning: Binning = "equal-width
 
 
 def overall(rows: Iterable[Counted]) -> Tally:
-    return Tally.of_counts((row.confidence, row.n, row.rights) for row in rows)
+    return Tally.of_counts(map(attrgetter("confidence", "n", "rights"), rows))
 
 
 def by_domain(rows: Iterable[Counted]) -> dict[str, Tally]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -60,7 +61,7 @@ class Tally:
     @classmethod
     def of_counts(cls, rows: Iterable[tuple[float, int, int]]) -> "Tally":
         """From (confidence, outcomes, correct ones), in any order; a level may come more than once."""
-        stated, counts, rights = np.array(list(rows), dtype=np.float64).reshape(-1, 3).T
+        stated, counts, rights = np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 3).T
         levels, place = np.unique(stated, return_inverse=True)
         return cls(levels, np.bincount(place, counts).astype(np.int64), np.bincount(place, rights).astype(np.int64))
 

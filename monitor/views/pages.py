@@ -114,6 +114,6 @@ def imports(request: HttpRequest) -> HttpResponse:
 
 def _import(place: Place, *, file: Any, domain: str, scale: int) -> OutcomeImport:
     outcomes = read_outcomes(
-        file, name=file.name, scale=scale, domain=domain_name(domain), most_rows=MOST_IMPORTED_ROWS
+        file, name=file.name, scale=scale or 1, domain=domain_name(domain), most_rows=MOST_IMPORTED_ROWS
     )
     return services.outcomes_import(outcomes, name=file.name, actor=place.actor, scope=place.scope)

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ def monitor(
 def _json_of(argument: str) -> Any:
     if argument != "-":
         return parse_json(argument)
-    content = click.get_binary_stream("stdin").read(MOST_STDIN_BYTES + 1)
+    content = sys.stdin.buffer.read(MOST_STDIN_BYTES + 1)
     if len(content) > MOST_STDIN_BYTES:
         raise BadInput(_("it is larger than %(most)s MB", most=MOST_STDIN_BYTES // 1_000_000))
     return parse_json(content)
