@@ -39,14 +39,12 @@ def measure() -> list[tuple[str, float, float | None]]:
     correct = random.random(PAIRS) < distinct**1.5
     rounded = distinct.round(2)
     pairs = list(zip(distinct.tolist(), correct.tolist(), strict=True))
-    races = {
-        "distinct confidences": (lambda: Tally.of_columns(distinct, correct), distinct),
-        "confidences of two decimals": (lambda: Tally.of_columns(rounded, correct), rounded),
-        "a Python list, against arrays for scikit-learn": (lambda: Tally.of_pairs(pairs), distinct),
-    }
+    what = "ECE, Brier score and AUROC of a million pairs / scikit-learn"
     return [
-        (f"ECE, Brier score and AUROC of a million pairs / scikit-learn ({kind})", _ratio(tally, stated, correct), 1.0)
-        for kind, (tally, stated) in races.items()
+        (f"{what} (distinct values)", _ratio(lambda: Tally.of_columns(distinct, correct), distinct, correct), 1.0),
+        (f"{what} (two decimals)", _ratio(lambda: Tally.of_columns(rounded, correct), rounded, correct), 1.0),
+        # No target, since only our side pays for turning a list into arrays.
+        (f"{what} (ours from a list)", _ratio(lambda: Tally.of_pairs(pairs), distinct, correct), None),
     ]
 
 
