@@ -1,3 +1,4 @@
+from learning.models.backtests import Backtest
 from learning.models.conversations import Message, Session, Signal
 from learning.models.events import BadLine, Event, Intent
 from learning.models.history import History
@@ -7,6 +8,7 @@ from learning.models.rules import Proposal, Rule, Veto
 from learning.models.workspaces import ReadMark, RenderedFile, Workspace
 
 __all__ = [
+    "Backtest",
     "BadLine",
     "Event",
     "History",

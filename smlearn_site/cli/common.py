@@ -5,11 +5,15 @@ import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from learning.words import Words
 from smlearn_site.boot import boot
+
+if TYPE_CHECKING:
+    from learning.models import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -52,6 +56,12 @@ def printable(text: object) -> str:
 
 def say(text: object = "") -> None:
     click.echo(printable(text))
+
+
+def say_words(workspace: "Workspace", words: Words | dict[str, str], *, prefix: str = "") -> None:
+    """A reason, in the language of the workspace's profile."""
+    words = words if isinstance(words, Words) else Words.from_json(words)
+    say(prefix + words.in_language(workspace.profile.language))
 
 
 def warn(text: object) -> None:

@@ -1,0 +1,51 @@
+"""The share of sessions in which the person had to ask, before a rule and after it."""
+
+import math
+from dataclasses import dataclass
+
+from learning.words import Words
+
+CONFIDENCE = 0.95
+FEWEST_SESSIONS = 5
+VERDICTS = {
+    "fewer": Words("You ask less often.", "你问得更少了。"),
+    "more": Words("You ask more often.", "你问得更多了。"),
+    "too-early": Words("It is too early to tell.", "现在下结论还太早。"),
+}
+
+
+@dataclass(frozen=True)
+class Effect:
+    before_asked: int
+    before_sessions: int
+    after_asked: int
+    after_sessions: int
+    before_interval: tuple[float, float]
+    after_interval: tuple[float, float]
+    verdict: str
+
+    @property
+    def words(self) -> Words:
+        return VERDICTS[self.verdict]
+
+
+def effect_of(before_asked: int, before_sessions: int, after_asked: int, after_sessions: int) -> Effect:
+    before, after = _wilson(before_asked, before_sessions), _wilson(after_asked, after_sessions)
+    verdict = "too-early"
+    if min(before_sessions, after_sessions) >= FEWEST_SESSIONS:
+        was, now = before_asked / before_sessions, after_asked / after_sessions
+        # Newcombe's interval for a difference of two shares must exclude zero.
+        if was - now > math.hypot(was - before[0], after[1] - now):
+            verdict = "fewer"
+        elif now - was > math.hypot(now - after[0], before[1] - was):
+            verdict = "more"
+    return Effect(before_asked, before_sessions, after_asked, after_sessions, before, after, verdict)
+
+
+def _wilson(asked: int, sessions: int) -> tuple[float, float]:
+    if not sessions:
+        return 0.0, 1.0
+    from scipy.stats import binomtest
+
+    interval = binomtest(asked, sessions).proportion_ci(CONFIDENCE, method="wilson")
+    return float(interval.low), float(interval.high)

@@ -1,0 +1,28 @@
+"""Is it working? How often the person had to ask, per session, before a rule and since."""
+
+from datetime import timedelta
+
+from django.db.models import Q
+
+from learning.engine.effect import Effect, effect_of
+from learning.models import Rule
+
+
+def rule_effect(rule: Rule) -> Effect:
+    workspace = rule.workspace
+    start = rule.created_at - timedelta(days=workspace.profile.thresholds.window_days)
+    sessions = workspace.sessions.filter(started_at__gte=start)
+    if rule.layer == "target":
+        on_target = workspace.events.filter(at__gte=start, target=rule.place_name)
+        sessions = sessions.filter(key__in=on_target.values("session"))
+    if rule.person:
+        sessions = sessions.filter(person=rule.person)
+    asked = Q(key__in=rule.evidence.exclude(src="mentor").values("session"))
+    asked |= Q(key__in=rule.signals.filter(recurrence=True).values("session"))
+
+    before = sessions.filter(started_at__lte=rule.created_at)
+    # Imported and replayed sessions never had the rule, whatever their dates.
+    after = sessions.filter(started_at__gt=rule.created_at, historical=False)
+    if not rule.is_active and rule.decided_at:
+        after = after.filter(started_at__lte=rule.decided_at)
+    return effect_of(before.filter(asked).count(), before.count(), after.filter(asked).count(), after.count())

@@ -1,0 +1,124 @@
+"""Records, read into the engine's frozen facts."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from django.db.models import F, Q, QuerySet
+
+from learning import clock
+from learning.engine.facts import ACTIVE, Candidate, Evidence, KnownProposal, KnownRule, KnownVeto
+from learning.engine.plan import Snapshot
+from learning.models import Event, Proposal, Rule, Veto, Workspace
+from learning.models.rules import Learned, Worded
+
+_EVIDENCE_FIELDS = (
+    *("at", "day", "session", "type", "raw", "skill", "home", "target", "scene", "section", "src", "norm", "disp"),
+    *("given_intent", "labelled_by", "screened", "standing", "person"),
+)
+
+
+def window_start(workspace: Workspace) -> datetime:
+    return clock.now() - timedelta(days=workspace.profile.thresholds.window_days)
+
+
+def window_events(workspace: Workspace) -> QuerySet[Event]:
+    return workspace.events.filter(at__gte=window_start(workspace), forgotten=False)
+
+
+def evidence_of(events: QuerySet[Event]) -> list[Evidence]:
+    rows = events.order_by("at", "pk").values(*_EVIDENCE_FIELDS, "key", phrase=F("intent__phrase"))
+    return [
+        Evidence(id=row["key"], intent=row["phrase"] or "", **{name: row[name] for name in _EVIDENCE_FIELDS})
+        for row in rows
+    ]
+
+
+def holds_slot(rule: Rule, idle_days: int) -> bool:
+    """A trial that has lain idle gives its slot up, and does not take it back."""
+    idle_since = max(rule.phase_started_at, rule.last_used_at or rule.phase_started_at)
+    return rule.on_trial and not rule.slot_freed and (clock.now() - idle_since).days < idle_days
+
+
+def known_rule(rule: Rule, events: frozenset[str] = frozenset(), intent: str = "") -> KnownRule:
+    return KnownRule(
+        id=rule.code,
+        status=rule.status,
+        text=rule.text,
+        place=rule.place,
+        kind=rule.rule_kind,
+        intent=intent,
+        events=events,
+        auto=rule.auto,
+        started=rule.in_force_at.astimezone().date(),
+        support=rule.support,
+        homes=tuple(rule.homes),
+        holds_slot=holds_slot(rule, rule.workspace.profile.thresholds.trial_idle_days),
+        stopped_at=None if rule.is_active else rule.decided_at,
+        retire_reason=rule.retire_reason,
+        restore_offered=rule.restore_offered,
+        failed_once=rule.failed_once,
+        last_used=rule.last_used_at.astimezone().date() if rule.last_used_at else None,
+        absorbed=rule.absorbed,
+    )
+
+
+def candidate_of(record: Worded) -> Candidate:
+    return Candidate(
+        text=record.text,
+        kind=record.rule_kind,
+        place=record.place,
+        homes=tuple(record.homes),
+        section=record.section,
+        norm=record.norm,
+        conditions=record.conditions,
+        contradicts=tuple(record.contradicts),
+        confidence=record.confidence,
+    )
+
+
+def active_rules(workspace: Workspace) -> QuerySet[Rule]:
+    return workspace.rules.filter(status__in=ACTIVE).order_by("code")
+
+
+def rules_for(workspace: Workspace, *, skill: str = "", target: str = "", person: str = "") -> list[Rule]:
+    """The rules that a task should be given. Without a skill that is every overlay."""
+    overlays = Q(layer="overlay", place_name=workspace.profile.skill_name(skill)) if skill else Q(layer="overlay")
+    places = Q(layer="global") | overlays | Q(layer="target", place_name=target)
+    return list(active_rules(workspace).filter(places, person__in=("", person)))
+
+
+def phrase_of(record: Learned) -> str:
+    return record.intent.phrase if record.intent else ""
+
+
+def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
+    """What a round knows. Evidence is read within the window only, so its cost does not grow with the past."""
+    rules = _keys_by_record(events, "rules")
+    proposals = _keys_by_record(events, "proposals")
+    vetoes = _keys_by_record(events, "vetoes")
+    held: Iterable[Proposal] = workspace.proposals.exclude(status__in=("closed", "rejected")).select_related("intent")
+    standing: Iterable[Veto] = workspace.vetoes.filter(lifted_at=None).select_related("intent")
+    return Snapshot(
+        profile=workspace.profile,
+        now=clock.now(),
+        events=tuple(evidence_of(events)),
+        rules=tuple(
+            known_rule(rule, frozenset(rules[rule.pk]), phrase_of(rule))
+            for rule in workspace.rules.select_related("intent").order_by("code")
+        ),
+        proposals=tuple(
+            KnownProposal(row.code, row.kind, row.status, phrase_of(row), frozenset(proposals[row.pk])) for row in held
+        ),
+        vetoes=tuple(
+            KnownVeto(row.code, row.kind, row.created_at, phrase_of(row), row.text, frozenset(vetoes[row.pk]))
+            for row in standing
+        ),
+    )
+
+
+def _keys_by_record(events: QuerySet[Event], records: str) -> dict[int, set[str]]:
+    keys = defaultdict(set)
+    for record, key in events.values_list(records, "key"):
+        keys[record].add(key)
+    return keys

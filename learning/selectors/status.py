@@ -1,0 +1,27 @@
+from collections import Counter
+from typing import Any
+
+from learning.models import Workspace
+from learning.selectors.lists import open_proposals, watched
+
+
+def status_of(workspace: Workspace) -> dict[str, Any]:
+    last = workspace.last_round_at
+    return {
+        "id": workspace.uid,
+        "name": workspace.name,
+        "root": workspace.root,
+        "profile": workspace.profile_name,
+        "paused": workspace.paused,
+        "events": workspace.events.count(),
+        "new_events": workspace.events.filter(processed=False).count(),
+        "new_sessions": workspace.sessions.filter(counted=False).count(),
+        "bad_lines": workspace.bad_lines.count(),
+        "rules": dict(Counter(workspace.rules.values_list("status", flat=True))),
+        "proposals": open_proposals(workspace).count(),
+        "vetoes": workspace.vetoes.filter(lifted_at=None).count(),
+        "watch": watched(workspace).count(),
+        "rounds": workspace.round_count,
+        "last_round": last.astimezone().isoformat(timespec="minutes") if last else None,
+        "render_error": workspace.render_error or None,
+    }

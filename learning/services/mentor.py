@@ -1,0 +1,86 @@
+"""A mentor's list becomes events, a round drafts them, and the person confirms each."""
+
+import re
+import secrets
+from dataclasses import dataclass
+
+from learning import clock
+from learning.capture.redact import redact
+from learning.engine.facts import GENERAL_HOME
+from learning.errors import Refused
+from learning.models import Event, Proposal, Round, Workspace
+from learning.services.events import event_record
+from learning.services.norms import known_targets
+from learning.services.reports import mentor_original_save
+from learning.services.rounds import round_run
+from learning.words import Words
+
+MOST_ITEMS = 200
+ITEM_CHARACTERS = 1000
+
+
+@dataclass(frozen=True)
+class Taught:
+    proposals: list[Proposal]
+    notes: list[Words]  # on the items that did not become a proposal
+    carried: int
+
+
+def mentor_teach(
+    workspace: Workspace, items: list[str], *, original: str, actor: str, skill: str = "", person: str = ""
+) -> Taught:
+    """Without items it takes up those that an earlier import carried over."""
+    carried = workspace.events.filter(src="mentor", processed=False)
+    if not items and not carried.exists():
+        raise Refused("the list has no items", "清单里没有条目")
+    if len(items) > MOST_ITEMS:
+        raise Refused(f"a list has at most {MOST_ITEMS} items", f"清单最多 {MOST_ITEMS} 条")
+    for number, item in enumerate(items, 1):
+        if len(item) > ITEM_CHARACTERS:
+            raise Refused(
+                f"item {number} is over {ITEM_CHARACTERS} characters", f"第 {number} 条超过 {ITEM_CHARACTERS} 字"
+            )
+    if items:
+        mentor_original_save(workspace, redact(original))
+    session = f"{clock.now():%m%d}{secrets.token_hex(2)}"
+    home, targets = workspace.profile.skill_name(skill or GENERAL_HOME), known_targets(workspace)
+    for item in dict.fromkeys(items):
+        fields = {"skill": home, "home": home, "type": "question", "src": "mentor", "raw": item, "disp": "deferred"}
+        event = event_record(workspace, fields | _named_target(item, targets), session=session)
+        workspace.events.filter(pk=event.pk).update(person=person)
+    workspace.sessions.filter(key=session).delete()  # a list is no conversation
+
+    round_ = round_run(workspace, trigger="mentor", actor=actor)
+    taken = round_.events.filter(src="mentor")
+    proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
+    notes = [_note(event, round_) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
+    return Taught(proposals, notes, carried.count())
+
+
+def _named_target(item: str, targets: list[str]) -> dict[str, str]:
+    """Targets are named `ticker_name`, and a person writes either."""
+    named = [
+        target
+        for target in targets
+        if any(
+            len(part) > 1 and re.search(rf"(?<![A-Za-z0-9]){re.escape(part)}(?![A-Za-z0-9])", item)
+            for part in target.split("_", 1)
+        )
+    ]
+    return {"target": named[0]} if len(named) == 1 else {}
+
+
+def _note(event: Event, round_: Round) -> Words:
+    if rule := event.rules.last():
+        fate = Words(f"{rule.code} says it.", f"{rule.code} 已经覆盖。")
+    elif veto := event.vetoes.last():
+        fate = Words.from_json(veto.reason)
+    elif event.intent is None:
+        fate = Words("The judge found that it could not be a rule.", "评审认为它不能成为规则。")
+    elif event.intent.waiting_for:
+        lack = Words.from_json(event.intent.lack)
+        fate = Words(f"It is in the watch pool and needs {lack.en}.", f"已进入观察池，还差{lack.zh}。")
+    else:
+        reasons = (row["reason"] for row in round_.audit["skipped"] if row["intent"] == str(event.intent))
+        fate = Words.from_json(next(reasons, None))
+    return Words(f"“{event.raw}”: {fate.en}", f"「{event.raw}」：{fate.zh}")

@@ -1,0 +1,59 @@
+"""The workspace's closed vocabulary, and keeping records with their evidence when labels change."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from django.db.models import Count, QuerySet
+
+from learning.models import Event, Intent, Proposal, Rule, Veto, Workspace
+from learning.selectors.facts import window_events
+
+EXAMPLES = 2
+PHRASE_CHARACTERS = 200
+
+
+def intents_for(workspace: Workspace, phrases: Collection[str], *, provisional: bool = False) -> dict[str, Intent]:
+    new = [Intent(workspace=workspace, phrase=phrase, provisional=provisional) for phrase in phrases]
+    Intent.objects.bulk_create(new, ignore_conflicts=True)
+    intents = workspace.intents.filter(phrase__in=phrases)
+    if not provisional:
+        intents.filter(provisional=True).update(provisional=False)
+    return {intent.phrase: intent for intent in intents}
+
+
+def intent_for(workspace: Workspace, phrase: str) -> Intent:
+    return intents_for(workspace, [phrase])[phrase]
+
+
+def vocabulary_of(workspace: Workspace) -> list[dict[str, Any]]:
+    """The phrases that a judge may choose from, oldest first, each with the person's own sentences."""
+    examples: dict[int, list[str]] = defaultdict(list)
+    labelled = window_events(workspace).filter(intent__provisional=False).order_by("at", "pk")
+    for intent, raw in labelled.values_list("intent", "raw"):
+        if len(examples[intent]) < EXAMPLES and raw not in examples[intent]:
+            examples[intent].append(raw)
+    phrases = workspace.intents.filter(provisional=False).order_by("pk").values_list("pk", "phrase")
+    return [{"intent": phrase, "examples": examples[pk]} for pk, phrase in phrases]
+
+
+def records_follow(workspace: Workspace, moved: QuerySet[Event]) -> None:
+    """A rule, proposal or veto belongs to the intent that most of its evidence now has."""
+    for model in (Rule, Proposal, Veto):
+        for record in model.objects.filter(evidence__in=moved).distinct():
+            shares = record.evidence.exclude(intent=None).values("intent").annotate(events=Count("pk"))
+            best = max(shares, key=lambda share: (share["events"], share["intent"] == record.intent_id), default=None)
+            if best and best["intent"] != record.intent_id:
+                model.objects.filter(pk=record.pk).update(intent=best["intent"])
+
+
+def intents_merge(into: Intent, others: Iterable[Intent]) -> None:
+    others = [other for other in others if other != into]
+    for model in (Event, Rule, Proposal, Veto):
+        model.objects.filter(intent__in=others).update(intent=into)
+    Intent.objects.filter(pk__in=[other.pk for other in others]).delete()
+
+
+def unused_phrases_drop(workspace: Workspace, among: Collection[int]) -> None:
+    unused = workspace.intents.filter(pk__in=among, provisional=True)
+    unused.filter(events=None, rules=None, proposals=None, vetoes=None).delete()

@@ -1,0 +1,153 @@
+"""The person's decisions."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from learning.errors import Refused
+from smlearn_site.cli.common import in_workspace, say, say_words
+
+if TYPE_CHECKING:
+    from learning.models import Workspace
+
+ACTOR = "person"
+id_argument = click.argument("code", metavar="ID")
+
+
+def _require_files_written(workspace: "Workspace") -> None:
+    workspace.refresh_from_db()
+    if workspace.render_error:
+        raise Refused(f"it is recorded, but the rule files could not be written: {workspace.render_error}")
+
+
+@click.command()
+@id_argument
+@click.argument("decision", type=click.Choice(["adopt", "edit", "reject", "defer"], case_sensitive=False))
+@click.option("--text", default="", help="The rule's new wording, for edit.")
+@in_workspace
+def decide(workspace: "Workspace", code: str, decision: str, text: str) -> None:
+    """Adopt a proposal, edit and adopt it, reject it (a veto), or defer it until there is new evidence."""
+    from learning.services.proposals import proposal_decide, proposal_get
+
+    if bool(text.strip()) != (decision == "edit"):
+        raise click.UsageError("edit needs --text, and --text goes with edit")
+    say_words(workspace, proposal_decide(proposal_get(workspace, code), decision, actor=ACTOR, text=text).words)
+    _require_files_written(workspace)
+
+
+@click.command()
+@id_argument
+@in_workspace
+def revoke(workspace: "Workspace", code: str) -> None:
+    """Take a rule out of every file that agents load, and veto it."""
+    from learning.services.rules import rule_get, rule_revoke
+
+    rule = rule_get(workspace, code)
+    rule_revoke(rule, actor=ACTOR)
+    _require_files_written(workspace)
+    say(f"{rule.code} is revoked. `smlearn restore {rule.code}` brings it back.")
+
+
+@click.command()
+@id_argument
+@in_workspace
+def restore(workspace: "Workspace", code: str) -> None:
+    """Lift the veto and start a new trial, if the caps and the other rules allow."""
+    from learning.services.rules import rule_get, rule_restore
+
+    say_words(workspace, rule_restore(rule_get(workspace, code), actor=ACTOR).words)
+    _require_files_written(workspace)
+
+
+@click.command()
+@id_argument
+@click.option("--text", required=True, help="The whole rule, its conditions included.")
+@in_workspace
+def edit(workspace: "Workspace", code: str, text: str) -> None:
+    """Reword an active rule."""
+    from learning.services.rules import rule_edit, rule_get
+
+    rule = rule_get(workspace, code)
+    rule_edit(rule, text=text, actor=ACTOR)
+    _require_files_written(workspace)
+    say(f"{rule.code}: {rule.text}")
+
+
+@click.command()
+@id_argument
+@click.argument("answer", type=click.Choice(["yes", "no"], case_sensitive=False))
+@in_workspace
+def confirm(workspace: "Workspace", code: str, answer: str) -> None:
+    """Answer "are you using this?". Yes clears the low-confidence mark; no extends the trial."""
+    from learning.services.rules import rule_confirm, rule_get
+
+    rule = rule_get(workspace, code)
+    rule_confirm(rule, using=answer == "yes", actor=ACTOR)
+    say(f"{rule.code} is {rule.status}.")
+
+
+@click.command()
+@id_argument
+@in_workspace
+def rejudge(workspace: "Workspace", code: str) -> None:
+    """Have something that was blocked drafted and gated again in the next round."""
+    from learning.services.groups import block_lift
+
+    veto = workspace.vetoes.filter(code__iexact=code, kind="blocked", lifted_at=None).last()
+    if veto is None:
+        raise Refused(f"{code} is not blocked in this workspace")
+    block_lift(veto, actor=ACTOR)
+    say(f"The next round judges {veto.code} afresh.")
+
+
+@click.group()
+def group() -> None:
+    """Act on watched groups, named by their id in `smlearn watch` or by their phrase."""
+
+
+@group.command()
+@click.argument("into")
+@click.argument("others", nargs=-1, required=True)
+@in_workspace
+def merge(workspace: "Workspace", into: str, others: tuple[str, ...]) -> None:
+    """Make OTHERS part of INTO."""
+    from learning.services.groups import group_get, groups_merge
+
+    groups_merge(group_get(workspace, into), [group_get(workspace, other) for other in others], actor=ACTOR)
+    say("Merged. The next round counts them as one.")
+
+
+@group.command()
+@click.argument("name", metavar="GROUP")
+@click.argument("events", nargs=-1, required=True)
+@click.option("--phrase", default="", help="The new group's intent. Default: its earliest sentence.")
+@in_workspace
+def split(workspace: "Workspace", name: str, events: tuple[str, ...], phrase: str) -> None:
+    """Move EVENTS out of GROUP into a group of their own."""
+    from learning.services.groups import group_get, group_split
+
+    new = group_split(group_get(workspace, name), events, phrase=phrase, actor=ACTOR)
+    say(f"They are now G-{new.pk}: {new.phrase}")
+
+
+@group.command()
+@click.argument("name", metavar="GROUP")
+@click.option("--text", default="", help="The rule's wording. Default: the draft.")
+@in_workspace
+def adopt(workspace: "Workspace", name: str, text: str) -> None:
+    """Make GROUP a rule now, without waiting for more evidence."""
+    from learning.services.groups import group_adopt, group_get
+
+    say_words(workspace, group_adopt(group_get(workspace, name), actor=ACTOR, text=text).words)
+    _require_files_written(workspace)
+
+
+@group.command()
+@click.argument("name", metavar="GROUP")
+@in_workspace
+def dismiss(workspace: "Workspace", name: str) -> None:
+    """Veto GROUP."""
+    from learning.services.groups import group_dismiss, group_get
+
+    group_dismiss(group_get(workspace, name), actor=ACTOR)
+    say("Dismissed.")

@@ -1,0 +1,58 @@
+"""An agent or a person as the judge."""
+
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from learning.errors import Refused
+from smlearn_site.boot import boot
+from smlearn_site.cli.common import in_workspace, json_option, say, say_json, warn
+
+if TYPE_CHECKING:
+    from learning.models import Workspace
+
+ANSWER_BYTES = 1_000_000
+
+
+@click.group()
+def judge() -> None:
+    """List and answer the judge's questions."""
+
+
+@judge.command()
+@json_option
+@in_workspace
+def pending(workspace: "Workspace", as_json: bool) -> None:
+    """Print the questions that can be answered now, always as a JSON array. Each explains itself."""
+    from learning.services.pending import questions_pending
+
+    questions = questions_pending(workspace)
+    say_json(questions)
+    if not questions and workspace.round_wanted:
+        warn("No question is open. `smlearn learn` acts on the answers, and may raise more.")
+
+
+@judge.command()
+@click.argument("code", metavar="ID")
+@click.argument("file", type=click.File("rb"), default="-")
+@in_workspace
+def answer(workspace: "Workspace", code: str, file: BinaryIO) -> None:
+    """Answer a question with one JSON object, from FILE or stdin."""
+    from learning.services.questions import question_answer, question_get
+
+    question = question_get(workspace, code)
+    content = file.read(ANSWER_BYTES + 1)
+    if len(content) > ANSWER_BYTES:
+        raise Refused(f"an answer has at most {ANSWER_BYTES:,} bytes")
+    question_answer(question, content.decode("utf-8-sig"), actor="command line")
+    say(f"{question.code} is answered. `smlearn judge pending` shows what comes next.")
+
+
+@judge.command()
+def resume() -> None:
+    """Let a judge that was paused after three failures be asked again."""
+    boot()
+    from learning.services.settings import judge_resume
+
+    judge_resume()
+    say("The judge will be asked again.")

@@ -1,0 +1,84 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from learning.errors import Refused
+from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_words
+
+if TYPE_CHECKING:
+    from learning.models import Proposal, Workspace
+
+LIST_BYTES = 1_000_000
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(exists=True, dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--skill", default="", help="The skill that the items belong to. Default: the judge's choice, or all.")
+@click.option("--yes", "-y", is_flag=True, help="Confirm every item that has no conflict.")
+@click.option("--next", "carried", is_flag=True, help="Take up the items that the last import carried over.")
+@json_option
+@in_workspace
+def teach(workspace: "Workspace", file: Path | None, skill: str, yes: bool, carried: bool, as_json: bool) -> None:
+    """Import a mentor's list from FILE (text, Markdown or CSV) or stdin. Each item becomes a proposal to confirm."""
+    from learning.selectors.lists import proposal_json
+    from learning.services.mentor import mentor_teach
+    from learning.workspace.mentor_list import mentor_items
+
+    text = "" if carried else _list_text(file)
+    items = mentor_items(text, name=file.name if file else "") if text else []
+    taught = mentor_teach(workspace, items, original=text, actor="person", skill=skill)
+    plain = [proposal for proposal in taught.proposals if proposal.kind == "mentor"]
+    if not as_json:
+        for proposal in taught.proposals:
+            say(f"{proposal.code} [{proposal.kind}, {proposal.place_name or proposal.layer}] {proposal.text}")
+        for note in taught.notes:
+            say_words(workspace, note)
+    outcomes = [_decide(proposal, "adopt") for proposal in plain] if yes else []
+    if as_json:
+        proposals = [proposal_json(proposal) for proposal in taught.proposals]
+        say_json({"proposals": proposals, "notes": [note.en for note in taught.notes], "carried": taught.carried})
+        return
+    if not yes and plain and sys.stdin.isatty():
+        outcomes = _confirm(plain)
+    for outcome in outcomes:
+        say(outcome)
+    if undecided := sum(proposal.status == "open" for proposal in taught.proposals):
+        say(f"{undecided} to confirm: `smlearn decide ID adopt`, or in the dashboard.")
+    if taught.carried:
+        say(f"{taught.carried} carried over: `smlearn teach --next` takes them up.")
+
+
+def _list_text(file: Path | None) -> str:
+    with click.open_file(str(file or "-"), "rb") as source:
+        content = source.read(LIST_BYTES + 1)
+    if len(content) > LIST_BYTES:
+        raise Refused(f"a list has at most {LIST_BYTES:,} bytes")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Refused("the list is not UTF-8; save it as UTF-8 and try again") from error
+
+
+def _confirm(proposals: list["Proposal"]) -> list[str]:
+    how = click.prompt(f"Adopt these {len(proposals)} rules?", type=click.Choice(["all", "each", "later"]))
+    if how != "each":
+        return [_decide(proposal, "adopt") for proposal in proposals if how == "all"]
+    choices = click.Choice(["adopt", "edit", "reject", "defer"])
+    outcomes = []
+    for proposal in proposals:
+        say(proposal.text)
+        decision = click.prompt(proposal.code, type=choices, default="adopt")
+        outcomes.append(_decide(proposal, decision, click.prompt("New text") if decision == "edit" else ""))
+    return outcomes
+
+
+def _decide(proposal: "Proposal", decision: str, text: str = "") -> str:
+    from learning.services.proposals import proposal_decide
+
+    try:
+        words = proposal_decide(proposal, decision, actor="person", text=text).words
+    except Refused as refusal:
+        words = refusal.words
+    return f"{proposal.code}: {words.in_language(proposal.workspace.profile.language)}"

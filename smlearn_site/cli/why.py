@@ -1,0 +1,94 @@
+"""The story of a rule, a proposal or a block."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learning.errors import Refused
+from learning.words import Words
+from smlearn_site.cli.common import in_workspace, json_option, say, say_json
+
+if TYPE_CHECKING:
+    from learning.models import Workspace
+
+QUOTATIONS_SHOWN = 10
+
+
+@click.command()
+@click.argument("code", metavar="ID")
+@json_option
+@in_workspace
+def why(workspace: "Workspace", code: str, as_json: bool) -> None:
+    """Show your words behind a rule, proposal or block, the gates it met, its history, and whether it works."""
+    story = _story(workspace, code.strip())
+    if as_json:
+        say_json(story)
+    else:
+        _tell(story)
+
+
+def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
+    from learning.selectors import lists
+    from learning.selectors.effect import rule_effect
+    from learning.selectors.story import quotations, trial_progress
+    from learning.services.projection import place_path
+
+    def told(words: dict[str, str]) -> str:
+        return Words.from_json(words).in_language(workspace.profile.language)
+
+    record: Any
+    if record := workspace.rules.filter(code__iexact=code).first():
+        effect = rule_effect(record)
+        story = lists.rule_json(record) | {"trial": asdict(trial_progress(record)), "effect": asdict(effect)}
+        story["effect"]["words"] = told(effect.words.as_json())
+    elif record := workspace.proposals.filter(code__iexact=code).first():
+        story = lists.proposal_json(record) | {"reason": told(record.reason)}
+    elif record := workspace.vetoes.filter(code__iexact=code).last():
+        story = lists.veto_json(record) | {"status": record.kind, "reason": told(record.reason)}
+    else:
+        raise Refused(f"there is no rule, proposal or block {code} in this workspace")
+    if "layer" in story:
+        story["file"] = place_path(workspace, record.place)
+        story["history"] = [
+            {"at": f"{row.at.astimezone():%Y-%m-%d %H:%M}", "actor": row.actor, "action": row.action}
+            | {"reason": told(row.reason)}
+            for row in record.history.order_by("pk")
+        ]
+    story["quotations"] = [lists.event_json(event) for event in quotations(record, QUOTATIONS_SHOWN)]
+    story["gates"] = [gate | {"reason": told(gate["reason"])} for gate in record.gates]
+    return story
+
+
+def _tell(story: dict[str, Any]) -> None:
+    marks = [story["status"], story["kind"], "low-confidence" if story.get("low_confidence") else "", story.get("file")]
+    say(f"{story['id']} ({', '.join(dict.fromkeys(filter(None, marks)))})\n  {story['text']}")
+    if story.get("reason"):
+        say(f"  {story['reason']}")
+    findings = story.get("findings", {})
+    for label, found in (
+        ("Adopting replaces", findings.get("replaces")),
+        ("Adopting retires", [offer["id"] for offer in findings.get("retire", ())]),
+        ("Outline", findings.get("outline")),
+    ):
+        if found:
+            say(f"  {label}: {', '.join(found)}")
+    say(f"\nYour words ({len(story['events'])} in all)")
+    for event in story["quotations"]:
+        say(f"  {event['ts'][:10]} · {event.get('target', '-')} · {event['id']} · “{event['raw']}”")
+    if story["gates"]:
+        say("\nGates")
+    for gate in story["gates"]:
+        say(f"  {'pass' if gate['passed'] else 'STOP'}  {gate['reason']}")
+    if effect := story.get("effect"):
+        say(f"\nIs it working? {effect['words']}")
+        for when in ("before", "after"):
+            low, high = effect[f"{when}_interval"]
+            asked, sessions = effect[f"{when}_asked"], effect[f"{when}_sessions"]
+            interval = f" (95% interval {low:.0%} to {high:.0%})" if sessions else ""
+            say(f"  {when.capitalize()}: you asked in {asked} of {sessions} sessions{interval}")
+        say("  Signals: " + ", ".join(f"{name} {count}" for name, count in story["trial"].items()))
+    if story.get("history"):
+        say("\nHistory")
+        for row in story["history"]:
+            say(f"  {row['at']}  {row['action']} by {row['actor']}: {row['reason']}")
