@@ -28,7 +28,7 @@ def block_of(text: str) -> str:
 
 def with_block(text: str | None, lines: list[str]) -> str:
     """`text` is None for a file that does not exist yet."""
-    newline = "\r\n" if text and "\r\n" in text else "\n"
+    newline = "\r\n" if text and "\r\n" in (block_of(text) or text) else "\n"
     block = newline.join([BEGIN, *lines, END, ""])
     if text is None:
         return block

@@ -1,7 +1,7 @@
 """The git checkout around a folder, read from its files: starting git would take longer than the whole hook."""
 
 # The prompt hook has no time to import pathlib.
-# ruff: noqa: PTH
+# ruff: noqa: PTH100, PTH110, PTH113, PTH118, PTH120, PTH123
 import os
 
 

@@ -12,7 +12,7 @@ HOOK_FILES = {
     "cursor": ".cursor/hooks.json",
 }
 OUR_HOOK = re.compile(r"smlearn\S* hook --agent ")
-_PACK_MENTION = re.compile(r"investor[-_]harness|core/_boot\.md", re.IGNORECASE)
+_PACK_MENTION = re.compile(r"investor[-_]harness|core/_boot\.md|harness_path", re.IGNORECASE)
 
 
 def connected_agents(root: Path) -> list[str]:

@@ -11,6 +11,7 @@ from learning.agents.limits import AGENTS_MD_BYTES, RULE_FILE_BYTES
 from learning.agents.listing import Item, listed, take_fitting, without_room
 from learning.agents.loading import ENTRY_FILES, RULE_FILES, codex_file, glance, loaded_files, loaded_text
 from learning.agents.local_files import write_briefing
+from learning.agents.spool import revokes_waiting
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.engine.facts import ACTIVE, KnownRule
 from learning.errors import Refused
@@ -65,7 +66,8 @@ def items_of(root: Path, profile: Profile, rules: Sequence[KnownRule], agents: C
     """In the order in which they get room: the proven before those on trial, then the older."""
     if harness_runs(root, profile, agents):
         return []
-    active = [rule for rule in rules if rule.status in ACTIVE]
+    revoked = revokes_waiting(str(root))
+    active = [rule for rule in rules if rule.status in ACTIVE and rule.id not in revoked]
     return [
         Item(
             id=rule.id,

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from learning.agents.faults import fault_log
+from learning.agents.local_files import own_folder
 
 ALIVE_SECONDS = 15  # a worker touches its file far more often
 
@@ -22,19 +23,17 @@ def is_workstation(root: str | Path) -> bool:
     return Path(root, ".learning", "team.json").is_file()
 
 
-def catch_up(root: str, home: str, *, whole_round: bool = False) -> None:
-    """Have the spool read, and a round run if one is due or asked for."""
+def catch_up(root: str, home: str, *, at_once: bool = False) -> None:
+    """Have the spool read, and a round run if one is due. A typed command does not wait behind a slow round."""
     if is_workstation(root):
-        launch(root, home, "sync")
-    elif whole_round:
-        launch(root, home, "learn")
+        launch(root, home, "sync", queued=not at_once)
     elif not server_runs(home):
-        launch(root, home, "learn", "--if-due")
+        launch(root, home, "learn", "--if-due", queued=not at_once)
 
 
-def launch(root: str, home: str, *words: str) -> None:
+def launch(root: str, home: str, *words: str, queued: bool = False) -> None:
     subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, *words],
+        [sys.executable, "-P", "-m", __name__, "queued" if queued else "now", *words],
         cwd=root,
         env=os.environ | {"SMLEARN_HOME": home},
         # An agent waits for a hook's pipes to close, so the child must not inherit them.
@@ -55,5 +54,20 @@ def run_and_log(words: list[str], home: str) -> None:
         fault_log(home, f"`smlearn {' '.join(words)}` in {Path.cwd()}: {last_line}")
 
 
+def run_in_turn(words: list[str], home: str) -> None:
+    """One runs and one waits to read what came meanwhile. More would find nothing left, so they give way."""
+    from filelock import FileLock, Timeout
+
+    folder = Path(own_folder(str(Path.cwd()), "agents"))
+    waiting = FileLock(folder / "waiting.lock")
+    try:
+        waiting.acquire(blocking=False)
+    except Timeout:
+        return
+    with FileLock(folder / "running.lock"):
+        waiting.release()
+        run_and_log(words, home)
+
+
 if __name__ == "__main__":
-    run_and_log(sys.argv[1:], os.environ["SMLEARN_HOME"])
+    (run_in_turn if sys.argv[1] == "queued" else run_and_log)(sys.argv[2:], os.environ["SMLEARN_HOME"])

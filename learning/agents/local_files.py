@@ -1,7 +1,7 @@
 """The hooks' small files under .learning/: the briefing, notices for the person, and claims to say a thing once."""
 
 # The prompt hook has no time to import pathlib.
-# ruff: noqa: PTH
+# ruff: noqa: PTH103, PTH105, PTH107, PTH110, PTH112, PTH118, PTH123, PTH204, PTH208
 import json
 import os
 import time

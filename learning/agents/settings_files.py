@@ -43,6 +43,12 @@ def dump_settings(name: str, settings: Settings, *, like: str | None) -> str:
     like = like or ""
     if name.endswith(".toml"):
         text = tomlkit.dumps(settings)
+        # Among dotted keys tomlkit opens the new table too early, and the keys that follow would fall into it.
+        if tomlkit.parse(text).unwrap() != tomlkit.item(settings).unwrap():
+            raise Refused(
+                "write its mcp_servers as [mcp_servers.NAME] tables, not dotted keys, so that ours can be added",
+                "请把其中的 mcp_servers 写成 [mcp_servers.NAME] 表，而不是带点的键",
+            )
     else:
         indent = re.search(r"\n([ \t]+)", like)
         text = json.dumps(settings, ensure_ascii=False, indent=indent[1] if indent else 2) + "\n"

@@ -1,7 +1,7 @@
 """What hooks leave for the database: one small JSON file a record, so that no writer waits for another."""
 
 # The prompt hook has no time to import pathlib.
-# ruff: noqa: PTH
+# ruff: noqa: PTH112, PTH118, PTH123, PTH208
 import json
 import os
 import time
@@ -12,7 +12,7 @@ SPOOL = "spool"
 
 
 def spool_write(root: str, record: dict[str, object]) -> None:
-    name = f"{time.time_ns():020d}-{os.urandom(4).hex()}.json"
+    name = f"{time.time_ns():020d}-{os.urandom(4).hex()}-{record.get('command') or record['kind']}.json"
     put(root, SPOOL, name, json.dumps({"v": 1, "at": time.time(), **record}, ensure_ascii=False))
 
 
@@ -30,3 +30,16 @@ def spooled_record(path: str) -> object:
             return json.load(file)
         except (ValueError, RecursionError):
             return None
+
+
+def revokes_waiting(root: str) -> set[str]:
+    """Ids that the person has revoked in chat, though the database may not have heard yet."""
+    codes: set[str] = set()
+    for path in spooled_files(root):
+        try:
+            record = spooled_record(path) if path.endswith("-revoke.json") else None
+        except FileNotFoundError:
+            continue  # it has been read meanwhile
+        if isinstance(record, dict):
+            codes.update(str(record.get("text")).split())
+    return codes

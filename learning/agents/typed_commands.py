@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from learning.agents.blocks import BEGIN, block_of
-from learning.agents.launch import catch_up, is_workstation
+from learning.agents.launch import catch_up, is_workstation, launch
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
 from learning.agents.listing import fits_context
 from learning.agents.loading import ENTRY_FILES, RULE_FILES, glance
@@ -37,7 +37,7 @@ def obey(
     if name in LOOKS and (answer := briefing.get("answers", {}).get(name)):
         return _within_context([_ANSWERED.in_language(language), *answer.splitlines()], call.agent), []
     if name == "learn" and not is_workstation(root):
-        catch_up(root, home, whole_round=True)
+        launch(root, home, "learn")
         return _ROUND_STARTED.in_language(language), []
 
     text = redact_typed(argument)[:MOST_MESSAGE_CHARACTERS]
@@ -45,7 +45,7 @@ def obey(
     try:
         struck = _strike(root, briefing, argument.split()) if name == "revoke" else ""
     finally:
-        catch_up(root, home)
+        catch_up(root, home, at_once=True)
     context = _TAKEN.in_language(language)
     if struck:
         context += " " + Words(f"No longer in force: {struck}.", f"不再生效：{struck}。").in_language(language)

@@ -1,0 +1,85 @@
+import io
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from learning.agents import hook, launch, typed_commands
+from learning.services.changes import changing
+from smlearn_site.cli import cli
+
+PAYLOADS = json.loads((Path(__file__).parent / "hook-payloads.json").read_text(encoding="utf-8"))
+
+
+def payload_for(agent, event, folder, **fields):
+    sample = PAYLOADS[agent][event]
+    return sample | ({"workspace_roots": [str(folder)]} if agent == "cursor" else {"cwd": str(folder)}) | fields
+
+
+def add_rule(workspace, number, text, *, layer="global", name="", status="trial"):
+    with changing(workspace):
+        return workspace.rules.create(
+            code=f"L-2026-01-01-{number:02}", text=text, layer=layer, place_name=name, status=status
+        )
+
+
+def context_of(reply):
+    return reply.get("additional_context") or reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def files_in(folder):
+    """Everything but the product's own folder and git's objects."""
+    found = {path.relative_to(folder).as_posix(): path for path in folder.rglob("*")}
+    return {name: path.is_file() and path.read_bytes() for name, path in found.items() if ".learning" not in name}
+
+
+def git(folder, *words):
+    identity = ["-c", "user.name=t", "-c", "user.email=t@example.com"]
+    return subprocess.run(["git", *identity, *words], cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+@pytest.fixture
+def launched(monkeypatch):
+    """The commands that hooks would have started in the background."""
+    commands = []
+    for module in (launch, typed_commands):
+        monkeypatch.setattr(module, "launch", lambda root, home, *words, queued=False: commands.append(" ".join(words)))
+    return commands
+
+
+@pytest.fixture
+def feed(monkeypatch, capsys, launched):
+    """Give the hook these bytes on stdin, and return its reply."""
+
+    def run(stdin, *argv):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        capsys.readouterr()
+        hook.main(list(argv))
+        printed = capsys.readouterr()
+        assert printed.err == ""
+        return json.loads(printed.out or "{}")
+
+    return run
+
+
+@pytest.fixture
+def fire(feed, folder):
+    def run(event, agent="claude-code", *, at=folder, handler=None, **fields):
+        return feed(json.dumps(payload_for(agent, event, at, **fields)).encode(), "--agent", handler or agent)
+
+    return run
+
+
+@pytest.fixture
+def command(db, folder):
+    """Run a command in this process."""
+
+    def run(*words, at=folder, status=0):
+        result = CliRunner().invoke(cli, ["--workspace", str(at), *words], catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return result.output
+
+    return run
