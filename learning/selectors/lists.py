@@ -43,7 +43,8 @@ def _learned(record: Learned) -> dict[str, Any]:
         "id": record.code,
         "text": record.text,
         "intent": phrase_of(record),
-        "events": [event.key for event in record.evidence.all()],
+        # A record that was recovered from the files may name events that no ledger has.
+        "events": [*(event.key for event in record.evidence.all()), *record.imported.get("source_events", ())],
         "created": record.created_at.astimezone().isoformat(timespec="seconds"),
     }
 

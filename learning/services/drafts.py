@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
@@ -15,6 +17,7 @@ from learning.models import Event, Intent, JudgeQuestion, Rule, Workspace
 from learning.selectors.facts import known_rule, phrase_of
 from learning.selectors.lists import event_json
 from learning.services.norms import norms_of, skill_questions, target_sector
+from learning.services.vouching import needs_person
 from learning.words import Words
 
 if TYPE_CHECKING:
@@ -45,12 +48,21 @@ class Drafts:
             outdated = not self._ask(group, rules, intent, basis)
             self.waiting |= outdated
         if intent.draft and intent.draft != PASSED:
-            return None if outdated and fresh else DraftAnswer.model_validate(intent.draft).as_draft()
+            stored = DraftAnswer.model_validate(intent.draft).as_draft()
+            return None if outdated and fresh else self._vouched(stored, group, intent)
         if outdated and self.asker.expects_answers:
             return None
         from learning.judges.offline import draft_offline
 
-        return draft_offline(group.events, rules, self._written(group), group.profile)
+        return self._vouched(draft_offline(group.events, rules, self._written(group), group.profile), group, intent)
+
+    def _vouched(self, draft: Draft, group: Group, intent: Intent) -> Draft:
+        drafted_by = JudgeQuestion.objects.filter(pk=intent.draft_question_id).values_list("answered_by", flat=True)
+        events = list(self.workspace.events.filter(key__in=group.ids))
+        written = f"{draft.rule} {draft.trigger} {draft.sector}"
+        if draft.sure and needs_person(events, written, drafted_by.first() or ""):
+            return replace(draft, sure=False)
+        return draft
 
     def _with_vetoed(self, rules: Sequence[KnownRule]) -> list[KnownRule]:
         ids = {rule.id for rule in rules}
@@ -73,8 +85,8 @@ class Drafts:
         lifted = intent.vetoes.filter(kind="blocked").exclude(lifted_at=None).count()
         subject = {"events": sorted(group.ids), "basis": basis, "lifted": lifted}
         answered = self.asker.ask("draft", payload, subject)
-        current = Intent.objects.filter(pk=intent.pk).values_list("draft", flat=True).first()
-        intent.draft = current
+        with suppress(Intent.DoesNotExist):
+            intent.refresh_from_db()
         return answered
 
 
@@ -95,7 +107,7 @@ def rewrite_ask(rule: Rule, asker: "Asker") -> None:
     others = [known_rule(other) for other in workspace.rules.exclude(pk=rule.pk).order_by("code")]
     payload = draft_payload(
         phrase_of(rule),
-        _evidence_json(workspace, rule.evidence.all()),
+        _evidence_json(workspace, rule.evidence.filter(forgotten=False)),
         rules_json(others),
         norms_of(workspace).lines,
         skill_questions(workspace, rule.home),

@@ -46,8 +46,7 @@ def mentor_teach(
     home, targets = workspace.profile.skill_name(skill or GENERAL_HOME), known_targets(workspace)
     for item in dict.fromkeys(items):
         fields = {"skill": home, "home": home, "type": "question", "src": "mentor", "raw": item, "disp": "deferred"}
-        event = event_record(workspace, fields | _named_target(item, targets), session=session)
-        workspace.events.filter(pk=event.pk).update(person=person)
+        event_record(workspace, fields | _named_target(item, targets), session=session, person=person)
     workspace.sessions.filter(key=session).delete()  # a list is no conversation
 
     round_ = round_run(workspace, trigger="mentor", actor=actor)

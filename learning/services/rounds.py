@@ -33,7 +33,6 @@ from learning.words import Words
 JUDGED_A_ROUND = 100  # messages, and events, that an automatic round sends to the judge
 RETRY_AFTER = timedelta(minutes=10)
 MANUAL_WAIT_SECONDS = 20
-MOST_ATTEMPTS = 3
 
 
 def round_due(workspace: Workspace) -> bool:
@@ -91,10 +90,6 @@ def round_run(workspace: Workspace, *, trigger: str = "manual", actor: str, roun
         if round_:
             round_.refresh_from_db()
             if round_.status not in ("queued", "running"):
-                return round_
-            if round_.attempts >= MOST_ATTEMPTS:
-                round_.status, round_.error = "failed", f"its worker died {MOST_ATTEMPTS} times"
-                round_.save(update_fields=["status", "error"])
                 return round_
         return _run_with_files(workspace, trigger, actor, round_)
 

@@ -8,6 +8,7 @@ from django.db.models import Count, Sum
 from learning import clock
 from learning.errors import Refused
 from learning.judges.choose import judge_from
+from learning.judges.command import with_full_paths
 from learning.judges.protocol import Judge
 from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Setting, Workspace
 from learning.services.changes import changing, history_add
@@ -63,7 +64,7 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
     _require_known(key)
     value = value.strip()
     if key in USER_SETTINGS:
-        _judge_setting_set(key, value)
+        _judge_setting_set(key, with_full_paths(value) if value and key == "judge.command" else value)
     elif ws is None:
         raise Refused(f"{key} is a workspace's setting", f"{key} 是工作区的设置")
     else:
@@ -84,8 +85,7 @@ def _judge_setting_set(key: str, value: str) -> None:
     Setting.objects.filter(key__in=JUDGE_CHOICES if value and key in JUDGE_CHOICES else [key]).delete()
     if value:
         Setting.objects.create(key=key, value=value)
-    # An endpoint is named one setting at a time, so its model may be yet to come.
-    judge_from({"judge.model": "-"} | user_settings())
+    configured_judge()  # refuses a bad value
     judge_resume()
     # What the last judge passed on, the next one may answer.
     Event.objects.filter(label_passed=True).update(label_passed=False)

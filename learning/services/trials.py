@@ -16,6 +16,7 @@ from learning.services import records
 from learning.services.changes import LEARNER
 from learning.services.rules import fitting_text
 from learning.services.self_check import outcome_note
+from learning.services.vouching import needs_person
 from learning.words import Words
 
 INSISTENCE = Words("Check before you finish: {}", "交付前必须核对：{}")
@@ -135,7 +136,9 @@ def _rewritten(rule: Rule) -> str:
     """The judge's new wording, or failing that a more insistent one, if the constraints and the cap allow."""
     asked = rule.workspace.questions.filter(kind="draft", status="answered", subject__rewrite=rule.code).last()
     answer = (asked.answer if asked else None) or {}
-    drafted = "" if answer.get("violates") else answer.get("rule") or ""
+    drafted = answer.get("rule") or ""
+    if answer.get("violates") or (asked and needs_person(list(rule.evidence.all()), drafted, asked.answered_by)):
+        drafted = ""
     for text in (drafted, INSISTENCE.in_language(rule.workspace.profile.language).format(rule.text)):
         with suppress(Refused):
             return fitting_text(rule, text)

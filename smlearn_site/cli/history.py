@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 # A workspace's state is JSON too, so a .json file is read only when it is named.
 HISTORY_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".zst")
-BAD_LINES_SHOWN = 20
 
 paths_argument = click.argument("paths", nargs=-1, metavar="PATH...", type=click.Path(exists=True, path_type=Path))
 find_option = click.option("--find", is_flag=True, help="Also read this workspace's Claude Code and Codex transcripts.")
@@ -72,13 +71,12 @@ def _history_files(folder: Path) -> Iterator[Path]:
 
 
 def _read_events(path: Path, workspace: "Workspace", history: History) -> None:
+    from learning.services.intake_ledger import bad_row_words, shortened
     from learning.workspace.ledger import read_event_file
 
     read = read_event_file(path, workspace.profile)
-    for row in read.bad[:BAD_LINES_SHOWN]:
-        warn(f"{path.name}: skipped line {row.number}: {row.cause}")
-    if len(read.bad) > BAD_LINES_SHOWN:
-        warn(f"{path.name}: skipped {len(read.bad) - BAD_LINES_SHOWN} more lines")
+    for warning in shortened([bad_row_words(path.name, row) for row in read.bad]):
+        warn(warning)
     if not read.events:
         warn(f"{path.name}: 0 events and 0 messages in {len(read.bad)} lines")
     history.events += read.events
@@ -100,6 +98,7 @@ def _announce_calls(calls: int) -> None:
 def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, as_json: bool) -> None:
     """Read ledgers, event tables and transcripts into this workspace. Runs no round."""
     from learning.services.events import events_store
+    from learning.services.intake_ledger import renamed_words, shortened
     from learning.services.messages import messages_store
     from learning.services.pending import calls_needed
 
@@ -107,8 +106,8 @@ def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, as_json
     stored = events_store(workspace, history.events, historical=True)
     history.store_bad_lines(workspace)
     messages = messages_store(workspace, history.messages(), historical=True) if history.transcripts else 0
-    for old, new in stored.renamed:
-        warn(f"Event {old} came again with other content, and is kept as {new}.")
+    for warning in shortened([renamed_words(old, new) for old, new in stored.renamed]):
+        warn(warning)
     bad = sum(map(len, history.bad.values()))
     _announce_calls(calls_needed(workspace))
     if as_json:

@@ -50,9 +50,8 @@ def status(workspace: "Workspace", as_json: bool) -> None:
     say(f"Worker     {'running' if state['worker'] else 'not running (hooks and `smlearn learn` run rounds)'}")
     say(f"Judge      {judge.name}{' (PAUSED: `smlearn judge resume`)' if judge.paused else ''}")
     if judge.calls:
-        say(
-            f"           calls: {judge.calls} ({judge.calls_today} today), tokens: {judge.input_tokens} in, {judge.output_tokens} out"
-        )
+        tokens = f"{judge.input_tokens} in, {judge.output_tokens} out"
+        say(f"           calls: {judge.calls} ({judge.calls_today} today), tokens: {tokens}")
     if judge.error:
         say(f"           last failure: {judge.error}")
     if state["render_error"]:
