@@ -9,6 +9,7 @@ from typing import IO, Any
 from learning.capture.messages import TRANSCRIPT_MARK
 
 Record = dict[str, Any]
+_YEARS = range(2000, 2200)
 
 
 def bounded_lines(stream: IO[bytes], most: int) -> Iterator[bytes | None]:
@@ -55,9 +56,10 @@ def texts_of(content: object) -> list[str]:
 
 def time_of(record: Record, otherwise: datetime) -> datetime:
     try:
-        return datetime.fromisoformat(text_at(record, "timestamp")).astimezone()
+        at = datetime.fromisoformat(text_at(record, "timestamp")).astimezone()
     except (ValueError, OverflowError, OSError):
         return otherwise
+    return at if at.year in _YEARS else otherwise
 
 
 def id_from(*parts: object) -> str:

@@ -75,6 +75,7 @@ def _forget(
             questions_withdraw(workspace, quotations, keys)
             vocabulary_clear(workspace, quotations, keys)
             quotations_erase(workspace, quotations)
+            workspace.backtests.all().delete()
             reason = Words("The stored text was erased on request.", "已按要求抹除存储的文字。")
             after = {"events": "all" if everything else sorted(keys)}
             history_add(workspace, "forgotten", actor=actor, reason=reason, after=after)

@@ -13,6 +13,7 @@ from learning.capture.exclusions import is_excluded
 from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
 from learning.capture.screen import Finding, screen
 from learning.capture.subjects import Subjects
+from learning.capture.twins import SAME_MOMENT, Twins
 from learning.capture.typed import typed_text
 from learning.models import Message, Session, Workspace
 from learning.services.capture_events import event_key, findings_store
@@ -28,7 +29,7 @@ def messages_store(
     """Store those not seen before, with the offline screen's provisional events, and return how many they were."""
     added = 0
     profile, subjects = workspace.profile, _subjects(workspace)
-    paired: Counter[tuple[str, bool]] = Counter()
+    twins = Twins()
     # A replay pins the clock in the past, but the 90 days run from the real reading.
     read_at = timezone.now() if historical else clock.now()
     for batch in _unseen(workspace, messages):
@@ -53,7 +54,7 @@ def messages_store(
             screened.append((row, None if excluded else screen(text, profile)))
         if screened:
             with locked(workspace):
-                added += _insert(workspace, screened, paired)
+                added += _insert(workspace, screened, twins)
     return added
 
 
@@ -92,10 +93,7 @@ def _stored_keys(workspace: Workspace, keys: list[str]) -> set[str]:
     return set(workspace.messages.filter(key__in=keys).values_list("key", flat=True))
 
 
-def _insert(
-    workspace: Workspace, screened: Sequence[tuple[Message, Finding | None]], paired: Counter[tuple[str, bool]]
-) -> int:
-    """`paired` counts the stored messages already matched with their twin from the other source, hook or transcript."""
+def _insert(workspace: Workspace, screened: Sequence[tuple[Message, Finding | None]], twins: Twins) -> int:
     sessions = {row.session for row, _ in screened}
     stored_keys = set()
     stored: Counter[tuple[str, bool]] = Counter()
@@ -104,6 +102,9 @@ def _insert(
         stored[event_key(session, text), key.startswith(TRANSCRIPT_MARK)] += 1
     stored_keys |= _stored_keys(workspace, [row.key for row, _ in screened])  # by another process, meanwhile
     forgotten = dict(workspace.events.filter(session__in=sessions).values_list("key", "forgotten"))
+    if times := [row.at for row, _ in screened if row.key.startswith(TRANSCRIPT_MARK)]:
+        around = workspace.messages.filter(at__range=(min(times) - SAME_MOMENT, max(times) + SAME_MOMENT))
+        twins.know_hooked(around.exclude(key__startswith=TRANSCRIPT_MARK).values_list("at", "text"))
 
     rows, found = [], []
     for row, finding in screened:
@@ -111,8 +112,9 @@ def _insert(
         twin = (words, not from_transcript)
         if row.key in stored_keys or forgotten.get(words):
             continue
-        if paired[twin] < stored[twin]:
-            paired[twin] += 1
+        if twins.pair(twin, stored=stored[twin]):
+            continue
+        if from_transcript and not stored[twin] and twins.was_hooked(row.at, row.text):
             continue
         if stored[twin] or stored[words, from_transcript] or words in forgotten:
             row.state, row.context = "excluded", ""  # sent twice
