@@ -5,12 +5,13 @@ from typing import Any
 
 from django import template
 from django.template import Context
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from learning import access
 from learning.models import Workspace
+from learning.views.common import LAST_WORKSPACE
 
 register = template.Library()
 
@@ -51,23 +52,18 @@ def form_fields(context: Context) -> str:
 @register.inclusion_tag("learning/parts/navigation.html", takes_context=True)
 def navigation(context: Context) -> dict[str, Any]:
     request = context["request"]
-    workspaces = list(access.workspaces_for(request.user).order_by("name", "pk"))
+    workspaces = list(access.workspaces_for(request.user))
     workspace = context.get("workspace")
     if workspace not in workspaces:
-        last = request.session.get("workspace")
+        last = request.get_signed_cookie(LAST_WORKSPACE, "")
         workspace = next((one for one in workspaces if one.uid == last), workspaces[0] if workspaces else None)
-    if not _link("", "", "learning:home"):
-        workspace = None
 
-    sections = (
-        _workspace_sections(request.user, workspace) if workspace else [("", [Link(_("Start"), "overview", "/")])]
-    )
-    installation = [
-        *_link(_("Monitor"), "monitor", "monitor:index"),
-        *_link(_("Team"), "team", "team:index"),
-        *(_link(_("Audit trail"), "admin", "admin:index") if request.user.is_staff else []),
-    ]
-    sections.append((_("All workspaces"), installation))
+    start = [("", [Link(_("Start"), "overview", reverse("learning:home"))])]
+    sections = _workspace_sections(request.user, workspace) if workspace else start
+    shared = [Link(_("Monitor"), "monitor", reverse("monitor:index")), Link(_("Team"), "team", reverse("team:index"))]
+    if request.user.is_staff:
+        shared.append(Link(_("Audit trail"), "admin", reverse("admin:index")))
+    sections.append((_("All workspaces"), shared))
     around = [link for _title, links in sections for link in links if request.path.startswith(link.url)]
     return {
         "request": request,
@@ -78,31 +74,27 @@ def navigation(context: Context) -> dict[str, Any]:
     }
 
 
-def _link(label: str, icon: str, route: str) -> list[Link]:
-    """Nothing when this installation does not serve the route."""
-    try:
-        return [Link(label, icon, reverse(route))]
-    except NoReverseMatch:
-        return []
-
-
-def _workspace_sections(user: Any, workspace: Workspace) -> list[tuple[str, list[Link]]]:
-    def page(label: str, name: str, count: int = 0) -> Link:
-        return Link(label, name, reverse(f"learning:{name}", args=[workspace.uid]), count)
-
+def _workspace_sections(user: access.Visitor, workspace: Workspace) -> list[tuple[str, list[Link]]]:
     waiting = access.visible(user, workspace.proposals.filter(status="open"), workspace).count()
-    inputs = [page(_("Teach"), "teach"), page(_("Backtest"), "backtest")]
-    return [
-        (
-            "",
-            [
-                page(_("Overview"), "overview"),
-                page(_("Rules"), "rules"),
-                page(_("Proposals"), "proposals", waiting),
-                page(_("Watch pool"), "watch"),
-                page(_("Vetoes"), "vetoes"),
-            ],
-        ),
-        (_("Evidence"), [page(_("Events"), "events"), *(inputs if access.may(user, workspace, "member") else [])]),
-        (_("Upkeep"), [page(_("Rounds"), "rounds"), page(_("Health"), "health"), page(_("Settings"), "settings")]),
-    ]
+
+    def links(*pages: tuple[str, str, access.Role]) -> list[Link]:
+        return [
+            Link(label, name, reverse(f"learning:{name}", args=[workspace.uid]), waiting if name == "proposals" else 0)
+            for label, name, role in pages
+            if access.may(user, workspace, role)
+        ]
+
+    learned = links(
+        (_("Overview"), "overview", "viewer"),
+        (_("Rules"), "rules", "viewer"),
+        (_("Proposals"), "proposals", "viewer"),
+        (_("Watch pool"), "watch", "viewer"),
+        (_("Vetoes"), "vetoes", "viewer"),
+    )
+    evidence = links(
+        (_("Events"), "events", "viewer"), (_("Teach"), "teach", "member"), (_("Backtest"), "backtest", "owner")
+    )
+    upkeep = links(
+        (_("Rounds"), "rounds", "owner"), (_("Health"), "health", "owner"), (_("Settings"), "settings", "viewer")
+    )
+    return [("", learned), (_("Evidence"), evidence), (_("Upkeep"), upkeep)]

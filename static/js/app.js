@@ -20,3 +20,8 @@ document.addEventListener("htmx:afterSettle", (event) => {
     (document.querySelector("[data-shortcuts]") ?? document.getElementById("content")).focus({ preventScroll: true });
   }
 });
+
+// A slow form shows its [data-while-sending] note until the answer replaces the page.
+document.addEventListener("submit", (event) => {
+  event.target.querySelector("[data-while-sending]")?.removeAttribute("hidden");
+});

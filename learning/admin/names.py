@@ -1,0 +1,101 @@
+"""What the admin calls the records and their main columns. Set here so that wording never needs a migration."""
+
+from typing import Any
+
+from django.apps import apps
+from django.utils.translation import gettext_lazy as _
+
+MODEL_NAMES = {
+    "backtest": (_("Backtest"), _("Backtests")),
+    "badline": (_("Bad line"), _("Bad lines")),
+    "event": (_("Event"), _("Events")),
+    "history": (_("History entry"), _("History")),
+    "intent": (_("Intent"), _("Intents")),
+    "judgecall": (_("Judge call"), _("Judge calls")),
+    "judgequestion": (_("Judge question"), _("Judge questions")),
+    "message": (_("Message"), _("Messages")),
+    "proposal": (_("Proposal"), _("Proposals")),
+    "readmark": (_("Read mark"), _("Read marks")),
+    "renderedfile": (_("Written file"), _("Written files")),
+    "round": (_("Round"), _("Rounds")),
+    "rule": (_("Rule"), _("Rules")),
+    "session": (_("Session"), _("Sessions")),
+    "setting": (_("Setting"), _("Settings")),
+    "signal": (_("Trial signal"), _("Trial signals")),
+    "veto": (_("Veto"), _("Vetoes")),
+    "workspace": (_("Workspace"), _("Workspaces")),
+}
+
+FIELD_NAMES = {
+    "action": _("Action"),
+    "actor": _("Who"),
+    "after": _("After"),
+    "agent": _("Agent"),
+    "answer": _("Answer"),
+    "answered_by": _("Answered by"),
+    "asked_at": _("Asked"),
+    "at": _("Time"),
+    "audit": _("Audit"),
+    "before": _("Before"),
+    "cause": _("Cause"),
+    "code": _("Id"),
+    "conditions": _("Conditions"),
+    "created_at": _("Created"),
+    "decided_at": _("Decided"),
+    "error": _("Error"),
+    "finished_at": _("Finished"),
+    "gates": _("Gates"),
+    "ignored": _("You waved it away"),
+    "intent": _("Intent"),
+    "key": _("Id"),
+    "kind": _("Kind"),
+    "layer": _("Reach"),
+    "message": _("Message"),
+    "name": _("Name"),
+    "number": _("Number"),
+    "path": _("File"),
+    "payload": _("What was asked"),
+    "person": _("Person"),
+    "phrase": _("Phrase"),
+    "profile_name": _("Profile"),
+    "proposal": _("Proposal"),
+    "question": _("Judge question"),
+    "raw": _("Quotation"),
+    "reason": _("Reason"),
+    "recurrence": _("You asked again"),
+    "root": _("Folder"),
+    "round": _("Round"),
+    "rule": _("Rule"),
+    "rule_kind": _("Kind"),
+    "satisfied": _("Followed"),
+    "session": _("Session"),
+    "skill": _("Skill"),
+    "source": _("Source"),
+    "started_at": _("Started"),
+    "state": _("Status"),
+    "status": _("Status"),
+    "summary": _("Summary"),
+    "target": _("Target"),
+    "text": _("Wording"),
+    "trigger": _("Trigger"),
+    "type": _("Kind"),
+    "value": _("Value"),
+    "waiting_for": _("Waiting for"),
+    "workspace": _("Workspace"),
+}
+
+
+def field_name(field: str) -> Any:
+    """A bookkeeping column goes by its name in the database."""
+    return FIELD_NAMES.get(field, field.replace("_", " "))
+
+
+def name_models() -> None:
+    app = apps.get_app_config("learning")
+    app.verbose_name = _("Learning")
+    for model in app.get_models():
+        options = model._meta
+        if names := MODEL_NAMES.get(str(options.model_name)):
+            options.verbose_name, options.verbose_name_plural = names
+        for field in options.concrete_fields:
+            field.verbose_name = field_name(field.name)

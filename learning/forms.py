@@ -1,0 +1,165 @@
+"""What the pages accept, and how much of it."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.template.defaultfilters import filesizeformat
+from django.utils.translation import gettext_lazy as _
+
+from learning.judges.presets import PRESETS
+from learning.labels import LABELS
+
+MOST_RULE_CHARACTERS = 2000
+MOST_SEARCH_CHARACTERS = 200
+MOST_SETTING_CHARACTERS = 2000
+MOST_LIST_BYTES = 256 * 1024
+MOST_HISTORY_BYTES = 20 * 1024 * 1024
+MOST_HISTORY_FILES = 50
+
+
+def _choice(label: Any, everything: Any, choices: dict[str, Any]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, required=False, choices={"": everything, **choices})
+
+
+def _check_size(size: int, most: int, message: Any) -> None:
+    if size > most:
+        raise forms.ValidationError(message, params={"most": filesizeformat(most)})
+
+
+class Filters(forms.Form):
+    """A wrong value in an address filters nothing."""
+
+    q = forms.CharField(required=False, max_length=MOST_SEARCH_CHARACTERS)
+
+    def chosen(self) -> dict[str, Any]:
+        self.is_valid()
+        return {name: value for name, value in self.cleaned_data.items() if value}
+
+
+class RuleFilters(Filters):
+    status = _choice(_("Status"), _("Any status"), {"active": _("In force"), **LABELS["status"]})
+    layer = _choice(_("Reach"), _("Any reach"), LABELS["layer"])
+    rule_kind = _choice(_("Kind"), _("Any kind"), LABELS["rule_kind"])
+
+
+class VetoFilters(Filters):
+    kind = _choice(_("Kind"), _("Any kind"), LABELS["veto_kind"])
+
+
+class EventFilters(Filters):
+    type = _choice(_("Kind"), _("Any kind"), LABELS["event_type"])
+    rule = forms.CharField(required=False, widget=forms.HiddenInput)
+    proposal = forms.CharField(required=False, widget=forms.HiddenInput)
+    session = forms.CharField(required=False, widget=forms.HiddenInput)
+    round = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+
+class Wording(forms.Form):
+    text = forms.CharField(required=False, max_length=MOST_RULE_CHARACTERS)
+
+
+class Rewording(Wording):
+    was = forms.CharField(required=False)  # the text that the form was drawn with
+
+
+class Decision(Wording):
+    decision = forms.ChoiceField(choices=[(name, name) for name in ("adopt", "edit", "reject", "defer")])
+    version = forms.IntegerField()
+
+
+class Split(forms.Form):
+    phrase = forms.CharField(
+        max_length=MOST_RULE_CHARACTERS, error_messages={"required": _("Give the new group a name.")}
+    )
+
+
+class Teaching(forms.Form):
+    text = forms.CharField(
+        label=_("One question or instruction a line"),
+        required=False,
+        max_length=MOST_LIST_BYTES,
+        widget=forms.Textarea({"rows": 7}),
+    )
+    file = forms.FileField(label=_("Or a file"), help_text=_("Text, Markdown or CSV, in UTF-8."), required=False)
+    skill = _choice(_("Skill"), _("Decide for each item"), {})
+
+    def __init__(self, *args: Any, skills: list[str], **options: Any) -> None:
+        super().__init__(*args, **options)
+        field: Any = self.fields["skill"]
+        field.choices = [*field.choices, *((skill, skill) for skill in skills)]
+
+    def clean(self) -> dict[str, Any]:
+        upload = self.cleaned_data.get("file")
+        if self.errors:
+            return self.cleaned_data
+        if bool(upload) == bool(self.cleaned_data["text"]):
+            raise forms.ValidationError(_("Either paste a list or choose a file."))
+        if upload:
+            _check_size(upload.size, MOST_LIST_BYTES, _("A list may be %(most)s at most."))
+            try:
+                self.cleaned_data["text"] = upload.read().decode("utf-8-sig")
+            except UnicodeDecodeError:
+                raise forms.ValidationError(_("The file is not UTF-8 text. Save it as UTF-8 and try again.")) from None
+        return self.cleaned_data
+
+
+class SeveralFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class SeveralFiles(forms.FileField):
+    widget = SeveralFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
+        clean_one = super().clean
+        return [clean_one(upload, initial) for upload in data or [None]]
+
+
+class HistoryUpload(forms.Form):
+    files = SeveralFiles(
+        label=_("History files"),
+        help_text=_("Ledgers (JSONL or JSON), event tables (CSV or TSV) and agents' transcripts."),
+    )
+
+    def clean_files(self) -> list[UploadedFile]:
+        uploads = self.cleaned_data["files"]
+        if len(uploads) > MOST_HISTORY_FILES:
+            raise forms.ValidationError(_("Choose %(most)s files at most."), params={"most": MOST_HISTORY_FILES})
+        too_large = _("Uploads may be %(most)s in all. For more, run “smlearn replay” in a terminal.")
+        _check_size(sum(upload.size for upload in uploads), MOST_HISTORY_BYTES, too_large)
+        return uploads
+
+
+def _line(label: Any, help_text: Any = "") -> forms.CharField:
+    return forms.CharField(label=label, help_text=help_text, required=False, max_length=MOST_SETTING_CHARACTERS)
+
+
+class JudgeSettings(forms.Form):
+    kind = forms.ChoiceField(
+        label=_("Who judges meaning"),
+        choices={
+            "offline": _("Offline: nothing leaves this machine"),
+            "preset": _("My agent's own command"),
+            "command": _("Another command"),
+            "endpoint": _("An OpenAI-compatible endpoint"),
+        },
+    )
+    preset = forms.ChoiceField(label=_("Agent"), required=False, choices={name: name for name in PRESETS})
+    command = _line(_("Command"), _("It gets a question on stdin and prints its answer. It runs without a shell."))
+    url = _line(_("Base URL"))
+    model = _line(_("Model"))
+    key_env = _line(_("Key variable"), _("The name of the environment variable that holds the key, not the key."))
+
+    def clean(self) -> dict[str, Any]:
+        needed = {"preset": ["preset"], "command": ["command"], "endpoint": ["url", "model"]}
+        for name in needed.get(self.cleaned_data.get("kind", ""), []):
+            if not self.cleaned_data.get(name):
+                raise forms.ValidationError(_("Fill in “%(field)s”."), params={"field": self.fields[name].label})
+        return self.cleaned_data
+
+
+class PathSettings(forms.Form):
+    norms = _line(_("More norms files"), _("Separated by commas. New rules are checked against them."))
+    coverage_root = _line(_("Coverage folder"), _("Only if targets' questions are kept outside the workspace."))
+    pack = _line(_("Investor Harness folder"), _("Only if the pack is installed in an unusual place."))

@@ -1,0 +1,51 @@
+"""How often, per session, the person asked for something that they had asked for in an earlier session."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from learning.models import Event, Session
+
+LATEST_SESSIONS = 200  # bounds the work, whatever the length of the history
+DAILY_UP_TO_DAYS = 21
+
+
+@dataclass(frozen=True)
+class Period:
+    start: date
+    end: date  # the first day after it
+    sessions: int
+    repeats: int
+
+    @property
+    def rate(self) -> float:
+        return round(self.repeats / self.sessions, 2)
+
+
+def repeats_by_period(sessions: QuerySet[Session], events: QuerySet[Event]) -> list[Period]:
+    """Days, or weeks when the latest sessions span more than three; those without a session are left out."""
+    latest = sessions.order_by("-started_at").values_list("key", "started_at")[:LATEST_SESSIONS]
+    days = {key: started.astimezone().date() for key, started in latest}
+    if not days:
+        return []
+    earlier = Event.objects.filter(intent=OuterRef("intent"), at__lt=OuterRef("at")).exclude(
+        session=OuterRef("session")
+    )
+    repeats = events.filter(Exists(earlier), session__in=days).exclude(src="mentor").values_list("session", flat=True)
+
+    last = max(days.values())
+    length = 1 if (last - min(days.values())).days <= DAILY_UP_TO_DAYS else 7
+    # Weeks are counted back from the last day, so that the latest one is never a stub.
+    periods_ago = {key: (last - day).days // length for key, day in days.items()}
+    repeat_counts = Counter(periods_ago[key] for key in repeats)
+    return [
+        Period(
+            start=last - timedelta(days=(ago + 1) * length - 1),
+            end=last - timedelta(days=ago * length - 1),
+            sessions=count,
+            repeats=repeat_counts[ago],
+        )
+        for ago, count in sorted(Counter(periods_ago.values()).items(), reverse=True)
+    ]

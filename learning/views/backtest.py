@@ -1,0 +1,63 @@
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_http_methods
+
+from learning import tasks
+from learning.errors import Refused
+from learning.forms import HistoryUpload
+from learning.models import Backtest
+from learning.services.backtests import UNFINISHED, backtest_accept, backtest_create, backtest_discard
+from learning.views.common import Visit, action, in_workspace, spoken
+
+RUN = "learning.services.backtests.backtest_run"
+NAME_CHARACTERS = 60
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@in_workspace("owner")
+def backtest_page(visit: Visit) -> HttpResponse:
+    request = visit.request
+    form = HistoryUpload(request.POST, request.FILES) if request.method == "POST" else HistoryUpload()
+    if form.is_valid():
+        try:
+            with TemporaryDirectory() as folder:
+                uploads = enumerate(form.cleaned_data["files"])
+                paths = [_saved(upload, Path(folder, str(position))) for position, upload in uploads]
+                tasks.enqueue(RUN, backtest_create(visit.workspace, paths, person=visit.person).pk)
+            return redirect(request.path)
+        except Refused as refusal:
+            form.add_error("files", spoken(refusal.words))
+    backtest = visit.rows(Backtest).defer("events", "messages").last()
+    return visit.show(
+        "backtest",
+        form=form,
+        backtest=backtest,
+        unfinished=backtest and backtest.status in UNFINISHED,
+        worker=tasks.worker_state(),
+    )
+
+
+def _saved(upload: UploadedFile, folder: Path) -> Path:
+    """Under its own name, which tells the readers its kind and which their messages repeat."""
+    folder.mkdir()
+    name = "".join(character for character in upload.name or "" if character not in '<>:"/\\|?*\0')
+    path = folder / (name[-NAME_CHARACTERS:].strip(". ") or "upload")
+    with path.open("wb") as file:
+        shutil.copyfileobj(upload, file)
+    return path
+
+
+@action("owner", back="backtest")
+def apply(visit: Visit, pk: int) -> None:
+    backtest_accept(visit.workspace, pk)
+    tasks.enqueue(RUN, pk)
+
+
+@action("owner", back="backtest")
+def discard(visit: Visit, pk: int) -> None:
+    backtest_discard(visit.workspace, pk)

@@ -1,0 +1,44 @@
+from typing import Any
+
+from django.http import HttpResponse
+
+from learning import tasks
+from learning.models import Event, JudgeQuestion, Round
+from learning.selectors.paging import page_of
+from learning.views.common import Visit, action, page
+
+QUOTED = 3
+AUDIT_ROWS = 50  # of each list; a first round over a long history has thousands
+
+
+@page("owner")
+def round_list(visit: Visit) -> HttpResponse:
+    rounds = visit.rows(Round).defer("audit").order_by("-pk")
+    return visit.show("rounds", page=page_of(rounds, visit.request.GET.get("page", "")), worker=tasks.worker_state())
+
+
+@page("owner")
+def round_audit(visit: Visit, pk: int) -> HttpResponse:
+    round_ = visit.row(Round, pk=pk)
+    lists = {name: rows for name, rows in round_.audit.items() if isinstance(rows, list)}
+    return visit.show(
+        "round",
+        round=round_,
+        unfinished=round_.status in tasks.UNFINISHED,
+        worker=tasks.worker_state(),
+        audit=round_.audit | {name: rows[:AUDIT_ROWS] for name, rows in lists.items()},
+        is_cut=any(len(rows) > AUDIT_ROWS for rows in lists.values()),
+        new_rules=_with_quotations(visit, lists.get("rules", [])[:AUDIT_ROWS]),
+        question_count=visit.rows(JudgeQuestion).filter(round=round_).count(),
+    )
+
+
+def _with_quotations(visit: Visit, rules: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    keys = [key for rule in rules for key in rule["events"][:QUOTED]]
+    events = {event.key: event for event in visit.rows(Event).filter(key__in=keys, forgotten=False)}
+    return [rule | {"quotations": [events[key] for key in rule["events"][:QUOTED] if key in events]} for rule in rules]
+
+
+@action("owner", back="rounds")
+def learn_now(visit: Visit) -> str:
+    return visit.url("round", tasks.round_enqueue(visit.workspace, actor=visit.actor).pk)

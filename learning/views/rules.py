@@ -1,0 +1,107 @@
+from typing import NamedTuple
+
+from django.db.models import Case, QuerySet, When
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from learning.engine.facts import ACTIVE
+from learning.errors import Stale
+from learning.forms import Rewording, RuleFilters
+from learning.models import Event, History, Proposal, Rule, Signal
+from learning.selectors.cards import cards
+from learning.selectors.effect import rule_effect
+from learning.selectors.paging import page_of
+from learning.selectors.search import containing
+from learning.selectors.story import trial_progress
+from learning.services.changes import changing
+from learning.services.projection import loaded_line, place_path
+from learning.services.rules import rule_confirm, rule_edit, rule_restore, rule_revoke
+from learning.views.common import Visit, action, page
+
+QUOTED = 5
+LATEST_SIGNALS = 10
+SEARCHED = ("code", "text", "place_name", "section", "intent__phrase")
+
+
+class Bar(NamedTuple):
+    name: str
+    asked: int
+    sessions: int
+    interval: tuple[float, float]
+
+
+def chosen_rules(visit: Visit) -> QuerySet[Rule]:
+    """The rules that the address asks for: those in force first, and the newest first among them."""
+    chosen = RuleFilters(visit.request.GET).chosen()
+    rules = containing(visit.rows(Rule), chosen.pop("q", ""), SEARCHED)
+    if chosen.get("status") == "active":
+        del chosen["status"]
+        rules = rules.filter(status__in=ACTIVE)
+    return rules.filter(**chosen).order_by(Case(When(status__in=ACTIVE, then=0), default=1), "-created_at", "-pk")
+
+
+@page()
+def rule_list(visit: Visit) -> HttpResponse:
+    listed = page_of(chosen_rules(visit), visit.request.GET.get("page", ""))
+    return visit.show(
+        "rules",
+        filters=RuleFilters(visit.request.GET),
+        page=listed,
+        cards=cards(listed, visit.rows(Event), quoted=0),
+    )
+
+
+@page()
+def rule_story(visit: Visit, code: str) -> HttpResponse:
+    rule = visit.row(Rule, code=code)
+    history = visit.rows(History).filter(rule=rule).select_related("proposal", "round").order_by("-pk")
+    effect = rule_effect(rule)
+    return visit.show(
+        "rule",
+        rule=rule,
+        card=cards([rule], visit.rows(Event), quoted=QUOTED)[0],
+        tally=trial_progress(rule),
+        signals=visit.rows(Signal).filter(rule=rule).order_by("-at", "-pk")[:LATEST_SIGNALS],
+        effect=effect,
+        bars=[
+            Bar(_("Before the rule"), effect.before_asked, effect.before_sessions, effect.before_interval),
+            Bar(_("With the rule"), effect.after_asked, effect.after_sessions, effect.after_interval),
+        ],
+        page=page_of(history, visit.request.GET.get("page", "")),
+        proposals=visit.rows(Proposal).filter(rule=rule, status="open"),
+        file=place_path(visit.workspace, rule.place),
+        line=loaded_line(rule) if rule.is_active else "",
+    )
+
+
+@action("member", back="rules")
+def revoke(visit: Visit, code: str) -> None:
+    rule_revoke(visit.row(Rule, code=code), actor=visit.actor)
+    news = _("%(rule)s is revoked. Agents no longer load it.") % {"rule": code}
+    visit.tell(news, undo=visit.url("rule-restore", code))
+
+
+@action("member", back="rules")
+def restore(visit: Visit, code: str) -> None:
+    outcome = rule_restore(visit.row(Rule, code=code), actor=visit.actor)
+    is_back = visit.row(Rule, code=code).is_active
+    visit.tell(outcome.words, undo=visit.url("rule-revoke", code) if is_back else "")
+
+
+@action("member", back="rules")
+def edit(visit: Visit, code: str) -> None:
+    rule = visit.row(Rule, code=code)
+    form = visit.submitted(Rewording)
+    with changing(visit.workspace):
+        rule.refresh_from_db()
+        if form["was"].split() != rule.text.split():
+            raise Stale(_("The rule was reworded after this page was drawn, so nothing was changed."))
+        rule_edit(rule, text=form["text"], actor=visit.actor)
+    visit.tell(_("The new wording is saved."))
+
+
+@action("member", back="rules")
+def confirm(visit: Visit, code: str) -> None:
+    using = visit.request.POST.get("using") == "yes"
+    rule_confirm(visit.row(Rule, code=code), using=using, actor=visit.actor)
+    visit.tell(_("Thank you. The rule stays.") if using else _("The rule goes back on trial."))

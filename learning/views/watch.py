@@ -1,0 +1,75 @@
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.utils.translation import gettext as _
+
+from learning.errors import Refused, Stale
+from learning.forms import Filters, Split, Wording
+from learning.models import Event, Intent
+from learning.selectors.cards import group_cards
+from learning.selectors.paging import page_of
+from learning.selectors.search import containing
+from learning.services.groups import group_adopt, group_dismiss, group_split, groups_merge
+from learning.views.common import Visit, action, page
+
+
+def _watched(visit: Visit) -> QuerySet[Intent]:
+    return visit.rows(Intent).exclude(waiting_for="").order_by("-rank", "pk")
+
+
+def _still_watched(visit: Visit, pk: int) -> Intent:
+    if group := _watched(visit).filter(pk=pk).first():
+        return group
+    raise Stale(_("That group has left the watch pool since this page was drawn, so nothing was changed."))
+
+
+def _ticked(visit: Visit, name: str) -> set[int]:
+    return {int(value[:18]) for value in visit.request.POST.getlist(name) if value.isdecimal()}
+
+
+@page()
+def pool(visit: Visit) -> HttpResponse:
+    filters = Filters(visit.request.GET)
+    groups = containing(_watched(visit), filters.chosen().get("q", ""), ("phrase", "fingerprint"))
+    listed = page_of(groups, visit.request.GET.get("page", ""))
+    return visit.show("watch", filters=filters, page=listed, cards=group_cards(listed, visit.rows(Event)))
+
+
+@page()
+def group_page(visit: Visit, pk: int) -> HttpResponse:
+    group = visit.row(Intent, pk=pk)
+    events = visit.rows(Event).filter(intent=group).order_by("-pk")
+    return visit.show("group", group=group, page=page_of(events, visit.request.GET.get("page", "")))
+
+
+@action("member", back="watch")
+def merge(visit: Visit) -> None:
+    ticked = _ticked(visit, "group")
+    if len(ticked) < 2:
+        raise Refused(_("Tick two or more groups to merge."))
+    strongest, *others = sorted((_still_watched(visit, pk) for pk in sorted(ticked)), key=lambda group: -group.rank)
+    groups_merge(strongest, others, actor=visit.actor)
+    visit.tell(_("Merged into “%(group)s”.") % {"group": strongest.phrase})
+
+
+@action("member", back="watch")
+def split(visit: Visit, pk: int) -> str:
+    group = visit.row(Intent, pk=pk)
+    keys = list(visit.rows(Event).filter(intent=group, pk__in=_ticked(visit, "event")).values_list("key", flat=True))
+    if not keys:
+        raise Refused(_("Tick the events that belong in a group of their own."))
+    phrase = visit.submitted(Split)["phrase"]
+    group_split(group, keys, phrase=phrase, actor=visit.actor)
+    visit.tell(_("Split off as “%(group)s”.") % {"group": phrase})
+    return visit.url("watch")
+
+
+@action("member", back="watch")
+def adopt(visit: Visit, pk: int) -> None:
+    outcome = group_adopt(_still_watched(visit, pk), actor=visit.actor, text=visit.submitted(Wording)["text"])
+    visit.tell(outcome.words)
+
+
+@action("member", back="watch")
+def dismiss(visit: Visit, pk: int) -> None:
+    group_dismiss(_still_watched(visit, pk), actor=visit.actor)
+    visit.tell(_("The group is dismissed. It is listed under vetoes."))
