@@ -77,6 +77,12 @@ def _wording(event: Evidence) -> Wording:
     return wording_of(_sentence(event))
 
 
+def _norm(event: Evidence) -> str:
+    """A redirect's norm counts only if it names the section: "skip {…}" is the same for every section."""
+    too_abstract = event.type == "redirect" and event.section not in event.norm
+    return "" if too_abstract or event.type == "approval" else event.norm
+
+
 def _says_something(event: Evidence) -> bool:
     return event.type != "approval" and bool(_wording(event).content)
 
@@ -85,13 +91,13 @@ def _repeats(events: Iterable[Evidence]) -> list[list[Evidence]]:
     """Events that belong together without any measuring: by their given intent, their norm or their very words."""
     found: dict[Hashable, list[Evidence]] = defaultdict(list)
     key_of_words: dict[Hashable, Hashable] = {}
-    for event in sorted(events, key=lambda event: (not event.given_intent, not event.norm)):
+    for event in sorted(events, key=lambda event: (not event.given_intent, not _norm(event))):
         wording = _wording(event)
         words = (wording.content, wording.numbers, wording.refused) if _says_something(event) else event.id
         key = key_of_words.get(words, ("words", words))
         if event.given_intent:
             key = ("intent", event.given_intent)
-        elif event.norm and event.src != "mentor" and event.type != "approval" and words not in key_of_words:
+        elif _norm(event) and event.src != "mentor" and words not in key_of_words:
             sharing = found.get(("norm", event.norm))
             if not sharing or not opposes(_sentence(sharing[0]), _sentence(event)):
                 key = ("norm", event.norm)
@@ -103,7 +109,7 @@ def _repeats(events: Iterable[Evidence]) -> list[list[Evidence]]:
 def _rule_text(events: Sequence[Evidence], profile: Profile) -> str:
     first = events[0]
     # A norm is a better rule than one case of it, unless it has abstracted away the number that the person wants.
-    if first.norm and _shared(event.norm for event in events) and "{N}" not in first.norm:
+    if _shared(map(_norm, events)) and "{N}" not in first.norm:
         return first.norm
     several_targets = len({event.target for event in events}) > 1
     if profile.placeholders and several_targets:
@@ -134,7 +140,7 @@ def _one_demand(events: Sequence[Evidence]) -> bool:
         return True
     sentences = [_sentence(event) for event in _sample(events)]
     pairs = list(itertools.combinations(sentences, 2))
-    if _shared(event.norm for event in events):
+    if _shared(map(_norm, events)):
         return not any(opposes(*pair) for pair in pairs)
     if any(stay_apart(wording_of(one), wording_of(other)) for one, other in pairs):
         return False

@@ -1,6 +1,7 @@
 """What can be read from a sentence without a model: its terms, its numbers, what it wants and what it refuses."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -33,6 +34,8 @@ _REFUSAL = re.compile(
 )
 # These add nothing to what is asked for: "add a table" wants, and "don't add a table" refuses, the table.
 _LIGHT_VERBS = re.compile(r"\b(?:add|adding|include|put|keep|show|write|writing)\b|加上|添加|保留|使用|[加写用放要]")
+# A complaint tells what happened, not what is wanted: "no units again" does not refuse units.
+_COMPLAINT = re.compile(r"^(?!.*(?:n['’]t|never|别|不要)).*(?:\bagain\b|又)")
 _CLAUSE_END = re.compile(r"[,;:!?。、—]|\.(?:\s|$)|\s-\s|\bbut\b|但是|而是")
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_IDEOGRAPHS}]+|[^\W_{_IDEOGRAPHS}]+[+#]*")
@@ -80,12 +83,12 @@ class Wording:
 @functools.lru_cache(maxsize=32_768)
 def wording_of(sentence: str) -> Wording:
     text = unicodedata.normalize("NFKC", sentence[:READ_CHARACTERS]).casefold()
-    plain = _FILLER_PHRASES.sub(lambda filler: " " if filler[0].isascii() or "’" in filler[0] else "", text)
+    plain = _without_filler(text)
     words = _words(plain)
     wanted: set[str] = set()
     refused = []
-    for clause in _CLAUSE_END.split(plain):
-        for is_refused, terms in _stances(clause):
+    for clause in itertools.filterfalse(_COMPLAINT.search, _CLAUSE_END.split(text)):
+        for is_refused, terms in _stances(_without_filler(clause)):
             if is_refused:
                 refused.append(terms)
             else:
@@ -98,6 +101,10 @@ def wording_of(sentence: str) -> Wording:
         numbers=frozenset(_NUMERALS.get(number, number) for number in _NUMBER.findall(plain)),
         poles=_poles(text),
     )
+
+
+def _without_filler(text: str) -> str:
+    return _FILLER_PHRASES.sub(lambda filler: "" if _UNSPACED.match(filler[0]) else " ", text)
 
 
 def _stances(clause: str) -> list[tuple[bool, tuple[str, ...]]]:

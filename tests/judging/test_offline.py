@@ -58,6 +58,7 @@ OPPOSITES = [
     ("use pnpm, not npm", "use npm, not pnpm"),
     ("Use npm to install packages.", "use pnpm, not npm"),
     ("squash the commits", "don't squash the commits"),
+    ("never squash again", "squash the commits"),
     ("don't remove the banner", "remove the banner"),
     ("wrap lines at 80 columns", "wrap lines at 120 columns"),
     ("put the summary before the table", "put the summary after the table"),
@@ -82,6 +83,8 @@ def test_opposite_demands_stay_apart(pair):
         ("don't commit lock files", "run the linter before each commit"),
         ("漏了币种", "标注币种"),
         ("group review findings by severity, not file by file", "Keep each test file beside its source module."),
+        ("no units again", "show the units"),
+        ("又用了本地时间", "别用本地时间"),
         ("list three risks", "list 3 risks"),
         ("wrap at 80 columns", "retry 3 times"),
         ("分别列出各地区收入", "列出各地区收入"),
@@ -113,6 +116,11 @@ def test_paraphrases_that_share_an_intent_or_a_norm_are_one_sure_group(field):
     events = said("which zone is this?", "store as UTC", "local time again", **{field: "timestamps in UTC"})
     assert len(grouped(events)) == 1
     assert draft_offline(events, [], [], CODING).sure
+
+
+def test_a_norm_that_hides_the_section_does_not_join_redirects():
+    events = said("公司沿革不用讲", "股东名单略过", type="redirect", norm="跳过{段落}")
+    assert len(grouped(each(events, section=["公司沿革", "股东名单"]), INVESTOR)) == 2
 
 
 def test_different_given_intents_stay_apart_whatever_their_words():
