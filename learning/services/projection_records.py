@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from learning.models import Event, Rule, Veto, Workspace
+from learning.models import Rule, Veto, Workspace
 from learning.words import Words
 from learning.workspace.entries import (
     ADOPTED,
@@ -95,10 +95,9 @@ class _Writer:
         return self._lines(veto, fields, Details(decided_at=veto.created_at, reason=veto.reason))
 
     def _evidence(self, record: Rule | Veto) -> Fields:
-        latest = Event.objects.filter(pk__in=_latest_evidence(record)).order_by("at", "key")
-        events = list(latest.values_list("key", "raw", "forgotten"))
-        quotations = list(dict.fromkeys(raw for _, raw, forgotten in events if raw and not forgotten))
-        keys = dict.fromkeys([*record.imported.get("source_events", []), *(key for key, _, _ in events)])
+        events = sorted(_latest_evidence(record))
+        quotations = list(dict.fromkeys(raw for _, _, raw, forgotten in events if raw and not forgotten))
+        keys = dict.fromkeys([*record.imported.get("source_events", []), *(key for _, key, _, _ in events)])
         # When its events are in no ledger, a taken-over entry's own quotations are all that there is.
         anchors = quotations if events else record.imported.get("raw", [])
         return {"raw": anchors[:QUOTATIONS], "source_events": ", ".join(keys)}
@@ -120,9 +119,10 @@ def _shared_fields() -> Iterable[str]:
     return (name for name in Details.model_fields if hasattr(Rule, name))
 
 
-def _latest_evidence(record: Rule | Veto) -> list[int]:
+def _latest_evidence(record: Rule | Veto) -> list[tuple[datetime, str, str, bool]]:
     links = type(record).evidence.through.objects.filter(**{type(record).__name__.lower(): record})
-    return list(links.order_by("-event_id").values_list("event_id", flat=True)[:MOST_SOURCE_EVENTS])
+    latest = links.order_by("-event_id").values_list("event__at", "event__key", "event__raw", "event__forgotten")
+    return list(latest[:MOST_SOURCE_EVENTS])
 
 
 def _value(values: list[str]) -> str | list[str]:

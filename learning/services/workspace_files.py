@@ -4,7 +4,7 @@ import hashlib
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -88,6 +88,10 @@ class Renders:
         return self._contents.get(path, "")
 
     def settle(self, path: str, content: str) -> None:
+        """The file holds this, and every edit in it has been taken in."""
+        if path + _COMING in self._contents:
+            with suppress(OSError):
+                remove_drafts(self.layout.file(path))
         self._put(path, content)
         self._drop(path + _COMING)
 
@@ -98,11 +102,10 @@ class Renders:
     def write(self, path: str, content: str, *, found: str | None) -> bool:
         """False when the file no longer holds `found`, because someone wrote to it since. None overwrites anything."""
         file = self.layout.file(path)
-        if path + _COMING in self._contents:
-            remove_drafts(file)
         if content != found:
-            if found != "" and path not in self._contents:
+            if path not in self._contents:
                 back_up(self.workspace, path)
+                self._put(path, found or "")
             self._put(path + _COMING, content)
             if not write_atomic(file, content, expected=found) and found is not None:
                 self._drop(path + _COMING)

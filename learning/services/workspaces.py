@@ -23,7 +23,7 @@ from learning.words import Words
 from learning.workspace import marker
 from learning.workspace.git_files import is_tracked
 from learning.workspace.norm_files import is_harness
-from learning.workspace.safe_files import inside, write_atomic
+from learning.workspace.safe_files import inside, remove_drafts, write_atomic
 
 _FOLDER_ID = "folder_id"  # an option that tells the registered folder from a new one at its path
 
@@ -37,6 +37,7 @@ class Registered:
 def workspace_register(folder: Path | str, *, profile_name: str | None = None, trust: bool = False) -> Registered:
     """Take over what the folder holds. `profile_name` is a shipped profile or a TOML file. Repeating it is harmless."""
     root = _root_for(folder)
+    _refuse_team_folder(root)
     notes: list[Words] = []
     with _registry_lock():
         workspace = _known(root, notes) or _emptied(root)
@@ -64,6 +65,7 @@ def workspace_find(folder: Path | str, *, mend: bool = False) -> Workspace:
         usual = Workspace.objects.filter(uid=uid, root=found, paused=False).first()
         if usual and marker.is_registered(data_home(), uid):
             return usual
+        _refuse_team_folder(Path(found))
     with _registry_lock():
         workspace = _known(Path(found), []) if found else None
         if not workspace and mend:
@@ -87,6 +89,14 @@ def workspace_rebuild(workspace: Workspace, *, actor: str) -> None:
     files_render(workspace, overwrite=True)
     if error := workspace.render_error:
         raise Refused(f"some files could not be written: {error}", f"部分文件未能写入：{error}")
+
+
+def _refuse_team_folder(root: Path) -> None:
+    if (root / ".learning/team.json").exists():
+        raise Refused(
+            "this folder learns on a team's server; use its pages or the chat phrases, or `smlearn sync --unlink`",
+            "该文件夹由团队服务器学习；请使用其页面或对话口令，或运行 `smlearn sync --unlink`",
+        )
 
 
 def _registry_lock() -> FileLock:
@@ -147,6 +157,7 @@ def _created(root: Path, profile_name: str) -> Workspace:
 
 
 def _link(workspace: Workspace) -> None:
+    remove_drafts(inside(workspace.root, marker.MARKER))
     marker_write(workspace)
     marker.register(data_home(), workspace.uid, workspace.root)
     with locked(workspace):

@@ -1,12 +1,14 @@
 """One event's ledger fields, checked and put in their usual spelling."""
 
 import re
+import unicodedata
 from datetime import datetime
 from typing import Any
 
 from learning.engine.facts import NO_HOME
 from learning.errors import Refused
 from learning.profiles.schema import Profile
+from learning.workspace.markdown import COLOUR_CODES
 from learning.workspace.moments import read_moment
 
 FIELDS = (
@@ -66,7 +68,7 @@ def storable(text: str) -> str:
 def _text(name: str, value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise Refused(f"`{name}` is not text", f"`{name}` 不是文本")
-    text = storable(str(value)).strip()
+    text = storable(COLOUR_CODES.sub("", str(value))).replace("\xa0", " ").strip()
     most = MOST_SENTENCE_CHARACTERS if name in _SENTENCES else MOST_NAME_CHARACTERS
     if len(text) > most:
         raise Refused(f"`{name}` is longer than {most} characters", f"`{name}` 超过 {most} 个字符")
@@ -74,8 +76,7 @@ def _text(name: str, value: object) -> str:
 
 
 def _choice(name: str, word: str) -> str:
-    known = _SPELLINGS[name].get(word) or _SPELLINGS[name].get(re.sub(r"[\s_-]", "", word.casefold()))
-    if known:
+    if known := _SPELLINGS[name].get(re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", word).casefold())):
         return known
     if name in _IN_DOUBT:
         return _IN_DOUBT[name]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -165,7 +166,8 @@ def _read_table(text: str, name: str, profile: Profile) -> EventFile:
 
 def _name_row(row: dict[str, str], seen: Counter[str]) -> None:
     """A table without ids gets them from each row's content, so that importing it again adds nothing."""
-    row["session"] = row.get("session") or f"table-{_short_digest(row.get('ts', '').split('T')[0].split(' ')[0])}"
+    day = re.sub(r"[T\s]?\d?\d:\d\d.*", "", row["ts"])
+    row["session"] = row.get("session") or f"table-{_short_digest(day)}"
     key = f"{row['session']}.{_short_digest(*(row.get(name, '') for name in ('ts', 'target', 'raw')))}"
     seen[key] += 1
     row["id"] = key if seen[key] == 1 else f"{key}-{seen[key]}"

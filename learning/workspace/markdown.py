@@ -2,6 +2,7 @@
 
 import re
 
+COLOUR_CODES = re.compile(r"\x1b\[[0-9;]*m")  # what a copy from a terminal brings along
 _INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\u200b\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _ESCAPED = r"[\\@|!>#`~-]"
 _ACTIVE = re.compile(
@@ -32,7 +33,7 @@ def from_text(line: str) -> str:
 
 
 def one_line(text: str) -> str:
-    return " ".join(_INVISIBLE.sub("", text).split())
+    return " ".join(_INVISIBLE.sub("", COLOUR_CODES.sub("", text)).split())
 
 
 def cells(line: str) -> list[str]:

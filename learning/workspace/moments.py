@@ -33,10 +33,10 @@ def puts_day_first(column: Iterable[str]) -> bool | None:
 
 
 def _spelled(text: str, day_first: bool | None) -> datetime:
+    if len(text) > _MOST_CHARACTERS or not re.search(r"\d", text):
+        raise _no_date(text)
     from dateutil import parser
 
-    if len(text) > _MOST_CHARACTERS:
-        raise _no_date(text)
     plain = _CHINESE_DATE.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", text))
     found = _YEAR_LAST.match(plain)
     if found and day_first is None and int(found[1]) != int(found[2]) and max(int(found[1]), int(found[2])) <= 12:

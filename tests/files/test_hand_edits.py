@@ -109,6 +109,22 @@ def test_an_edit_made_while_files_are_rendered_is_not_overwritten(coding, rule, 
     assert other.text in read(file_of(other))
 
 
+def test_a_crash_before_the_first_write_to_the_users_file_revokes_nothing(coding, monkeypatch):
+    def dying(path, _text, **_options):
+        path.with_name(f".{path.name}.0123abcd.tmp").write_text("half")
+        raise Killed
+
+    file = coding.path / ".learning/overlays/review.overlay.md"
+    file.parent.mkdir()
+    file.write_text("- My own line\n")
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(workspace_files, "write_atomic", dying)
+        start_rule(coding, place=OVERLAY)
+    status, text = after_reading(coding.rules.get())
+    assert status == "trial" and text in read(file)
+    assert list(file.parent.iterdir()) == [file]
+
+
 @pytest.mark.parametrize("written", [False, True])
 @pytest.mark.parametrize("victim", ["review.overlay.md", "adopted-rules.md"])
 @pytest.mark.parametrize("change", ["edit", "revoke"])

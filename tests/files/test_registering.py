@@ -37,6 +37,13 @@ def test_an_unregistered_folder_is_refused_and_left_empty(folder):
     assert not list(folder.iterdir())
 
 
+def test_a_teams_folder_is_not_taken_over(folder):
+    (folder / ".learning").mkdir()
+    (folder / ".learning/team.json").write_text("{}")
+    with pytest.raises(Refused, match="team's server"):
+        workspace_register(folder)
+
+
 def test_a_moved_folder_is_relinked(coding, tmp_path):
     moved = coding.path.rename(tmp_path / "moved")
     found = workspace_find(moved)
