@@ -11,7 +11,7 @@ from learning.capture.redact import SECRET, redact_typed
 
 _LEFT_OUT = "\n[…]\n"
 _MARGIN = 4_000  # redacted beyond a cut, so that the cut cannot hide what a secret is known by
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]|\x1b\[[\d;]{0,20}m")
 _KEY_LIKE = re.compile(r"[\w+/=.:-]{20,}", re.ASCII)
 _KEY_SURROUNDINGS = 60
 _LONGEST_KEY = 1_000
@@ -32,7 +32,7 @@ def clean_context(text: str) -> str:
 
 
 def storable(text: str) -> str:
-    """JSON can carry NUL and half of a surrogate pair, which databases refuse."""
+    """JSON can carry NUL and half of a surrogate pair, which databases refuse. Colour codes would split a key."""
     return _UNSTORABLE.sub("", text)
 
 

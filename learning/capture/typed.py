@@ -54,4 +54,6 @@ def _without_spans(text: str, tag: str) -> str:
 
 def _is_judge_question(text: str) -> bool:
     """A headless agent that serves as the judge files our own question as its prompt."""
-    return '"answer_schema"' in text and '"kind"' in text
+    return "answer_schema" in text and bool(
+        re.search(r'"id": ?"Q-|"kind": ?"(?:capture|label|draft|check|scan)"', text)
+    )

@@ -49,6 +49,7 @@ def _forget(
     workspace: Workspace, events: QuerySet[Event], messages: QuerySet[Message], actor: str, *, everything: bool = False
 ) -> list[Words]:
     workspace_read(workspace)
+    _scratch_copies_drop(workspace)
     # A running round holds the text in memory, and would write it back.
     with round_lock(workspace, wait=ROUND_WAIT_SECONDS):
         with locked(workspace):
@@ -81,6 +82,13 @@ def _forget(
             history_add(workspace, "forgotten", actor=actor, reason=reason, after=after)
         _copies_blank(workspace, quotations, everything)  # rendering backs up a file that it does not know
     return [*notes, *_still_held(workspace, holders), *_free_space_wipe(), OUT_OF_REACH]
+
+
+def _scratch_copies_drop(workspace: Workspace) -> None:
+    """A dry run that was killed leaves its copy of the workspace behind."""
+    for scratch in Workspace.objects.filter(scratch=True, root=workspace.root, name=workspace.name):
+        with round_lock(scratch, wait=ROUND_WAIT_SECONDS):
+            Workspace.objects.filter(pk=scratch.pk).delete()
 
 
 def _unshared(workspace: Workspace, said: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -2,9 +2,9 @@ import json
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from hypothesis import given
 from hypothesis import strategies as st
-from learning.services.mentor import mentor_teach
 
 from learning import clock
 from learning.capture.blanking import blank_quotations
@@ -13,10 +13,12 @@ from learning.errors import Busy, Refused
 from learning.services import forget, forget_files
 from learning.services.forget import event_forget, message_forget, workspace_forget
 from learning.services.intake import workspace_read
+from learning.services.mentor import mentor_teach
 from learning.services.messages import messages_store
 from learning.services.pending import questions_pending
 from learning.services.round_lock import round_lock
 from learning.services.rounds import round_run
+from learning.services.scratch import scratch_copy
 from learning.services.workspaces import workspace_register
 from tests.capturing.samples import API_KEY, judged, on_three_days, places_holding, typed, user_line, write_lines
 
@@ -160,6 +162,14 @@ def test_backups_notes_and_bad_lines_are_reached(coding, folder):
     assert places_holding("zebra", folder) == []
 
 
+def test_backtests_and_a_killed_dry_runs_copy_are_reached(learned, folder):
+    learned.backtests.create(name="upload", events=[event(0, SAID[0])])
+    dry_run = scratch_copy(learned)
+    dry_run.__enter__()
+    forget_first(learned)
+    assert places_holding("zebra", folder) == []
+
+
 def test_other_events_with_the_same_words_are_named_and_left(coding):
     ledger(coding, [event(number, SAID[1]) for number in range(3)])
     round_run(coding, actor="person")
@@ -180,8 +190,6 @@ def test_a_file_that_cannot_be_written_is_named_and_a_second_try_finishes(learne
 
 
 def test_it_does_not_run_beside_a_round(learned, monkeypatch):
-    from django.db import connection
-
     if connection.vendor != "sqlite":
         pytest.skip("one PostgreSQL connection may take its own lock twice")
     monkeypatch.setattr(forget, "ROUND_WAIT_SECONDS", 0)

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from learning.capture import transcripts
 from learning.capture.transcripts import is_transcript
+from learning.judges.prompts import data_of, instructions_of
 from learning.judges.questions import capture_payload, whole_question
 from learning.profiles import load_profile
 from tests.capturing.samples import DATA, agent_line, read, texts_in, user_line, write_lines
@@ -88,7 +89,9 @@ def test_a_machines_turn_is_not_typed(flags, path):
 
 def test_the_judges_own_run_is_not_typed(path):
     payload = capture_payload([{"id": "1", "text": "never use pip"}], load_profile("coding"))
-    assert texts_in(write_lines(path, [user_line(json.dumps(whole_question("Q-1", "capture", payload)))])) == []
+    question = whole_question("Q-1", "capture", payload)
+    prompts = (json.dumps(question), f"{instructions_of(question)}\n\n{data_of(question)}")
+    assert texts_in(write_lines(path, map(user_line, prompts))) == []
 
 
 def test_the_agents_last_words_are_the_context_and_never_a_message(path):
