@@ -1,4 +1,4 @@
-"""Notices work within seconds and queues it. While nothing changes it costs two queries and a few `stat` calls."""
+"""Notices work within seconds and queues it. While nothing changes it costs one query and a few `stat` calls."""
 
 import logging
 import time
@@ -28,12 +28,12 @@ class Seen:
 class Watcher:
     def __init__(self) -> None:
         self._seen: dict[int, Seen] = {}
-        self._recheck_at = 0.0
+        self.recheck_at = 0.0
 
     def look(self) -> None:
-        recheck = time.monotonic() >= self._recheck_at
+        recheck = time.monotonic() >= self.recheck_at
         if recheck:
-            self._recheck_at = time.monotonic() + RECHECK_SECONDS
+            self.recheck_at = time.monotonic() + RECHECK_SECONDS
             heartbeat_record()
             for round_id in Round.objects.filter(status__in=UNFINISHED, workspace__scratch=False).values_list("pk"):
                 enqueue_once("learning.tasks.round_take", *round_id)

@@ -11,7 +11,9 @@ from learning import clock
 from learning.engine.facts import ON_TRIAL
 from learning.models import Rule, Workspace
 from learning.profiles import load_profile
+from learning.services.changes import changing
 from learning.services.replay import replay
+from learning.services.rules import rule_confirm
 from learning.services.signals import signal_record
 from learning.services.spool import spool_apply
 from learning.services.workspaces import workspace_register
@@ -57,7 +59,10 @@ def demo_make(demo: Demo, folder: Path) -> Workspace:
         stretch = [event for event in events if start < _moment(event) <= end]
         replay(workspace, stretch, [], judge=judge)
         trials = list(workspace.rules.filter(status__in=ON_TRIAL).order_by("in_force_at", "code"))
-        with clock.pinned(_moment(stretch[-1])):
+        with clock.pinned(_moment(stretch[-1])), changing(workspace):
+            if end == last:  # all but the latest "are you using this?" have been answered
+                for rule in list(workspace.rules.filter(status="adopted", low_confidence=True).order_by("code"))[:-2]:
+                    rule_confirm(rule, using=True, actor="simulated person")
             for position, rule in enumerate(trials):
                 if end == last:
                     _use(rule, times=1 + position % 3, obeyed=True)

@@ -17,6 +17,7 @@ from learning.services.signals import signal_record
 from learning.services.spool import spool_apply
 from learning.words import Words
 from learning.workspace.ledger import parse_event
+from smlearn_site.team.commands import command_obey
 from smlearn_site.team.protocol import SignalReport, Upload, fault_of
 
 
@@ -57,8 +58,6 @@ class _Sender:
                 self.told.append(refusal.words)
         for are_commands, run in groupby(records, lambda record: record.kind == "command"):
             if are_commands:
-                from smlearn_site.team.commands import command_obey
-
                 self.told += [words for record in run for words in command_obey(self.user, self.workspace, record)]
             else:
                 self.told += spool_apply(self.workspace, [record.model_dump() for record in run], person=self.person)

@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+from learning import clock
+from learning.home import data_home
+from learning.models import Setting
+from smlearn_site.demo import home as demo_home
+from smlearn_site.demo.workspaces import DEMOS, demo_make
+
+
+@pytest.mark.parametrize("demo", DEMOS, ids=lambda demo: demo.ledger)
+def test_the_demo_shows_a_rules_whole_life_and_ends_today(db, tmp_path, demo):
+    workspace = demo_make(demo, tmp_path / "demo")
+    assert {"adopted", "suspended", "trial"} <= set(workspace.rules.values_list("status", flat=True))
+    assert workspace.proposals.filter(status="open").exists() and workspace.vetoes.filter(kind="blocked").exists()
+    latest = workspace.events.latest("at")
+    assert latest.day == clock.now().date() and latest.at <= clock.now()
+    assert workspace.demo
+    assert not Setting.objects.filter(key__startswith="judge.").exclude(value="").exists()
+
+
+def test_the_demo_keeps_away_from_the_users_database(home, monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgresql://127.0.0.1/theirs")
+    (home / "smlearn.sqlite3").write_text("theirs")
+    demo_home.demo_home_enter()
+    demo_home.demo_clear()
+    assert data_home().parent == home and "DATABASE_URL" not in os.environ
+    assert (home / "smlearn.sqlite3").read_text() == "theirs"
