@@ -5,7 +5,7 @@ from pathlib import Path
 from learning.agents.checkout import checkout_top
 from learning.agents.listing import for_start_hook, listed
 from learning.agents.loading import loaded_text
-from learning.agents.local_files import claim, sweep_claims, twin_was_first
+from learning.agents.local_files import claim, sweep, twin_was_first
 from learning.agents.payloads import Call
 from learning.words import Words
 
@@ -32,7 +32,7 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
 
     summaries = {f"summary {key}": text for key, text in briefing["summaries"]}
     notices = [text for subject, text in summaries.items() if claim(root, subject)]
-    sweep_claims(root, keep=list(summaries))
+    sweep(root, keep_claims=list(summaries))
     if left_out:
         names = ", ".join(item["id"] for item in left_out[:MOST_NAMED_IDS])
         overflow = Words(

@@ -6,9 +6,7 @@ import json
 import os
 import time
 
-from learning.agents.local_files import own_folder, put
-
-SPOOL = "spool"
+from learning.agents.local_files import SPOOL, own_folder, put
 
 
 def spool_write(root: str, record: dict[str, object]) -> None:

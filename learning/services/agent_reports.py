@@ -33,7 +33,8 @@ def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: st
         recent = workspace.messages.filter(at__gte=clock.now() - RECENT, historical=False).exclude(state="excluded")
         for message in recent.order_by("-at")[:MOST_MESSAGES]:
             if 0 < len(typed := sentences_around(fields["raw"], message.text)) <= MOST_QUOTED_CHARACTERS:
-                event = _classify(message, {**fields, "raw": typed})
+                section = fields["section"] if is_grounded(fields["section"], message.text) else ""
+                event = message_classify(message, {**fields, "raw": typed, "section": section})
                 break
         else:
             event = event_record(workspace, {**fields, "note": REPORTED}, session=session)
@@ -42,14 +43,13 @@ def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: st
     return event
 
 
-def _classify(message: Message, fields: dict[str, str]) -> Event:
+def message_classify(message: Message, fields: Mapping[str, str]) -> Event:
+    """Record the message's event in place of the screen's guess, unless a judge has done so. Call inside `locked`."""
     workspace = message.workspace
     if judged := message.events.filter(screened=False).first():
         return judged
-    fields["target"] = message.target or fields["target"]
-    if not is_grounded(fields["section"], message.text):
-        fields["section"] = ""  # it can become part of a rule's text
-    event = event_record(workspace, fields, session=message.session)
+    placed = {**fields, "target": message.target or fields["target"]}
+    event = event_record(workspace, placed, session=message.session, person=message.person)
     for guess in message.events.exclude(pk=event.pk):
         event.rules.add(*guess.rules.all())
         event.proposals.add(*guess.proposals.all())
@@ -57,7 +57,8 @@ def _classify(message: Message, fields: dict[str, str]) -> Event:
         guess.delete()
     if event.screened:  # the screen had found the very same words
         event.skill = event.home = workspace.profile.skill_name(fields["skill"])
-        event.given_intent, event.screened, event.processed = redact(fields["intent"]), False, False
+        event.src, event.given_intent = fields.get("src", "live"), redact(fields.get("intent", ""))
+        event.screened = event.processed = False
     event.message, message.state = message, "judged"
     event.save()
     message.save(update_fields=["state"])

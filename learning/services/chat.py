@@ -8,6 +8,7 @@ from learning.agents.records import Record
 from learning.errors import Refused
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.briefing import standing_answers
+from learning.services.agent_reports import message_classify
 from learning.services.changes import history_add, locked
 from learning.services.events import event_record
 from learning.services.mentor import mentor_teach
@@ -18,7 +19,6 @@ from learning.services.workspaces import workspace_rebuild
 from learning.words import Words
 from learning.workspace.mentor_list import mentor_items
 
-PERSON_IN_CHAT = "person (chat)"
 NOTE_CHARACTERS = 320
 Owned = TypeVar("Owned", Rule, Proposal)
 
@@ -41,7 +41,9 @@ def typed_command_run(workspace: Workspace, record: Record, *, person: str) -> l
     """Once only, however often the record is read. A refusal is the answer, not a failure."""
     if workspace.history.filter(action="chat", after__record=record.key).exists():
         return []
-    speaker = Speaker(f"{person} (chat)" if person else PERSON_IN_CHAT, record.session, person, record.target)
+    # A workstation passes on what its agent asked through MCP as such a record, too.
+    actor = f"{person or 'person'} ({'agent' if record.agent == 'mcp' else 'chat'})"
+    speaker = Speaker(actor, record.session, person, record.target)
     said: list[Words] = []
     for argument in record.text.split() if record.command in ("revoke", "restore", *DECISIONS) else [record.text]:
         try:
@@ -121,10 +123,10 @@ def _note(workspace: Workspace, text: str, speaker: Speaker) -> Words:
         )
     kind = "follow-up" if raw.endswith(("?", "？", "吗", "呢")) else "correction"
     fields = {"type": kind, "src": "manual", "raw": raw, "target": speaker.target, "skill": "general"}
-    event = event_record(
-        workspace,
-        fields | ({"sub": "other"} if kind == "correction" else {}),
-        session=speaker.session,
-        person=speaker.person,
-    )
+    fields["sub"] = "other" if kind == "correction" else ""
+    with locked(workspace):
+        if previous:
+            event = message_classify(previous, fields)
+        else:
+            event = event_record(workspace, fields, session=speaker.session, person=speaker.person)
     return Words(f"Noted as {event.key}: {event.raw}", f"已记为 {event.key}：{event.raw}")

@@ -20,13 +20,13 @@ MOST_PHRASE_CHARACTERS = 4_000  # the person has to read all of it before confir
 
 
 class Consent(BaseModel):
-    confirm: bool = Field(False, title="Yes, I want this / 是，我确认")
+    confirm: bool = Field(default=False, title="Yes, I want this / 是，我确认")
 
 
 def add_to(server: MCPServer, place: Place) -> None:
     def ask_person(phrase: str, context: Context) -> Consent | Elicit[Consent]:
         name, argument = _parsed(phrase)
-        forms = context.client_capabilities and context.client_capabilities.elicitation
+        forms = context.client_capabilities.elicitation if context.client_capabilities else None
         can_ask = forms is not None and (forms.form is not None or forms.url is None)
         if name in AGENT_MAY or not can_ask or place.on_workstation:
             return Consent()

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from learning.agents.phrases import parse_phrase
@@ -115,6 +117,6 @@ def test_what_is_taught_is_confirmed_by_the_phrase_that_the_result_offers(coding
     fire("UserPromptSubmit", prompt="learn these questions:\n1. Who calls this function?\n2. Is the migration safe?")
     workspace_read(coding)
     assert not coding.rules.exists()
-    fire("UserPromptSubmit", prompt=fire("SessionStart")["systemMessage"].split('"')[-2])
+    fire("UserPromptSubmit", prompt=re.search(r"adopt P-[-P\d ]+", fire("SessionStart")["systemMessage"])[0])
     workspace_read(coding)
     assert coding.rules.count() == 2

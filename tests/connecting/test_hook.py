@@ -184,3 +184,12 @@ def test_a_prompt_needs_only_the_standard_library_whatever_the_code_page(coding,
     )
     assert not {"sqlite3", "subprocess", "pathlib", "dataclasses"} & set(done.stderr.decode().split())
     assert spooled_record(spooled_files(str(folder))[0])["text"] == "日期还是不对，一律用 YYYY-MM-DD。"
+
+
+def test_what_a_killed_writer_left_is_swept_when_it_is_old(coding, folder, fire):
+    old, new = (folder / ".learning/agents" / name for name in ("old.tmp", "new.tmp"))
+    old.touch()
+    new.touch()
+    os.utime(old, (0, 0))
+    fire("SessionStart")
+    assert (old.exists(), new.exists()) == (False, True)
