@@ -158,14 +158,14 @@ def _workers(scratch: Path) -> Figures:
     from learning.services.settings import setting_set
 
     setting_set("judge.command", shlex.join([sys.executable, "-c", SLOW_JUDGE]))
-    one, two = _seconds_for_rounds(workers=1), _seconds_for_rounds(workers=2)
+    one, two = _seconds_for_rounds(scratch, workers=1), _seconds_for_rounds(scratch, workers=2)
     return [
         (f"{WORKSPACES} rounds with a judge that takes {JUDGE_SECONDS} s, one worker, seconds", one, None),
         ("gain from one worker to two", one / two, None),
     ]
 
 
-def _seconds_for_rounds(*, workers: int) -> float:
+def _seconds_for_rounds(scratch: Path, *, workers: int) -> float:
     from learning.models import JudgeCall, Round, Workspace
     from learning.services.events import events_store
     from learning.tasks import round_enqueue
@@ -177,11 +177,12 @@ def _seconds_for_rounds(*, workers: int) -> float:
     for workspace in spaces:
         events_store(workspace, [correction(DEMANDS[0], intent=None)], person="member")
     with ExitStack() as stack:
-        for _ in range(workers):
-            worker = stack.enter_context(
-                running("worker", "--processes", 1, env=os.environ | {"SMLEARN_LOG_LEVEL": "INFO"}, stderr=None)
-            )
-            next(line for line in worker.stdout if "worker started" in line)
+        for number in range(workers):
+            log = scratch / f"worker-{number}-of-{workers}.log"
+            talkative = os.environ | {"SMLEARN_LOG_LEVEL": "INFO"}
+            output = stack.enter_context(log.open("w"))
+            stack.enter_context(running("worker", "--processes", 1, env=talkative, stdout=output, stderr=None))
+            wait_for(lambda log=log: "worker started" in log.read_text(), "a worker")
         began = time.monotonic()
         for workspace in spaces:
             round_enqueue(workspace, actor="person")

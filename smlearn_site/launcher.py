@@ -11,6 +11,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -89,12 +90,15 @@ def is_loopback(host: str) -> bool:
 
 def serve_pages(listener: socket.socket) -> None:
     """Until Ctrl-C or SIGTERM."""
-    import waitress
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
+    from waitress.server import create_server
 
-    proxy = {"trusted_proxy": settings.TLS_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-    server = waitress.create_server(
+    proxy: dict[str, Any] = {
+        "trusted_proxy": settings.TLS_PROXY,
+        "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto",
+    }
+    server = create_server(
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,
@@ -121,6 +125,8 @@ def worker_running() -> Iterator[None]:
         # A session of its own keeps Ctrl-C from reaching it twice; stdout is kept for the sign-in link.
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
 
+    child = start()
+
     def restart_when_it_dies() -> None:
         nonlocal child
         while not stopping.wait(RESTART_SECONDS):
@@ -128,7 +134,6 @@ def worker_running() -> Iterator[None]:
                 logger.warning("the worker ended with code %s and is started again", child.returncode)
                 child = start()
 
-    child = start()
     keeper = threading.Thread(target=restart_when_it_dies, daemon=True)
     keeper.start()
     try:

@@ -58,7 +58,7 @@ class SignIn(LoginView):
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         # Cleaned as the form cleans it, so that no other spelling of a name has attempts of its own.
         typed = self.get_form().fields["username"].to_python(request.POST.get("username", ""))
-        name = typed.casefold().replace("\0", "")[:150]
+        name = str(typed).casefold().replace("\0", "")[:150]
         address = request.META.get("REMOTE_ADDR", "")[:64]
         SignInAttempt.objects.filter(at__lt=timezone.now() - ATTEMPT_WINDOW).delete()
         # Recorded before the password is checked, so that attempts made at the same moment count too.

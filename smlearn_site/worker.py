@@ -25,6 +25,10 @@ ALIVE_FILE = "worker-alive"  # hooks read its time, since they cannot ask the da
 logger = logging.getLogger(__name__)
 
 
+class WorkerStopped(SystemExit):
+    """Ends a task quietly. A round that it cuts short shows this name as its cause."""
+
+
 def work(*, processes: int, until_stdin_ends: bool) -> None:
     """Stopping does not wait for a running round: it commits whole or not at all, and is taken up again."""
     schedule_install()
@@ -92,4 +96,7 @@ def _on_end_of(descriptor: int, act: Callable[[], None]) -> None:
 
 
 def _unwind_on_terminate(**_: Any) -> None:
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("the worker was stopped"))
+    def unwind(*_: object) -> None:
+        raise WorkerStopped
+
+    signal.signal(signal.SIGTERM, unwind)

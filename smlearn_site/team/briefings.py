@@ -42,7 +42,7 @@ def briefing_for(user: User, workspace: Workspace) -> Briefing:
 def _shared(rule: Rule) -> SharedRule:
     known = known_rule(rule)
     plain = {name: getattr(known, name) for name in SharedRule.model_fields.keys() - {"layer", "name"}}
-    return SharedRule(layer=rule.layer, name=rule.place_name, **plain)
+    return SharedRule.model_validate(plain | {"layer": rule.layer, "name": rule.place_name})
 
 
 def _news(rules: Sequence[Rule]) -> list[tuple[str, Words]]:

@@ -16,9 +16,10 @@ _ON_RULES = ("revoke", "restore")
 
 
 def command_obey(user: User, workspace: Workspace, record: Record) -> list[Words]:
-    """Sent again after its answer was lost, it gets the same answer and does not undo what happened since."""
-    if receipt := Receipt.objects.filter(workspace=workspace, key=record.key).first():
-        return [Words.from_json(words) for words in receipt.reply]
+    """Sent again after its answer was lost, it is not run again, which could undo what happened since."""
+    if Receipt.objects.filter(workspace=workspace, key=record.key).exists():
+        name = record.command
+        return [Words(f"The server has already taken that `{name}`.", f"服务器已处理过这条 `{name}` 指令。")]
     through = "agent" if record.agent == "mcp" else "chat"
     speaker = Speaker(f"{user.username} ({through})", record.session, user.username, record.target)
     said: list[Words] = []
@@ -27,8 +28,7 @@ def command_obey(user: User, workspace: Workspace, record: Record) -> list[Words
             said += _run(user, workspace, record.command, argument, speaker)
         except Refused as refusal:
             said.append(refusal.words)
-    reply = [words.as_json() for words in said]
-    Receipt.objects.get_or_create(workspace=workspace, key=record.key, defaults={"reply": reply})
+    Receipt.objects.get_or_create(workspace=workspace, key=record.key)
     return said
 
 

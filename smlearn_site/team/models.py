@@ -49,7 +49,6 @@ class Receipt(models.Model):
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="receipts")
     key = models.CharField(max_length=64)
-    reply = models.JSONField(default=list, blank=True)  # Words
     at = models.DateTimeField(default=timezone.now)
 
     class Meta:

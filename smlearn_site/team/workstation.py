@@ -81,7 +81,7 @@ def unlink(root: Path) -> None:
     if linked:
         with _sole_sync(root):
             names = {"workspace": "", "name": "", "person": "", "profile": linked.profile, "role": "viewer"}
-            empty = {"rules": [], "stopped": [], "summaries": {}, "answers": {}, "tuning": []}
+            empty: dict[str, object] = {"rules": [], "stopped": [], "summaries": {}, "answers": {}, "tuning": []}
             rules_write(root, Briefing.model_validate(names | empty), written_before=_progress(root).rule_ids)
             _link_file(uid).unlink()
             (data_home() / "workspaces" / uid).unlink(missing_ok=True)

@@ -72,7 +72,7 @@ def test_a_revoke_sent_again_does_not_undo_a_restore(desk, line):
     line.loses_replies = False
     station.sync()
     assert rule.code in station.rules
-    assert f"Revoked {rule.code}" in station.notices
+    assert "already taken" in station.notices
 
 
 def test_a_replaced_ledger_and_lost_progress_are_sent_again_harmlessly(desk):
