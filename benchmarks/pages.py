@@ -96,6 +96,7 @@ def _seconds(size: int) -> dict[str, float]:
     paths |= {
         "one rule": f"{base}rules/{rule.code}/",
         "one rule's events": f"{base}events/?rule={rule.code}",
+        "one session's events": f"{base}events/?session=s7",
         "one proposal": f"{base}proposals/{workspace.proposals.earliest('pk').code}/",
         "one group": f"{base}watch/{workspace.intents.exclude(waiting_for='').earliest('pk').pk}/",
         "one round": f"{base}rounds/{workspace.rounds.latest('pk').pk}/",

@@ -132,7 +132,7 @@ LABELS: dict[str, dict[str, Any]] = {
 }
 
 TONES = {
-    "good": ("adopted", "done", "approval"),
+    "good": ("adopted", "activated", "restored", "confirmed", "done", "approval"),
     "info": ("trial", "extended", "queued", "running", "mentor", "suggestion", "new-skill", "restore", "follow-up"),
     "warn": ("suspended", "amendment", "norm-conflict", "cap", "suspension", "returned", "correction", "redirect"),
     "bad": ("blocked", "failed"),

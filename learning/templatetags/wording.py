@@ -15,7 +15,6 @@ from learning.words import Words
 
 register = template.Library()
 register.filter("label", label_of)
-register.filter("tone", tone_of)
 
 
 @register.filter

@@ -45,6 +45,10 @@ class Visit:
         """All that this user may read of a table, in this workspace."""
         return access.visible(self.user, model._default_manager.all(), self.workspace)
 
+    def related(self, rows: QuerySet[Row]) -> QuerySet[Row]:
+        """The readable part of a record's own rows. Naming the workspace again would steer SQLite to a worse index."""
+        return rows if self.may("owner") else access.visible(self.user, rows)
+
     def row(self, model: type[Row], **lookup: object) -> Row:
         return get_object_or_404(self.rows(model), **lookup)
 

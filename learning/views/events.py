@@ -1,9 +1,12 @@
+from typing import Any
+
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from learning.forms import EventFilters
-from learning.models import BadLine, Event, Proposal, Rule
+from learning.models import BadLine, Event, Proposal, Round, Rule
 from learning.selectors.paging import page_of
 from learning.selectors.search import containing
 from learning.services.forget import event_forget
@@ -14,20 +17,31 @@ from learning.views.common import Visit, action, page
 def event_list(visit: Visit) -> HttpResponse:
     filters = EventFilters(visit.request.GET)
     chosen = filters.chosen()
-    narrowed_to = chosen.get("rule") or chosen.get("proposal") or chosen.get("session")
-    events = containing(visit.rows(Event), chosen.pop("q", ""), ("raw", "target", "key"))
-    if code := chosen.pop("rule", ""):
-        events = events.filter(rules=visit.row(Rule, code=code))
-    if code := chosen.pop("proposal", ""):
-        events = events.filter(proposals=visit.row(Proposal, code=code))
-    events = events.filter(**chosen).order_by("-at", "-pk")
+    events = containing(_source(visit, chosen), chosen.get("q", ""), ("raw", "target", "key"))
+    if "type" in chosen:
+        events = events.filter(type=chosen["type"])
     return visit.show(
         "events",
         filters=filters,
-        narrowed_to=narrowed_to,
+        narrowed_to=chosen.get("rule") or chosen.get("proposal") or chosen.get("session"),
         page=page_of(events, visit.request.GET.get("page", "")),
         bad_line_count=visit.rows(BadLine).count(),
     )
+
+
+def _source(visit: Visit, chosen: dict[str, Any]) -> QuerySet[Event]:
+    """All events by time, or those of one record as they arrived."""
+    if "rule" in chosen:
+        events = visit.row(Rule, code=chosen["rule"]).evidence.all()
+    elif "proposal" in chosen:
+        events = visit.row(Proposal, code=chosen["proposal"]).evidence.all()
+    elif "round" in chosen:
+        events = visit.row(Round, pk=chosen["round"]).events.all()
+    elif "session" in chosen:
+        events = visit.rows(Event).filter(session=chosen["session"])
+    else:
+        return visit.rows(Event).order_by("-at", "-pk")
+    return visit.related(events.order_by("-pk"))
 
 
 @page("owner")

@@ -20,6 +20,7 @@ from learning.views.common import COOKIE_SECONDS, LAST_WORKSPACE, Visit, page
 from learning.views.health import vital_signs
 
 SHOWN = 5
+SPOT_CHECKS_SHOWN = 1  # one question at a time, so that they do not crowd out the proposals
 VISITS = "smlearn_visits"
 VISIT_ENDS_AFTER = timedelta(minutes=30)
 
@@ -47,7 +48,7 @@ def overview(visit: Visit) -> HttpResponse:
         watched_count=visit.rows(Intent).exclude(waiting_for="").count(),
         proposal_count=proposals.count(),
         proposals=proposals.order_by("-strength", "pk")[:SHOWN],
-        spot_checks=active.filter(spot_check_due=True).order_by("pk")[:SHOWN],
+        spot_checks=active.filter(spot_check_due=True).order_by("pk")[:SPOT_CHECKS_SHOWN],
         learned=cards(list(active.order_by("-created_at", "-pk")[:SHOWN]), events, quoted=1),
         last_visit=last_visit,
         changes=changes,

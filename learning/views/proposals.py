@@ -6,7 +6,7 @@ from django.http import HttpResponse
 
 from learning import access
 from learning.forms import Decision
-from learning.models import Event, History, Proposal, Rule
+from learning.models import Event, Proposal, Rule
 from learning.selectors.cards import cards
 from learning.selectors.paging import page_of
 from learning.services.proposals import proposal_decide
@@ -53,7 +53,7 @@ def inbox(visit: Visit) -> HttpResponse:
 @page()
 def proposal_story(visit: Visit, code: str) -> HttpResponse:
     proposal = visit.row(Proposal, code=code)
-    history = visit.rows(History).filter(proposal=proposal).select_related("rule", "round").order_by("-pk")
+    history = visit.related(proposal.history.select_related("round")).order_by("-pk")
     return visit.show(
         "proposal",
         proposal=proposal,

@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpResponse
 
 from learning import tasks
-from learning.models import Event, JudgeQuestion, Round
+from learning.models import Event, Round
 from learning.selectors.paging import page_of
 from learning.views.common import Visit, action, page
 
@@ -13,7 +13,7 @@ AUDIT_ROWS = 50  # of each list; a first round over a long history has thousands
 
 @page("owner")
 def round_list(visit: Visit) -> HttpResponse:
-    rounds = visit.rows(Round).defer("audit").order_by("-pk")
+    rounds = visit.rows(Round).order_by("-pk")
     return visit.show("rounds", page=page_of(rounds, visit.request.GET.get("page", "")), worker=tasks.worker_state())
 
 
@@ -29,7 +29,7 @@ def round_audit(visit: Visit, pk: int) -> HttpResponse:
         audit=round_.audit | {name: rows[:AUDIT_ROWS] for name, rows in lists.items()},
         is_cut=any(len(rows) > AUDIT_ROWS for rows in lists.values()),
         new_rules=_with_quotations(visit, lists.get("rules", [])[:AUDIT_ROWS]),
-        question_count=visit.rows(JudgeQuestion).filter(round=round_).count(),
+        question_count=round_.questions.count(),
     )
 
 

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from learning.engine.facts import ACTIVE
 from learning.errors import Stale
 from learning.forms import Rewording, RuleFilters
-from learning.models import Event, History, Proposal, Rule, Signal
+from learning.models import Event, Proposal, Rule
 from learning.selectors.cards import cards
 from learning.selectors.effect import rule_effect
 from learning.selectors.paging import page_of
@@ -54,14 +54,14 @@ def rule_list(visit: Visit) -> HttpResponse:
 @page()
 def rule_story(visit: Visit, code: str) -> HttpResponse:
     rule = visit.row(Rule, code=code)
-    history = visit.rows(History).filter(rule=rule).select_related("proposal", "round").order_by("-pk")
+    history = visit.related(rule.history.select_related("round")).order_by("-pk")
     effect = rule_effect(rule)
     return visit.show(
         "rule",
         rule=rule,
         card=cards([rule], visit.rows(Event), quoted=QUOTED)[0],
         tally=trial_progress(rule),
-        signals=visit.rows(Signal).filter(rule=rule).order_by("-at", "-pk")[:LATEST_SIGNALS],
+        signals=rule.signals.order_by("-at", "-pk")[:LATEST_SIGNALS],
         effect=effect,
         bars=[
             Bar(_("Before the rule"), effect.before_asked, effect.before_sessions, effect.before_interval),

@@ -37,7 +37,7 @@ def pool(visit: Visit) -> HttpResponse:
 @page()
 def group_page(visit: Visit, pk: int) -> HttpResponse:
     group = visit.row(Intent, pk=pk)
-    events = visit.rows(Event).filter(intent=group).order_by("-pk")
+    events = visit.related(group.events.order_by("-pk"))
     return visit.show("group", group=group, page=page_of(events, visit.request.GET.get("page", "")))
 
 
@@ -54,7 +54,7 @@ def merge(visit: Visit) -> None:
 @action("member", back="watch")
 def split(visit: Visit, pk: int) -> str:
     group = visit.row(Intent, pk=pk)
-    keys = list(visit.rows(Event).filter(intent=group, pk__in=_ticked(visit, "event")).values_list("key", flat=True))
+    keys = list(visit.related(group.events.filter(pk__in=_ticked(visit, "event"))).values_list("key", flat=True))
     if not keys:
         raise Refused(_("Tick the events that belong in a group of their own."))
     phrase = visit.submitted(Split)["phrase"]

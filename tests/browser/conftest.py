@@ -40,7 +40,7 @@ def open_page(browser, live_server, transactional_db, console_errors):
         contexts.append(browser.new_context(base_url=live_server.url, **{"locale": "en-US"} | options))
         page = contexts[-1].new_page()
         page.set_default_timeout(PATIENCE_MS)
-        page.on("console", lambda message: message.type == "error" and console_errors.append(message.text))
+        page.on("console", lambda message: message.type == "error" and console_errors.append((page.url, message.text)))
         page.on("pageerror", lambda error: console_errors.append(str(error)))
         if signed_in:
             page.request.get(link_issue(), max_redirects=0)
