@@ -13,7 +13,7 @@ from learning.engine.facts import Candidate, Draft, Evidence, KnownProposal, Kno
 from learning.engine.fates import Fate, watch
 from learning.engine.gates import GATES, Case, pass_gates
 from learning.engine.groups import Group, group_by_intent
-from learning.engine.seen import LIGHT_PROPOSALS, Memory, Returning, seen_before
+from learning.engine.seen import LIGHT_PROPOSALS, Memory, Returning, asked_since, seen_before
 from learning.profiles.schema import Profile
 from learning.words import Words
 
@@ -98,7 +98,7 @@ class _Planner:
         if fate.action == "block":
             return fate
         veto, day = seen.veto, seen.veto.at.astimezone().date()
-        since = len(group.after(veto.at).counted)
+        since = len(asked_since(veto, group).counted)
         reason = Words(
             f"You {veto.kind} this on {day} ({veto.id}), and have asked for it {since} more times since.",
             f"你在 {day} 否决过它（{veto.id}），之后又提了 {since} 次。",

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from learning.engine.facts import ACTIVE, KnownProposal, KnownRule, KnownVeto
 from learning.engine.fates import Fate, watch
@@ -58,7 +58,7 @@ def seen_before(group: Group, records: Sequence[Record]) -> Fate | Returning | N
             return _seen("veto", veto, f"It was blocked as {veto.id}.", f"已被拦截（{veto.id}）。")
     if vetoes:
         veto = max(vetoes, key=lambda veto: veto.at)
-        if _may_return(group.after(veto.at)):
+        if _may_return(asked_since(veto, group)):
             return Returning(veto)
         return _seen("veto", veto, f"You {veto.kind} {veto.id}.", f"你否决过 {veto.id}。", joins=False)
     stopped = [rule for rule in rules if rule.retire_reason != "user-revoked"]
@@ -80,6 +80,12 @@ def _held_by(proposal: KnownProposal, group: Group) -> Fate | None:
     if proposal.status in ("deferred", "dismissed") and group.ids <= proposal.events:
         return watch("events", f"new evidence since you put {name} aside", f"搁置 {name} 之后的新证据")
     return None
+
+
+def asked_since(veto: KnownVeto, group: Group) -> Group:
+    """What the veto answered is no new evidence, even if a clock that was set back dates the veto before it."""
+    later = group.after(veto.at)
+    return replace(later, events=tuple(event for event in later.events if event.id not in veto.events))
 
 
 def _may_return(since: Group) -> bool:

@@ -57,10 +57,12 @@ class Drafts:
         return self._vouched(draft_offline(group.events, rules, self._written(group), group.profile), group, intent)
 
     def _vouched(self, draft: Draft, group: Group, intent: Intent) -> Draft:
+        if not draft.sure:
+            return draft
         drafted_by = JudgeQuestion.objects.filter(pk=intent.draft_question_id).values_list("answered_by", flat=True)
         events = list(self.workspace.events.filter(key__in=group.ids))
         written = f"{draft.rule} {draft.trigger} {draft.sector}"
-        if draft.sure and needs_person(events, written, drafted_by.first() or ""):
+        if needs_person(events, written, drafted_by.first() or ""):
             return replace(draft, sure=False)
         return draft
 

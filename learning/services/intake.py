@@ -8,6 +8,7 @@ from learning.services.intake_ledger import ledger_archive, ledger_read
 from learning.services.intake_trials import trial_log_read, trial_signals_rehome
 from learning.services.projection import files_render
 from learning.services.projection_state import state_read
+from learning.services.reports import report_drafts_remove
 from learning.services.takeover_folder import PENDING, folder_take_over
 from learning.services.workspace_files import Renders, files_locked, folder_present, noting
 from learning.services.workspace_profile import PROFILE, profile_read
@@ -45,6 +46,7 @@ def workspace_read(workspace: Workspace) -> list[Words]:
             warnings += trial_log_read(workspace, marks)
         with noting(warnings, STATE):
             state_read(workspace)
+        report_drafts_remove(workspace)
     with noting(warnings, ".learning/spool"):
         warnings += spool_read(workspace)  # outside the lock: a typed command may run a whole round
 

@@ -6,6 +6,8 @@ from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
+from django.db import transaction
+
 from learning import clock
 from learning.capture.redact import redact
 from learning.models import ReadMark, Workspace
@@ -87,9 +89,10 @@ def ledger_archive(workspace: Workspace) -> None:
             ledger.touch()
         except OSError:
             return  # read-only, or held open on Windows: a later round tries again
-        workspace.read_marks.filter(path=name).delete()
-        workspace.read_marks.filter(pk=mark.pk).update(path=name)
-        workspace.bad_lines.filter(source=LEDGER).update(source=name)
+        with transaction.atomic():
+            workspace.read_marks.filter(path=name).delete()
+            workspace.read_marks.filter(pk=mark.pk).update(path=name)
+            workspace.bad_lines.filter(source=LEDGER).update(source=name)
 
 
 def bad_row_words(source: str, row: BadRow) -> Words:

@@ -1,9 +1,9 @@
 """Giving each event an intent: by the judge where there is one, and provisionally where there is none."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from django.db import connection
 from django.db.models import QuerySet
 
 from learning.engine.facts import Evidence
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from learning.services.questions import Asker
 
 PROVISIONAL = ("", "offline")
+_RELABEL = 'UPDATE learning_event SET intent_id = %s, labelled_by = %s WHERE workspace_id = %s AND "key" = %s'
 
 
 def awaiting_judge(events: QuerySet[Event]) -> QuerySet[Event]:
@@ -101,12 +102,11 @@ def _provisional_phrase(cluster: list[Evidence], taken: set[str]) -> str:
 
 def _relabel(workspace: Workspace, phrases: Mapping[str, str], *, by: str) -> None:
     intents = intents_for(workspace, set(phrases.values()) - {""}, provisional=by == "offline")
-    keys_by_phrase = defaultdict(list)
-    for key, phrase in phrases.items():
-        keys_by_phrase[phrase].append(key)
     moved = workspace.events.filter(key__in=list(phrases))
     former = set(moved.exclude(intent=None).values_list("intent", flat=True))
-    for phrase, keys in keys_by_phrase.items():
-        workspace.events.filter(key__in=keys).update(intent=intents.get(phrase), labelled_by=by)
+    labels = [(intents[phrase].pk if phrase else None, by, workspace.pk, key) for key, phrase in phrases.items()]
+    # A first round has thousands of phrases, and building a query for each would hold the write lock for seconds.
+    with connection.cursor() as cursor:
+        cursor.executemany(_RELABEL, labels)
     records_follow(workspace, moved)
     unused_phrases_drop(workspace, former)

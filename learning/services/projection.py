@@ -2,9 +2,12 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from learning.agents.loading import ENTRY_FILES, RULE_FILES
+from learning.agents.local_files import BRIEFING
 from learning.engine.facts import KnownRule, Place
 from learning.errors import Refused
 from learning.models import Rule, Workspace
@@ -24,7 +27,7 @@ from learning.workspace.markdown import one_line
 from learning.workspace.marker import MARKER
 from learning.workspace.render import rule_file, rule_line, widest_size
 from learning.workspace.rule_lines import rule_texts
-from learning.workspace.safe_files import append_lines, inside, read_text, write_atomic
+from learning.workspace.safe_files import append_lines, inside, read_text, remove_drafts, write_atomic
 from learning.workspace.trial_log import NEW_LOG, TRIAL_LOG, closed_row, read_trial_log
 
 _TRIES = 3
@@ -40,6 +43,7 @@ def files_render(workspace: Workspace, *, overwrite: bool = False) -> None:
     if not folder_present(workspace):
         return
     with files_locked(workspace):
+        _mark_unfinished(workspace)
         for _ in range(_TRIES):
             render = _Render(workspace, overwrite)
             render.everything()
@@ -53,6 +57,20 @@ def files_render(workspace: Workspace, *, overwrite: bool = False) -> None:
         if not render.faults:
             workspace.rendered_revision = render.revision
         workspace.save(update_fields=["render_error", "rendered_revision"])
+
+
+def _mark_unfinished(workspace: Workspace) -> None:
+    """So that the next command renders again if this process dies, and clears the drafts that it left."""
+    unfinished_before = not Workspace.objects.filter(pk=workspace.pk, rendered_revision__gt=0).update(
+        rendered_revision=0
+    )
+    if unfinished_before:
+        for name in (*ENTRY_FILES, *RULE_FILES.values(), MARKER):
+            with suppress(Refused, OSError):
+                remove_drafts(inside(workspace.root, name))
+        with suppress(Refused, OSError):
+            for draft in inside(workspace.root, f".learning/{BRIEFING[0]}").glob("*.tmp"):
+                draft.unlink(missing_ok=True)
 
 
 def size_meter(workspace: Workspace) -> Callable[[Place, Sequence[KnownRule]], int]:

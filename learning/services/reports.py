@@ -12,7 +12,7 @@ from learning.words import Words
 from learning.workspace.entries import entry_lines, read_record
 from learning.workspace.git_files import may_be_committed
 from learning.workspace.layout import Layout
-from learning.workspace.safe_files import inside, read_text, write_atomic
+from learning.workspace.safe_files import inside, read_text, remove_drafts, write_atomic
 
 QUOTATIONS = 3
 _LABELS = {
@@ -56,6 +56,13 @@ def mentor_original_save(workspace: Workspace, text: str) -> None:
         earlier = read_text(file) or f"# Mentor import · {day}\n"
         if f"\n\n{original}\n" not in earlier:
             write_atomic(file, f"{earlier.rstrip()}\n\n{original}\n")
+
+
+def report_drafts_remove(workspace: Workspace) -> None:
+    """Of a process that was killed while it wrote a report. Use it under `files_locked`."""
+    for folder in ("proposals", "mentor-imports"):
+        with suppress(Refused, OSError):
+            remove_drafts(inside(workspace.root, f".learning/{folder}") / "*.md")
 
 
 def _entry(proposal: Proposal, layout: Layout, *, quote: bool) -> list[str]:

@@ -77,7 +77,7 @@ def write_atomic(path: Path, text: str, *, expected: str | None = None) -> bool:
 
 
 def remove_drafts(path: Path) -> None:
-    """Clear what a killed `write_atomic` left. The caller must be the file's only writer."""
+    """Clear what a killed `write_atomic` left. The name may be a pattern. The caller must be the only writer."""
     for draft in path.parent.glob(f".{path.name}.{'[0-9a-f]' * 8}.tmp"):
         draft.unlink(missing_ok=True)
 
