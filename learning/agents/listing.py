@@ -26,6 +26,11 @@ def listed(items: Sequence[Item], language: str) -> list[str]:
     return lines
 
 
+def revoked_words(codes: Sequence[str]) -> Words:
+    names = ", ".join(codes)
+    return Words(f"The user has revoked {names}.", f"用户已撤销 {names}。")
+
+
 def take_fitting(items: Sequence[Item], fits: Callable[[list[Item]], bool]) -> tuple[list[Item], list[Item]]:
     """Those that fit and those that do not, the earlier going first. No rule is ever cut short."""
     if fits(list(items)):

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from learning.agents.checkout import checkout_top
-from learning.agents.listing import for_start_hook, listed
+from learning.agents.listing import for_start_hook, listed, revoked_words
 from learning.agents.loading import loaded_text
 from learning.agents.local_files import claim, sweep, twin_was_first
 from learning.agents.payloads import Call
+from learning.agents.spool import revokes_waiting
 from learning.words import Words
 
 MOST_NAMED_IDS = 20
@@ -40,7 +41,10 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
             f"SM Learn：有 {len(left_out)} 条规则超出本会话的容量（{names}），说“看提案”处理。",
         )
         notices.append(overflow.in_language(language))
-    return "\n".join(listed(told, language)), notices
+    lines = listed(told, language)
+    if briefing["harness"] and (revoked := revokes_waiting(root)):  # the pack's files may still hold them
+        lines.append(revoked_words(sorted(revoked)).in_language(language))
+    return "\n".join(lines), notices
 
 
 def _project_folder(agent: str, root: Path, folder: Path) -> Path:

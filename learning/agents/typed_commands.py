@@ -5,7 +5,7 @@ from pathlib import Path
 from learning.agents.blocks import BEGIN, block_of
 from learning.agents.launch import catch_up, is_workstation, launch
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
-from learning.agents.listing import fits_context
+from learning.agents.listing import fits_context, revoked_words
 from learning.agents.loading import ENTRY_FILES, RULE_FILES, glance
 from learning.agents.local_files import twin_was_first, write_briefing
 from learning.agents.payloads import Call
@@ -43,12 +43,13 @@ def obey(
     text = redact_typed(argument)[:MOST_MESSAGE_CHARACTERS]
     spool_write(root, record | {"kind": "command", "command": name, "text": text})
     try:
-        struck = _strike(root, briefing, argument.split()) if name == "revoke" else ""
+        if name == "revoke":
+            _strike(root, briefing, argument.split())
     finally:
         catch_up(root, home, at_once=True)
     context = _TAKEN.in_language(language)
-    if struck:
-        context += " " + Words(f"No longer in force: {struck}.", f"不再生效：{struck}。").in_language(language)
+    if name == "revoke":
+        context += f" {revoked_words(argument.split()).in_language(language)}"
     return context, []
 
 
@@ -59,11 +60,11 @@ def _within_context(lines: list[str], agent: str) -> str:
     return "\n".join(lines)
 
 
-def _strike(root: str, briefing: dict, codes: list[str]) -> str:
+def _strike(root: str, briefing: dict, codes: list[str]) -> None:
     """Take the rules out of our copies now: the next session may start before the database has heard."""
     revoked = [item for item in briefing.get("rules", ()) if item["id"] in codes]
     if not revoked:
-        return ""
+        return
 
     def without_revoked(text: str) -> str:
         return "".join(line for line in text.splitlines(keepends=True) if not any(code in line for code in codes))
@@ -78,4 +79,3 @@ def _strike(root: str, briefing: dict, codes: list[str]) -> str:
     for name in (*RULE_FILES.values(), *ENTRY_FILES):
         if BEGIN in glance(Path(root, name)):
             apply_edits(Path(root), [edit_of(Path(root), name, struck)])
-    return ", ".join(item["id"] for item in revoked)

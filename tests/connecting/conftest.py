@@ -11,7 +11,7 @@ from learning.agents import hook, launch, typed_commands
 from learning.services.changes import changing
 from smlearn_site.cli import cli
 
-PAYLOADS = json.loads((Path(__file__).parent / "hook-payloads.json").read_text(encoding="utf-8"))
+PAYLOADS = json.loads((Path(__file__).parents[1] / "data/agents/hook-payloads.json").read_text(encoding="utf-8"))
 
 
 def payload_for(agent, event, folder, **fields):

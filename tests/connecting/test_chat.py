@@ -120,3 +120,10 @@ def test_what_is_taught_is_confirmed_by_the_phrase_that_the_result_offers(coding
     fire("UserPromptSubmit", prompt=re.search(r"adopt P-[-P\d ]+", fire("SessionStart")["systemMessage"])[0])
     workspace_read(coding)
     assert coding.rules.count() == 2
+
+
+def test_a_harness_session_hears_of_a_revoke_that_its_files_do_not_show_yet(investor, command, fire):
+    command("connect", "harness")
+    add_rule(investor, 1, "金额写明币种")
+    fire("UserPromptSubmit", prompt=f"撤销 {CODE}")
+    assert context_of(fire("SessionStart", session_id="next")) == f"用户已撤销 {CODE}。"

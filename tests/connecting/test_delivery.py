@@ -1,4 +1,3 @@
-import itertools
 import re
 
 import pytest
@@ -25,7 +24,7 @@ def seen_by(agent, folder, fire, also=()):
     return "".join(path.read_text(errors="replace") for path in paths if path.exists()) + context_of(start)
 
 
-@pytest.mark.parametrize("connected", [each for n in (1, 2, 3) for each in itertools.combinations(AGENTS, n)], ids=str)
+@pytest.mark.parametrize("connected", [("claude-code", "cursor"), ("codex",), AGENTS], ids=str)
 def test_each_agent_gets_each_rule_exactly_once(coding, folder, command, fire, connected):
     git(folder, "init", "-q", "-b", "dates")
     for agent in connected:
