@@ -7,9 +7,11 @@ from datetime import timedelta
 from learning import clock
 from learning.judges.protocol import JudgeFailed, Reply
 from learning.services.intake import workspace_read
+from learning.services.projection import place_path
 from learning.services.questions import Asker
 from learning.services.round_lock import round_lock
 from learning.services.rounds import round_hold
+from learning.services.signals import signal_record
 
 _serial = itertools.count(1)
 
@@ -97,7 +99,18 @@ def learned_rule(workspace, intent="write the real type", draft=None, **fields):
 
 def loaded(workspace, rule):
     """The text of the file in which an agent would find this rule."""
-    from learning.services.projection import place_path
-
     path = workspace.path / place_path(workspace, rule.place)
     return path.read_text(encoding="utf-8") if path.exists() else ""
+
+
+def signals(rule, count, **fields):
+    for _ in range(count):
+        signal_record(rule, session=f"s{next(_serial)}", source="agent", **fields)
+
+
+def settled(rule, count, judge=None, **fields):
+    """The rule after so many signals and a round."""
+    signals(rule, count, **fields)
+    learn(rule.workspace, judge=judge)
+    rule.refresh_from_db()
+    return rule

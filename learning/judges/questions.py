@@ -32,7 +32,10 @@ RULES_ROOM = 16_000
 NORMS_ROOM = 10_000
 SKILL_QUESTIONS_ROOM = 3_000
 
-_EVENT_FIELDS = ("ts", "session", "skill", "home", "target", "sector", "scene", "section", "type", "sub", "src", "disp")
+_EVENT_FIELDS = (
+    *("ts", "session", "skill", "home", "target", "sector", "scene", "section", "task", "type", "sub", "src", "disp"),
+    *("mrule", "intent"),
+)
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 
 Record = Mapping[str, Any]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from learning import clock
+from learning.capture.quotations import FORGOTTEN
 from learning.capture.redact import redact
 from learning.engine.candidates import first_status
 from learning.engine.caps import lacks_slot, overflow, rules_in, to_retire
@@ -26,7 +27,7 @@ RULE_CHARACTERS = 1000
 def allowed_text(workspace: Workspace, text: str) -> str:
     """The text as one line, if it may be a rule."""
     text = " ".join(text.split())
-    if not text:
+    if text in ("", FORGOTTEN):
         raise Refused("a rule needs a text", "规则不能为空")
     if len(text) > RULE_CHARACTERS:
         raise Refused(f"a rule has at most {RULE_CHARACTERS} characters", f"规则最多 {RULE_CHARACTERS} 字")

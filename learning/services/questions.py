@@ -28,7 +28,6 @@ APPLY: dict[str, Callable[[JudgeQuestion, Any], None]] = {
     "check": check_apply,
     "scan": scan_apply,
 }
-AUTOMATIC_CALLS_A_DAY = 50
 
 
 class Asker:
@@ -86,8 +85,8 @@ class Asker:
             if state.paused:
                 self.failure = f"the judge is paused after repeated failures: {state.error}"
                 return False
-            if state.automatic_calls_today >= AUTOMATIC_CALLS_A_DAY:
-                self.failure = f"today's {AUTOMATIC_CALLS_A_DAY} automatic calls of the judge are used up"
+            if not state.automatic_calls_left:
+                self.failure = "today's automatic calls of the judge are used up (judge.daily_calls)"
                 return False
         call = JudgeCall(kind=question.kind, automatic=self.automatic)
         try:

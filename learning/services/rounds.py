@@ -22,7 +22,7 @@ from learning.services.mentions import mentions_apply
 from learning.services.messages import messages_expire
 from learning.services.projection import size_meter
 from learning.services.proposals import queued_proposals_start
-from learning.services.questions import AUTOMATIC_CALLS_A_DAY, Asker
+from learning.services.questions import Asker
 from learning.services.reports import proposals_archive
 from learning.services.round_lock import round_lock
 from learning.services.scans import norms_changed, scan_ask, scan_is_due, scan_offline
@@ -58,7 +58,7 @@ def thresholds_met(workspace: Workspace) -> bool:
 def _judge_has_work(workspace: Workspace) -> bool:
     """Questions that earlier rounds left open are put again, when the judge may be up to them."""
     state = judge_state()
-    if workspace.demo or not state.configured or state.paused or state.automatic_calls_today >= AUTOMATIC_CALLS_A_DAY:
+    if workspace.demo or not state.configured or state.paused or not state.automatic_calls_left:
         return False
     if state.error and JudgeCall.objects.filter(at__gt=timezone.now() - RETRY_AFTER).exclude(error="").exists():
         return False

@@ -1,5 +1,6 @@
 """The user's settings, and the state of the judge that they name."""
 
+import re
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -14,12 +15,14 @@ from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Se
 from learning.services.changes import changing, history_add
 from learning.words import Words
 
+AUTOMATIC_CALLS_A_DAY = 50
 USER_SETTINGS = {
     "judge.command": "A program that gets a question on stdin and prints its answer.",
     "judge.preset": "claude or codex: use that agent's own command as the judge.",
     "judge.url": "The base URL of an OpenAI-compatible endpoint.",
     "judge.model": "The model for the endpoint or the preset.",
     "judge.key_env": "The name of the environment variable that holds the endpoint's key.",
+    "judge.daily_calls": f"How many automatic calls the judge gets a day (default {AUTOMATIC_CALLS_A_DAY}).",
 }
 WORKSPACE_SETTINGS = {
     "coverage_root": "A folder outside the workspace in which targets' questions may be written.",
@@ -39,7 +42,7 @@ class JudgeState:
     paused: bool
     error: str
     calls_today: int
-    automatic_calls_today: int
+    automatic_calls_left: int
     calls: int
     input_tokens: int
     output_tokens: int
@@ -63,6 +66,8 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
     """An empty value unsets. Naming one kind of judge unsets the others."""
     _require_known(key)
     value = value.strip()
+    if key == "judge.daily_calls" and not re.fullmatch(r"[0-9]{0,6}", value):
+        raise Refused(f"{key} is a whole number under a million", f"{key} 须是小于一百万的整数")
     if key in USER_SETTINGS:
         _judge_setting_set(key, with_full_paths(value) if value and key == "judge.command" else value)
     elif ws is None:
@@ -113,6 +118,7 @@ def judge_state() -> JudgeState:
     except Refused as refusal:
         judge, name, error = None, "offline", str(refusal)
     today = JudgeCall.objects.filter(at__gte=clock.now().replace(hour=0, minute=0, second=0, microsecond=0))
+    allowed = int(setting_get("judge.daily_calls") or AUTOMATIC_CALLS_A_DAY)
     total = JudgeCall.objects.aggregate(calls=Count("pk"), sent=Sum("input_tokens"), received=Sum("output_tokens"))
     return JudgeState(
         name=name,
@@ -120,7 +126,7 @@ def judge_state() -> JudgeState:
         paused=judge is not None and len(errors) == FAILURES_TO_PAUSE and all(errors),
         error=error,
         calls_today=today.count(),
-        automatic_calls_today=today.filter(automatic=True).count(),
+        automatic_calls_left=max(0, allowed - today.filter(automatic=True).count()),
         calls=total["calls"],
         input_tokens=total["sent"] or 0,
         output_tokens=total["received"] or 0,
