@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -23,6 +24,7 @@ ARCHIVE = ".learning/archive"
 ARCHIVE_FROM_BYTES = 128 * 1024
 MOST_LINE_BYTES = 256 * 1024
 MOST_IMPORT_BYTES = 64 * 2**20
+MOST_TABLE_ROWS = 200_000
 MOST_BAD_ROWS = 10_000  # a file with more is not a file of events
 _SHOWN_CHARACTERS = 2000
 _COLUMNS = {name: (name,) for name in FIELDS} | {
@@ -154,9 +156,12 @@ def _read_table(text: str, name: str, profile: Profile) -> EventFile:
     from monitor.tables import read_table
 
     try:
-        rows = list(read_table(text, wanted=_COLUMNS, required=("ts", "type", "raw")))
+        rows = list(islice(read_table(text, wanted=_COLUMNS, required=("ts", "type", "raw")), MOST_TABLE_ROWS + 1))
     except BadInput as error:
         raise Refused(f"{name}: {error}", f"{name}：{error.zh}") from error
+    if len(rows) > MOST_TABLE_ROWS:
+        most = f"{MOST_TABLE_ROWS:,}"
+        raise Refused(f"{name} has more than {most} rows; split it", f"{name} 超过 {most} 行，请拆分")
     seen: Counter[str] = Counter()
     for _, row in rows:
         if "id" not in row:
