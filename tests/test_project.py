@@ -1,0 +1,26 @@
+import re
+from pathlib import Path
+
+import pytest
+from django.core.management import call_command
+
+from scripts.command_reference import PAGE, reference
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def test_the_command_reference_is_current():
+    assert PAGE.read_text(encoding="utf-8") == reference(), "run python scripts/command_reference.py"
+
+
+def test_every_change_of_a_model_has_its_migration(db, capsys):
+    call_command("makemigrations", check=True, dry_run=True)
+    assert "No changes detected" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "page", sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]), ids=lambda page: page.name
+)
+def test_links_in_the_manual_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
