@@ -3,12 +3,13 @@
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 LABELS: dict[str, dict[str, Any]] = {
     "status": {
         "trial": _("On trial"),
         "extended": _("Trial extended"),
-        "adopted": _("Adopted"),
+        "adopted": pgettext_lazy("a rule after its trial", "Adopted"),
         "suspended": _("Suspended"),
         "retired": _("Retired"),
     },

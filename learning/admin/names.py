@@ -74,7 +74,7 @@ FIELD_NAMES = {
     "started_at": _("Started"),
     "state": _("Status"),
     "status": _("Status"),
-    "summary": _("Summary"),
+    "summary": _("Round summary"),
     "target": _("Target"),
     "text": _("Wording"),
     "trigger": _("Trigger"),

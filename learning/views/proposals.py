@@ -18,20 +18,19 @@ PAGE_ROWS = 10
 def proposal_cards(visit: Visit, proposals: Sequence[Proposal]) -> list[dict[str, Any]]:
     """Each proposal with its evidence and the existing rules that adopting it would touch."""
 
-    def touched(proposal: Proposal) -> list[str]:
-        replaced = proposal.findings.get("replaces", []) if proposal.kind == "amendment" else []
-        return replaced or ([proposal.rule.code] if proposal.rule else [])
+    def replaced(proposal: Proposal) -> list[str]:
+        return proposal.findings.get("replaces", [])
 
     def retired(proposal: Proposal) -> list[dict[str, Any]]:
         return proposal.findings.get("retire", [])
 
-    codes = [code for one in proposals for code in (*touched(one), *(entry["id"] for entry in retired(one)))]
+    codes = [code for one in proposals for code in (*replaced(one), *(entry["id"] for entry in retired(one)))]
     rules = {rule.code: rule for rule in visit.rows(Rule).filter(code__in=codes)}
     return [
         {
             "card": card,
             "proposal": card.record,
-            "existing": [rules[code] for code in touched(card.record) if code in rules],
+            "replaced": [rules[code] for code in replaced(card.record) if code in rules],
             "retire": [(rules[one["id"]], one["reason"]) for one in retired(card.record) if one["id"] in rules],
         }
         for card in cards(proposals, visit.rows(Event))

@@ -1,6 +1,6 @@
 from typing import NamedTuple
 
-from django.db.models import Case, QuerySet, When
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
@@ -31,13 +31,13 @@ class Bar(NamedTuple):
 
 
 def chosen_rules(visit: Visit) -> QuerySet[Rule]:
-    """The rules that the address asks for: those in force first, and the newest first among them."""
+    """The rules asked for, newest first. Not by status, or a revoke would move rows under the pointer."""
     chosen = RuleFilters(visit.request.GET).chosen()
     rules = containing(visit.rows(Rule), chosen.pop("q", ""), SEARCHED)
     if chosen.get("status") == "active":
         del chosen["status"]
         rules = rules.filter(status__in=ACTIVE)
-    return rules.filter(**chosen).order_by(Case(When(status__in=ACTIVE, then=0), default=1), "-created_at", "-pk")
+    return rules.filter(**chosen).order_by("-created_at", "-pk")
 
 
 @page()

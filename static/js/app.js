@@ -1,7 +1,10 @@
 // What every page adds to its plain forms: a visible failure, and toasts that close.
 function showFailure(event) {
   const toast = document.getElementById("failure-toast").content.firstElementChild.cloneNode(true);
-  const status = event.detail.xhr?.status;
+  const { status, responseText } = event.detail.xhr;
+  const answer = new DOMParser().parseFromString(responseText, "text/html");
+  const cause = [...answer.querySelectorAll("[data-cause]")].map((line) => line.textContent).join("\n");
+  if (cause) toast.querySelector("p").textContent = cause;
   if (status) toast.querySelector("p").append(` (HTTP ${status})`);
   document.getElementById("toasts").replaceChildren(toast);
 }
@@ -17,7 +20,7 @@ document.addEventListener("click", (event) => {
 // A swap can remove the focused button; keyboard users then go on from the content, not from the top of the menu.
 document.addEventListener("htmx:afterSettle", (event) => {
   if (event.detail.requestConfig?.verb === "post" && document.activeElement === document.body) {
-    (document.querySelector("[data-shortcuts]") ?? document.getElementById("content")).focus({ preventScroll: true });
+    document.getElementById("content").focus({ preventScroll: true });
   }
 });
 

@@ -16,3 +16,17 @@ document.addEventListener("keydown", (event) => {
   control.click();
   control.closest("details")?.querySelector("textarea").focus();
 });
+
+// After a decision, the proposal that moves into its place is the chosen one.
+{
+  const cards = () => [...document.querySelectorAll("[data-shortcuts]")];
+  let decided = null;
+  let place = 0;
+  document.addEventListener("htmx:beforeRequest", (event) => {
+    decided = event.target.closest("[data-shortcuts]");
+    place = cards().indexOf(decided);
+  });
+  document.addEventListener("htmx:afterSettle", () => {
+    if (decided && !decided.isConnected) (cards()[place] ?? cards().at(-1))?.focus();
+  });
+}

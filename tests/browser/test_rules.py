@@ -43,7 +43,11 @@ def test_forms_work_without_scripts(open_page, furnished):
 
 def test_a_failed_request_shows_an_error(page, furnished, console_errors):
     page.goto(url(furnished, "rules"))
-    page.route("**/revoke/", lambda route: route.fulfill(status=500))
+    page.context.clear_cookies(name="smlearn_csrf")
     page.get_by_role("button", name="Revoke").first.click()
-    expect(page.get_by_role("alert")).to_contain_text("HTTP 500")
+    expect(page.get_by_role("alert")).to_contain_text("This form has expired")
+
+    page.context.set_offline(True)
+    page.get_by_role("button", name="Revoke").first.click()
+    expect(page.get_by_role("alert")).to_contain_text("Check that the server is running")
     console_errors.clear()
