@@ -12,12 +12,12 @@ from learning.engine.caps import lacks_slot, overflow, rules_in, to_retire
 from learning.engine.constraints import violated
 from learning.engine.plan import as_known_rule
 from learning.errors import Refused
-from learning.judges.similarity import opposes
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.facts import active_rules, candidate_of, known_rule
 from learning.services import records
 from learning.services.projection import size_meter
 from learning.services.records import Outcome
+from learning.services.scans import evidently_opposed
 from learning.services.self_check import outcome_note
 from learning.words import Words
 
@@ -99,7 +99,7 @@ def _cannot_stand_together(source: Rule | Proposal, restored: Rule | None, rule:
         rule.code in source.contradicts
         or (restored is not None and restored.code in rule.contradicts)
         or (source.intent_id is not None and source.intent_id == rule.intent_id)
-        or opposes(source.text, rule.text)
+        or (restored is not None and evidently_opposed(restored, rule))
     )
 
 

@@ -67,8 +67,7 @@ def scan_offline(workspace: Workspace, *, judged: bool) -> None:
     """What is mechanically evident. The scan stays wanted until an expected judge has answered too."""
     rules, norms = list(active_rules(workspace)), norms_of(workspace)
     for first, second in combinations(rules, 2):
-        apart = first.layer == second.layer == "target" and first.place != second.place
-        if not apart and opposes(first.text, second.text):
+        if evidently_opposed(first, second):
             conflict_propose(first, second)
     for rule in rules:
         if rule.checked_norms != norms.digest and (line := next((n for n in norms.lines if opposes(rule.text, n)), "")):
@@ -76,6 +75,17 @@ def scan_offline(workspace: Workspace, *, judged: bool) -> None:
     active_rules(workspace).update(checked_norms=norms.digest)
     workspace.scan_wanted = not judged
     workspace.save(update_fields=["scan_wanted"])
+
+
+def evidently_opposed(one: Rule, other: Rule) -> bool:
+    """By their words alone. Where a judge drafted both, it has compared them and is not second-guessed."""
+    if one.layer == other.layer == "target" and one.place != other.place:
+        return False
+    return opposes(one.text, other.text) and not all(map(_drafted_by_judge, (one, other)))
+
+
+def _drafted_by_judge(rule: Rule) -> bool:
+    return rule.question is not None and "rule" in (rule.question.answer or {})
 
 
 def conflict_propose(one: Rule, other: Rule, *, forced: bool = False) -> None:

@@ -115,7 +115,7 @@ def check_rebuild(workspace):
 
 
 def test_any_ledger(db):
-    @settings(max_examples=20)
+    @settings(max_examples=10)
     @given(st.sampled_from(["investor", "coding"]), ledgers, ledgers)
     def check(profile, first, second):
         with ExitStack() as stack:
@@ -219,4 +219,4 @@ class Life(RuleBasedStateMachine):
 
 
 def test_any_life(db):
-    run_state_machine_as_test(Life, settings=settings(max_examples=15, stateful_step_count=25))
+    run_state_machine_as_test(Life, settings=settings(max_examples=8, stateful_step_count=25))

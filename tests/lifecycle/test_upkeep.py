@@ -5,6 +5,7 @@ from learning.services.groups import group_adopt, group_dismiss, group_split, gr
 from learning.services.health import drift_check, health_report
 from learning.services.proposals import proposal_decide
 from learning.services.rounds import round_due
+from learning.services.rules import rule_restore, rule_revoke
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, signals
 
 
@@ -101,3 +102,12 @@ def test_drift_warns_under_eighty_percent_and_changes_no_label(coding, monkeypat
     monkeypatch.setattr("learning.services.health.configured_judge", lambda: ScriptedJudge(answers={"label": label}))
     assert drift_check(coding)["warning"] is warning
     assert coding.events.filter(intent__phrase="x").count() == 12
+
+
+def test_without_a_judge_evident_opposites_never_stand_together(coding):
+    learn(coding, *demand("x", raw="use tabs, not spaces"), judge="offline")
+    old = coding.rules.get()
+    rule_revoke(old, actor="person")
+    learn(coding, *demand("y", raw="use spaces, not tabs"), judge="offline")
+    assert rule_restore(old, actor="person").proposal.kind == "amendment"
+    assert [rule.text for rule in active(coding)] == ["use spaces, not tabs"]
