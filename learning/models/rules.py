@@ -3,6 +3,8 @@ from django.db import models
 from learning import clock
 from learning.engine.facts import ACTIVE, GENERAL_HOME, ON_TRIAL, Place
 from learning.models.events import Event, Intent
+from learning.models.judging import JudgeQuestion
+from learning.models.rounds import Round
 from learning.models.workspaces import Workspace
 
 
@@ -15,8 +17,8 @@ class Learned(models.Model):
     intent = models.ForeignKey(Intent, models.SET_NULL, null=True, blank=True)
     evidence = models.ManyToManyField(Event, blank=True)
     person = models.TextField(blank=True)  # in a team, the one person behind it; empty when it is everyone's
-    round = models.ForeignKey("Round", models.SET_NULL, null=True, blank=True)
-    question = models.ForeignKey("JudgeQuestion", models.SET_NULL, null=True, blank=True)
+    round = models.ForeignKey(Round, models.SET_NULL, null=True, blank=True)
+    question = models.ForeignKey(JudgeQuestion, models.SET_NULL, null=True, blank=True)
     gates = models.JSONField(default=list, blank=True)  # [{gate, passed, reason: Words}]
     created_at = models.DateTimeField(default=clock.now)
     imported = models.JSONField(default=dict, blank=True)  # what a taken-over entry held beyond these fields

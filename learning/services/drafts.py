@@ -59,10 +59,10 @@ class Drafts:
     def _vouched(self, draft: Draft, group: Group, intent: Intent) -> Draft:
         if not draft.sure:
             return draft
-        drafted_by = JudgeQuestion.objects.filter(pk=intent.draft_question_id).values_list("answered_by", flat=True)
+        drafted_by = intent.draft_question.answered_by if intent.draft_question else ""
         events = list(self.workspace.events.filter(key__in=group.ids))
         written = f"{draft.rule} {draft.trigger} {draft.sector}"
-        if needs_person(events, written, drafted_by.first() or ""):
+        if needs_person(events, written, drafted_by):
             return replace(draft, sure=False)
         return draft
 

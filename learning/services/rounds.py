@@ -106,7 +106,7 @@ def _run_with_files(workspace: Workspace, trigger: str, actor: str, round_: Roun
 
 def round_hold(workspace: Workspace, asker: Asker, trigger: str, actor: str, round_: Round | None = None) -> Round:
     """The round itself, for a caller that holds the round lock."""
-    interrupted = workspace.rounds.filter(status="running").exclude(pk=round_.pk if round_ else None)
+    interrupted = workspace.rounds.filter(status="running").exclude(pk=round_.pk if round_ else 0)
     interrupted.update(status="failed", error="interrupted before it could commit; nothing was lost")
     round_ = round_ or Round(trigger=trigger, actor=actor)
     round_.workspace, round_.status, round_.started_at = workspace, "running", clock.now()
