@@ -1,7 +1,7 @@
 """From a judge's draft to a rule: code, not the judge, chooses the layer and adds the conditions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from learning.engine.facts import GENERAL_HOME, Candidate, Draft, Place
@@ -74,7 +74,7 @@ def with_conditions(rule: str, conditions: Mapping[str, Any], language: str) -> 
     if sector := conditions.get("sector"):
         clauses.append(f"仅适用于{sector}标的" if chinese else f"only for {sector}")
     if scenes := conditions.get("scenes"):
-        clauses.append(f"{'、'.join(scenes)}场景" if chinese else f"in {' or '.join(scenes)} work")
+        clauses.append(scenes_clause(scenes, language))
     if skills := conditions.get("skills"):
         clauses.append(f"{'、'.join(skills)} 任务" if chinese else f"in {' or '.join(skills)} tasks")
     if conditions.get("quick_look"):
@@ -82,6 +82,10 @@ def with_conditions(rule: str, conditions: Mapping[str, Any], language: str) -> 
     if not clauses:
         return rule
     return f"{rule.rstrip('。')}（适用条件：{'；'.join(clauses)}）" if chinese else f"{rule} ({'; '.join(clauses)})"
+
+
+def scenes_clause(scenes: Sequence[str], language: str) -> str:
+    return f"{'、'.join(scenes)}场景" if language == "zh" else f"in {' or '.join(scenes)} work"
 
 
 def first_status(place: Place, profile: Profile) -> str:

@@ -15,7 +15,7 @@ def count_lack(group: Group, approved: Collection[tuple[str, str]]) -> Fate | No
     if (missing := limits.days - group.days) > 0:
         return watch("days", f"an event on {plural(missing, 'more day')}", f"{missing} 个不同的日期")
     if group.kind == "question" and (missing := limits.unmet_questions - sum(map(_unmet, group.counted))) > 0:
-        return watch("follow-ups", f"{plural(missing, 'more follow-up')} or unmet question", f"{missing} 次追问")
+        return watch("follow-ups", plural(missing, "more follow-up"), f"{missing} 次追问")
     return _held_redirects(group, approved) if group.kind == "de-emphasis" else None
 
 

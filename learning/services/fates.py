@@ -14,6 +14,7 @@ from learning.models.rules import Learned
 from learning.selectors.facts import candidate_of
 from learning.services import records
 from learning.services.changes import LEARNER, history_add
+from learning.services.rules import scenes_widen
 from learning.services.signals import signals_from_events
 from learning.words import Words
 
@@ -66,6 +67,7 @@ def _join(workspace: Workspace, group: Group, fate: Fate, known: frozenset[str])
     if fate.detail == "rule":
         record = rule = workspace.rules.get(code=fate.record)
         signals_from_events(rule, new)
+        scenes_widen(rule, {event.scene for event in new if event.type == "correction"})
     elif fate.detail == "proposal":
         record = proposal = workspace.proposals.get(code=fate.record)
         proposal.strength = group.strength(clock.now())

@@ -1,13 +1,15 @@
 """What a person can do to a rule."""
 
+from contextlib import suppress
 from dataclasses import replace
 
+from learning.engine.candidates import scenes_clause
 from learning.engine.caps import overflow, rules_in
 from learning.errors import Refused, Stale
 from learning.models import Rule, Workspace
 from learning.selectors.facts import active_rules, known_rule
 from learning.services.admission import admit, allowed_text, rule_veto
-from learning.services.changes import changing
+from learning.services.changes import LEARNER, changing
 from learning.services.projection import size_meter
 from learning.services.records import Outcome, new_phase, proposal_end, rule_change
 from learning.words import Words
@@ -63,6 +65,20 @@ def fitting_text(rule: Rule, text: str) -> str:
     if too_big and len(text) > len(rule.text):
         raise Refused(f"{too_big.en} Shorten the rule.", f"{too_big.zh}请缩短规则。")
     return text
+
+
+def scenes_widen(rule: Rule, corrected_in: set[str]) -> None:
+    """The same correction in another scene would otherwise join the evidence for ever, and change nothing."""
+    profile, old = rule.workspace.profile, rule.conditions.get("scenes", [])
+    scenes = [scene for scene in profile.scenes if scene in corrected_in or scene in old]
+    start, clause, end = rule.text.rpartition(scenes_clause(old, profile.language))
+    if not old or scenes == old or not clause:  # without the clause, the wording is the person's own
+        return
+    with suppress(Refused):  # its file is full
+        text = fitting_text(rule, start + scenes_clause(scenes, profile.language) + end)
+        reason = Words("You made the same correction in another scene.", "你在另一个场景中做了同样的纠正。")
+        conditions = rule.conditions | {"scenes": scenes}
+        rule_change(rule, "edited", actor=LEARNER, reason=reason, text=text, conditions=conditions)
 
 
 def rule_confirm(rule: Rule, *, using: bool, actor: str) -> None:

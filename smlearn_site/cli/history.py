@@ -136,7 +136,9 @@ def replay(workspace: "Workspace", paths: tuple[Path, ...], find: bool, dry_run:
         history.store_bad_lines(workspace)
     sessions = len({event["session"] for event in history.events} | {message.session for message in messages})
     rounds = sessions // workspace.profile.thresholds.due_sessions
-    _announce_calls(max(calls_for(events=len(history.events), messages=len(messages)), rounds * (2 if messages else 1)))
+    at_once = calls_for(events=len(history.events), messages=len(messages))
+    scans = rounds // workspace.profile.thresholds.scan_every
+    _announce_calls(max(at_once, rounds * (2 if messages else 1)) + scans)
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("Replaying", total=None)

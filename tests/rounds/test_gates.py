@@ -105,3 +105,10 @@ def test_a_de_emphasis_is_unconditional_only_across_quick_and_deep_work(investor
     fields = {"type": "redirect", "section": "宏观"}
     learn(investor, *demand("x", (40, 20), home="thesis", **fields), event(intent="x", home=other, **fields))
     assert investor.proposals.get().conditions == conditions
+
+
+def test_the_same_correction_in_another_scene_widens_the_rule_and_is_no_recurrence(investor):
+    rule = learned_rule(investor, "x", {"rule": "注明出处"}, scene="内部")
+    learn(investor, event(intent="x", home="deepdive", scene="外发"))
+    assert "注明出处（适用条件：外发、内部场景）" in loaded(investor, rule)
+    assert not rule.signals.exists()
