@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from tests.faults.sites import DEMANDS, GLOBAL_RULES, LEDGER
 
 SPARE_MEGABYTES = 200  # of address space, beyond what the loaded libraries take
-HUGE = 400 * 2**20
+HUGE = 210 * 2**20
 DEEP = "[" * 100_000
 
 

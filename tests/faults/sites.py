@@ -38,7 +38,12 @@ def environment_for(user_folder, home):
     kept = {
         name: value for name, value in os.environ.items() if not name.startswith(("CLAUDE_", "CODEX_", "DATABASE_"))
     }
-    return kept | {"HOME": str(user_folder), "SMLEARN_HOME": str(home), "OPENBLAS_NUM_THREADS": "1"}
+    return kept | {
+        "HOME": str(user_folder),
+        "TMPDIR": str(user_folder),
+        "SMLEARN_HOME": str(home),
+        "OPENBLAS_NUM_THREADS": "1",
+    }
 
 
 @contextmanager

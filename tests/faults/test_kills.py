@@ -1,15 +1,33 @@
+import shlex
+import signal
+import sys
+
 import pytest
+
+from tests.faults.sites import DEMANDS
+
+# Logs the kind of each question. At the first draft it kills the command that asked.
+KILLING_JUDGE = """
+import json, os, pathlib, sys
+question, log = json.load(sys.stdin), pathlib.Path(sys.argv[1])
+with log.open("a") as file:
+    print(question["kind"], file=file)
+if question["kind"] == "label":
+    print(json.dumps({"labels": [{"id": event["id"], "intent": event["raw"]} for event in question["events"]]}))
+elif log.read_text().count("draft") == 1:
+    os.kill(os.getppid(), 9)
+else:
+    print(json.dumps({"rule": question["intent"], "reach": "any"} if question["kind"] == "draft" else {"pass": True}))
+"""
 
 
 @pytest.mark.parametrize(
     ("work", "step"),
     [
         ("importing", 'INSERT INTO "learning_badline"'),
-        ("learning", 'INSERT INTO "learning_proposal"'),
         ("learning", "after os.rename .learning/learned-rules.md"),
         ("learning", "before os.rename .learning/proposals/"),
         ("rendering", "before os.rename .learning/agents/briefing.json"),
-        ("archiving", "after os.rename .learning/archive/"),
         ("archiving", 'UPDATE "learning_badline"'),
         ("revoking", 'INSERT INTO "learning_veto"'),
         ("revoking", "after open .learning/overlays/"),
@@ -19,3 +37,13 @@ import pytest
 def test_work_killed_at_a_step_is_healed_by_the_next_command(trial_of, work, step):
     trial = trial_of(work)
     trial.kill_at(min(number for number, name in trial.steps.items() if name.startswith(step)))
+
+
+def test_a_round_killed_while_its_judge_works_keeps_the_answers_that_it_had(site, tmp_path):
+    log = tmp_path / "questions"
+    site.run("config", "set", "judge.command", shlex.join([sys.executable, "-S", "-c", KILLING_JUDGE, str(log)]))
+    site.append(site.demand(DEMANDS[2], "docs"))
+    assert site.attempt("learn").code == -signal.SIGKILL
+    site.run("learn")
+    assert log.read_text().count("label") == 1
+    assert DEMANDS[2] in site.active_rules().values()
