@@ -70,7 +70,8 @@ def _filled(size: int) -> Any:
     done = {"trigger": "due", "status": "done", "audit": audit}
     rounds = create(Round, size // EVENTS_A_ROUND + 1, lambda n: {"number": n + 1, **done})
     intents = create(Intent, RULES + WATCHED + size // EVENTS_AN_INTENT, group)
-    create(Session, size // EVENTS_A_SESSION, lambda n: {"key": f"s{n}", "started_at": moment(n * EVENTS_A_SESSION)})
+    starts = [moment(first) for first in range(0, size, EVENTS_A_SESSION)]
+    create(Session, len(starts), lambda n: {"key": f"s{n}", "started_at": starts[n], "counted": True})
     events = create(Event, size, event)
     rules = create(Rule, RULES, lambda n: worded("L", n) | {"status": "adopted"})
     for n, rule in enumerate(rules):

@@ -117,13 +117,13 @@ class SeveralFiles(forms.FileField):
 
 
 class HistoryUpload(forms.Form):
-    files = SeveralFiles(
+    history = SeveralFiles(
         label=_("History files"),
         help_text=_("Ledgers (JSONL or JSON), event tables (CSV or TSV) and agents' transcripts."),
     )
 
-    def clean_files(self) -> list[UploadedFile]:
-        uploads = self.cleaned_data["files"]
+    def clean_history(self) -> list[UploadedFile]:
+        uploads = self.cleaned_data["history"]
         if len(uploads) > MOST_HISTORY_FILES:
             raise forms.ValidationError(_("Choose %(most)s files at most."), params={"most": MOST_HISTORY_FILES})
         too_large = _("Uploads may be %(most)s in all. For more, run “smlearn replay” in a terminal.")

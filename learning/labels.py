@@ -128,6 +128,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "person": _("You"),
         "agent": _("Agent"),
         "person (file edit)": _("You, in the file"),
+        "person (asked by agent)": _("You, asked by the agent"),
         "person (chat)": _("You, in chat"),
     },
 }

@@ -48,6 +48,12 @@ def cards(records: Sequence[Rule | Proposal | Veto], readable: QuerySet[Event], 
     ]
 
 
+def evidence(record: Any) -> QuerySet[Event]:
+    """Unlike `record.evidence`, a join, it can be paged in the order of its keys without sorting all of it."""
+    links = record.evidence.through.objects.filter(**{record._meta.model_name: record})
+    return Event.objects.filter(pk__in=links.values("event_id"))
+
+
 def trial_tallies(rules: Iterable[Any]) -> dict[int, Tally]:
     on_trial = [rule.pk for rule in rules if rule.status in ON_TRIAL]
     signals: dict[int, list[Signal]] = defaultdict(list)

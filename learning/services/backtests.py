@@ -93,7 +93,7 @@ def backtest_run(backtest_id: int) -> None:
         if not isinstance(error, Refused):
             raise
     else:
-        kept = {} if previewing else {"events": [], "messages": []}
+        kept: dict[str, Any] = {} if previewing else {"events": [], "messages": []}
         row.update(status="previewed" if previewing else "applied", result=_without_evidence(result), **kept)
 
 

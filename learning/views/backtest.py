@@ -26,12 +26,12 @@ def backtest_page(visit: Visit) -> HttpResponse:
     if form.is_valid():
         try:
             with TemporaryDirectory() as folder:
-                uploads = enumerate(form.cleaned_data["files"])
+                uploads = enumerate(form.cleaned_data["history"])
                 paths = [_saved(upload, Path(folder, str(position))) for position, upload in uploads]
                 tasks.enqueue(RUN, backtest_create(visit.workspace, paths, person=visit.person).pk)
             return redirect(request.path)
         except Refused as refusal:
-            form.add_error("files", spoken(refusal.words))
+            form.add_error("history", spoken(refusal.words))
     backtest = visit.rows(Backtest).defer("events", "messages").last()
     return visit.show(
         "backtest",

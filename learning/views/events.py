@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from learning.forms import EventFilters
 from learning.models import BadLine, Event, Proposal, Round, Rule
+from learning.selectors.cards import evidence
 from learning.selectors.paging import page_of
 from learning.selectors.search import containing
 from learning.services.forget import event_forget
@@ -32,9 +33,9 @@ def event_list(visit: Visit) -> HttpResponse:
 def _source(visit: Visit, chosen: dict[str, Any]) -> QuerySet[Event]:
     """All events by time, or those of one record as they arrived."""
     if "rule" in chosen:
-        events = visit.row(Rule, code=chosen["rule"]).evidence.all()
+        events = evidence(visit.row(Rule, code=chosen["rule"]))
     elif "proposal" in chosen:
-        events = visit.row(Proposal, code=chosen["proposal"]).evidence.all()
+        events = evidence(visit.row(Proposal, code=chosen["proposal"]))
     elif "round" in chosen:
         events = visit.row(Round, pk=chosen["round"]).events.all()
     elif "session" in chosen:

@@ -30,20 +30,20 @@ def test_a_list_that_cannot_be_taken_is_refused_with_its_cause(client, coding, c
 
 def test_history_over_the_limit_is_refused_unread(client, coding, monkeypatch):
     monkeypatch.setattr(forms, "MOST_HISTORY_BYTES", 100)
-    answer = client.post(url(coding, "backtest"), {"files": [ledger(["x" * 60]), ledger(["x" * 60])]})
+    answer = client.post(url(coding, "backtest"), {"history": [ledger(["x" * 60]), ledger(["x" * 60])]})
     assert "smlearn replay" in str(answer.context["form"].errors)
     assert not coding.backtests.exists()
 
 
 def test_a_file_without_history_is_refused_with_its_cause(client, coding):
-    answer = client.post(url(coding, "backtest"), {"files": ledger(["no json"])})
+    answer = client.post(url(coding, "backtest"), {"history": ledger(["no json"])})
     assert "ledger.jsonl, line 1" in str(answer.context["form"].errors)
 
 
 def test_a_preview_names_bad_lines_keeps_no_secret_and_changes_nothing(client, coding):
     secret = "ghp_" + "a1B2" * 9
     lines = [*map(json.dumps, requests(CHANGELOG, 5, note=f"token {secret}")), "{broken", ""]
-    client.post(url(coding, "backtest"), {"files": ledger(lines)})
+    client.post(url(coding, "backtest"), {"history": ledger(lines)})
     work_off_queue()
     page = client.get(url(coding, "backtest")).text
     assert "ledger.jsonl, line 6" in page
@@ -53,7 +53,7 @@ def test_a_preview_names_bad_lines_keeps_no_secret_and_changes_nothing(client, c
 
 
 def test_a_preview_is_applied_once_and_its_upload_is_then_dropped(client, coding):
-    client.post(url(coding, "backtest"), {"files": ledger(map(json.dumps, requests(CHANGELOG, 5)))})
+    client.post(url(coding, "backtest"), {"history": ledger(map(json.dumps, requests(CHANGELOG, 5)))})
     work_off_queue()
     apply = url(coding, "backtest-apply", coding.backtests.get().pk)
     client.post(apply)
