@@ -5,7 +5,8 @@ from typing import Any, Literal, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Exists, Model, OuterRef, Q, QuerySet
+from django.db.models.fields.json import KT
 from django.http import Http404
 
 from learning.models import Event, History, Intent, Message, Proposal, Rule, Session, Signal, Veto, Workspace
@@ -102,7 +103,12 @@ def _about_readable_proposal(name: str) -> Q:
 
 
 def _proposals(name: str) -> Q:
-    return _own_or_teams(name) & _about_readable_rule(name)
+    # One that comes back after another person's own veto quotes what they vetoed.
+    anothers = Veto.objects.filter(workspace=OuterRef("workspace"), code=OuterRef("vetoed")).exclude(
+        _own_or_teams(name)
+    )
+    disclosing = Proposal.objects.annotate(vetoed=KT("findings__veto__id")).filter(Exists(anothers))
+    return _own_or_teams(name) & _about_readable_rule(name) & ~Q(pk__in=disclosing.values("pk"))
 
 
 def _events(name: str) -> Q:

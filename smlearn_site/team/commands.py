@@ -40,9 +40,10 @@ def _run(user: User, workspace: Workspace, name: str, argument: str, speaker: Sp
         return [Words("This folder's files were written again from the server.", "已根据服务器重写本目录的文件。")]
     if name in (*_ON_RULES, *DECISIONS):
         records = workspace.rules.all() if name in _ON_RULES else workspace.proposals.all()
-        if not access.visible(user, records, workspace).filter(code=argument).exists():
+        readable = access.visible(user, records, workspace).filter(code=argument).exists()
+        if not readable and not records.filter(code=argument, person=user.username).exists():
             raise Refused(f"there is no {argument} here", f"这里没有 {argument}")
-        if name in DECISIONS and not access.may_decide(user, workspace.proposals.get(code=argument)):
+        if name in DECISIONS and not (readable and access.may_decide(user, workspace.proposals.get(code=argument))):
             raise Refused(f"{argument} is for an owner to decide", f"{argument} 需由所有者裁决")
         # The rights are settled, and an owner's reach further than a speaker's own records.
         return command_run(workspace, name, argument, Speaker(speaker.actor, speaker.session))

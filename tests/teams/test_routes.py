@@ -127,10 +127,9 @@ def test_a_member_reads_nothing_of_anothers_own(desk, parts):
     assert records() == before
 
 
-@pytest.mark.parametrize("role", ["member", "owner"])
-def test_someone_of_another_workspace_reads_and_changes_nothing_here(desk, parts, tmp_path, role):
+def test_even_an_owner_of_another_workspace_reads_and_changes_nothing_here(desk, parts, tmp_path):
     elsewhere = Desk("elsewhere", tmp_path)
-    outsider, program = elsewhere.browser(f"{role}-elsewhere"), elsewhere.program(f"{role}-elsewhere")
+    outsider, program = elsewhere.browser("owner-elsewhere"), elsewhere.program("owner-elsewhere")
     before = records()
     unseen = [PRIVATE, SHARED, "member-a"]
     opened = walk(outsider, addresses(parts), desk.workspace.uid, unseen=unseen)
@@ -161,3 +160,20 @@ def test_no_owner_sets_a_command_or_a_path_on_the_server(desk):
         desk.browser("member").post(reverse(f"learning:{route}", args=[desk.workspace.uid]), form)
     desk.workspace.refresh_from_db()
     assert desk.workspace.options == {} and not Setting.objects.exists()
+
+
+@pytest.mark.parametrize(("opening", "revoked"), [("never", False), ("always", True)])
+def test_teaching_against_anothers_own_rule_or_veto_does_not_show_it(desk, opening, revoked):
+    wording = "squash the commits of a feature branch into one before merging it"
+    own = desk.rule(f"always {wording}, {PRIVATE}", "member-a")
+    if revoked:
+        desk.command("member-a", "revoke", own.code)
+    told = desk.command("member-b", "teach", f"{opening} {wording}")
+    codes = list(desk.workspace.proposals.values_list("code", flat=True))
+    told += desk.command("member-b", "adopt", " ".join(codes))
+    assert "for an owner to decide" in told
+    assert PRIVATE not in told + desk.program("member-b").get("/api/v1/rules/").text
+    pages = [
+        one for one in addresses({"uid": [desk.workspace.uid], "code": codes}) if re.search("/(prop|teach|chan)", one)
+    ]
+    walk(desk.browser("member-b"), pages, "", unseen=[PRIVATE], methods=["get"])
