@@ -89,6 +89,9 @@ def scenes_clause(scenes: Sequence[str], language: str) -> str:
 
 
 def first_status(place: Place, profile: Profile) -> str:
-    """A target's rule, or one of a skill that is run less than monthly, would never finish a trial."""
-    exempt = place.layer == "target" or (place.layer == "overlay" and profile.skill_kind(place.name) == "rare")
-    return "adopted" if exempt else "trial"
+    return "adopted" if place.layer == "target" or skips_trial(place, profile) else "trial"
+
+
+def skips_trial(place: Place, profile: Profile) -> bool:
+    """A skill that is run less than monthly would never finish one, so its rule is adopted with low confidence."""
+    return place.layer == "overlay" and profile.skill_kind(place.name) == "rare"

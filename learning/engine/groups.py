@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -81,8 +81,11 @@ class Group:
         age = max(0.0, (now - self.events[-1].at).total_seconds()) / SECONDS_A_DAY
         return len(self.counted) * max(1, len(self.targets)) * 0.5 ** (age / self.profile.thresholds.half_life_days)
 
+    def where(self, wanted: Callable[[Evidence], object]) -> "Group":
+        return Group(self.intent, tuple(filter(wanted, self.events)), self.profile)
+
     def after(self, moment: datetime) -> "Group":
-        return Group(self.intent, tuple(event for event in self.events if event.at > moment), self.profile)
+        return self.where(lambda event: event.at > moment)
 
 
 def target_of(event: Evidence, profile: Profile) -> str:
@@ -101,4 +104,4 @@ def group_by_intent(events: Iterable[Evidence], profile: Profile) -> list[Group]
         if event.intent and event.type != "approval":
             by_intent[event.intent].append(event)
     groups = [Group(intent, tuple(members), profile) for intent, members in by_intent.items()]
-    return sorted(groups, key=lambda group: (-group.rank, group.intent))
+    return sorted(groups, key=lambda group: -group.rank)

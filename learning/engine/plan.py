@@ -9,7 +9,7 @@ from typing import Protocol
 from learning.engine.candidates import first_status
 from learning.engine.caps import Meter, lacks_slot, overflow, rules_in, to_retire
 from learning.engine.counts import count_lack
-from learning.engine.facts import Candidate, Draft, Evidence, KnownProposal, KnownRule, KnownVeto
+from learning.engine.facts import ACTIVE, Candidate, Draft, Evidence, KnownProposal, KnownRule, KnownVeto
 from learning.engine.fates import Fate, watch
 from learning.engine.gates import GATES, Case, pass_gates
 from learning.engine.groups import Group, group_by_intent
@@ -40,7 +40,8 @@ class Drafter(Protocol):
 
 def plan_round(snapshot: Snapshot, drafter: Drafter, meter: Meter) -> list[tuple[Group, Fate]]:
     planner = _Planner(snapshot, drafter, meter)
-    return [(group, planner.decide(group)) for group in group_by_intent(snapshot.events, snapshot.profile)]
+    parts = [part for group in group_by_intent(snapshot.events, snapshot.profile) for part in planner.parts(group)]
+    return [(group, planner.decide(group)) for group in sorted(parts, key=lambda group: -group.rank)]
 
 
 def next_id(letter: str, day: date, taken: Iterable[str]) -> str:
@@ -79,10 +80,21 @@ class _Planner:
         )
         del self.inbox["suggestion"]
 
+    def parts(self, group: Group) -> list[Group]:
+        """A target's rule answers for its target alone. The same demand on other targets is a group of its own."""
+        rules = [record for record in self.memory.matching(group) if isinstance(record, KnownRule)]
+        served = {rule.place.name for rule in rules if rule.place.layer == "target" and rule.status in ACTIVE}
+        if not served:
+            return [group]
+        parts = group.where(lambda e: e.target in served), group.where(lambda e: e.target not in served)
+        return [part for part in parts if part.events]
+
     def decide(self, group: Group) -> Fate:
         fate = self._seen(group, seen_before(group, self.memory.matching(group)))
         if fate is None:
-            fate = count_lack(group, self.approved) or self._earned(group)
+            # A mentor's item never completes a count, or it would start a rule without being confirmed.
+            asked = group.where(lambda event: event.src != "mentor") if group.taught else group
+            fate = count_lack(asked, self.approved) or self._earned(group)
             lacking = fate.action == "watch" and fate not in (AWAITS_DRAFT, AWAITS_SLOT)
             if lacking or fate.detail == "suggestion":
                 fate = self._invited(group) or fate

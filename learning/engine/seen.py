@@ -48,10 +48,11 @@ def seen_before(group: Group, records: Sequence[Record]) -> Fate | Returning | N
     vetoes = [record for record in records if isinstance(record, KnownVeto)]
 
     for rule in rules:
-        if rule.status in ACTIVE:
+        if rule.status in ACTIVE and _reaches(rule, group):
             return _seen("rule", rule, f"{rule.id} already says it.", f"{rule.id} 已经覆盖。")
     for proposal in proposals:
-        if fate := _held_by(proposal, group):
+        overtaken = vetoes and proposal.status in ("deferred", "dismissed") and proposal.kind != "returned"
+        if not overtaken and (fate := _held_by(proposal, group)):
             return fate
     for veto in vetoes:
         if veto.kind == "blocked":
@@ -61,8 +62,13 @@ def seen_before(group: Group, records: Sequence[Record]) -> Fate | Returning | N
         if _may_return(asked_since(veto, group)):
             return Returning(veto)
         return _seen("veto", veto, f"You {veto.kind} {veto.id}.", f"你否决过 {veto.id}。", joins=False)
-    stopped = [rule for rule in rules if rule.retire_reason != "user-revoked"]
+    stopped = [rule for rule in rules if rule.status not in ACTIVE and rule.retire_reason != "user-revoked"]
     return _stopped(max(stopped, key=lambda rule: rule.id), group) if stopped else None
+
+
+def _reaches(rule: KnownRule, group: Group) -> bool:
+    named = {event.target for event in group.events} - {""}
+    return rule.place.layer != "target" or not named or rule.place.name in named
 
 
 def _seen(what: str, record: Record, en: str, zh: str, *, joins: bool = True) -> Fate:

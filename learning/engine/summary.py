@@ -21,6 +21,7 @@ class NewRule:
     text: str
     events: int
     targets: int
+    on_trial: bool
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class RoundFacts:
     top_lack: Words | None = None
     dropped: int = 0
 
+    @property
+    def trials(self) -> bool:
+        return any(rule.on_trial for rule in self.new_rules)
+
 
 def summary(facts: RoundFacts) -> Words:
     return Words("\n   ".join(_english(facts)), "\n   ".join(_chinese(facts)))
@@ -52,7 +57,7 @@ def _english(facts: RoundFacts) -> list[str]:
         f"({plural(facts.sessions, 'session')} · {plural(facts.targets, 'target')}) → {plural(facts.groups, 'group')}"
     ]
     if facts.new_rules:
-        lines.append(f"{plural(len(facts.new_rules), 'rule')} now in force (on trial):")
+        lines.append(f"{plural(len(facts.new_rules), 'rule')} now in force{' (on trial)' if facts.trials else ''}:")
     lines += [
         f"{rule.id} [{rule.home}] {KINDS[rule.kind].en}: {rule.text} "
         f"({plural(rule.events, 'event')} · {plural(rule.targets, 'target')})"
@@ -82,7 +87,7 @@ def _chinese(facts: RoundFacts) -> list[str]:
         f"（{facts.sessions} 会话 · {facts.targets} 标的）→ 聚 {facts.groups} 簇"
     ]
     if facts.new_rules:
-        lines.append(f"自动生效 {len(facts.new_rules)} 条（试用中）：")
+        lines.append(f"自动生效 {len(facts.new_rules)} 条{'（试用中）' if facts.trials else ''}：")
     lines += [
         f"{rule.id} [{rule.home}] {KINDS[rule.kind].zh}：{rule.text}（证据 {rule.events} 次·{rule.targets} 标的）"
         for rule in facts.new_rules

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from learning.engine.facts import Draft
 from learning.judges.protocol import BadAnswer, read_object
@@ -97,6 +97,9 @@ class LabelAnswer(Answer):
             raise BadAnswer("the answer gives one event two intents", "回答给同一条事件标了两个意图")
 
 
+_FINDING: TypeAdapter[str] = TypeAdapter(Finding)
+
+
 class DraftAnswer(Answer):
     rule: Text
     reach: Annotated[Literal["any", "sector", "target"], _ANY_CASE] = "any"
@@ -110,6 +113,18 @@ class DraftAnswer(Answer):
     outline: Names = []
     home: Name = ""
     confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refusal_is_a_finding(cls, answer: Any) -> Any:
+        """A model may decline to word what it finds forbidden. That is an answer, and it blocks."""
+        if (
+            isinstance(answer, dict)
+            and not answer.get("rule")
+            and _FINDING.validate_python(answer.get("violates") or "")
+        ):
+            return answer | {"rule": "(not worded)"}
+        return answer
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
         _only(filter(None, [self.same_as, *self.contradicts]), _ids(payload, "rules"), "rule")

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import replace
 from statistics import fmean
 
@@ -19,8 +19,28 @@ RESEMBLES_FROM = 0.50
 _COMPARED_SENTENCES = 40
 
 
-def group_offline(events: Sequence[Evidence], profile: Profile) -> list[list[Evidence]]:
-    """A partition of the events, each group and the groups in time order."""
+def group_offline(events: Sequence[Evidence], profile: Profile, ruled: Collection[str] = ()) -> list[list[Evidence]]:
+    """A partition of the events, each group and the groups in time order.
+
+    `ruled` are the ids of active rules' evidence. Joining that can suspend a rule, so it takes more than a likeness.
+    """
+    groups = []
+    for group in _clusters(events):
+        anchors = _sample([event for event in group if event.id in ruled])
+        strangers = [e for e in group if anchors and e.id not in ruled and not any(_repeat_of(e, a) for a in anchors)]
+        apart = {event.id for event in strangers}
+        groups += [[event for event in group if event.id not in apart], *_clusters(strangers)]
+    return sorted(groups, key=lambda group: _when(group[0]))
+
+
+def _repeat_of(event: Evidence, earlier: Evidence) -> bool:
+    if event.given_intent or (_norm(event) and event.norm == earlier.norm):
+        return True  # it was grouped by that name, not by likeness
+    ours, theirs = _sentence(event), _sentence(earlier)
+    return _says_the_same(ours, theirs) or _says_the_same(theirs, ours)
+
+
+def _clusters(events: Sequence[Evidence]) -> list[list[Evidence]]:
     closed: list[list[Evidence]] = []
     open_to_others: list[list[Evidence]] = []
     for repeats in _repeats(sorted(events, key=_when)):
@@ -33,7 +53,7 @@ def group_offline(events: Sequence[Evidence], profile: Profile) -> list[list[Evi
 
         clusters = cluster([_wording(repeats[0]) for repeats in open_to_others], GROUP_FROM)
         open_to_others = [[event for index in indexes for event in open_to_others[index]] for indexes in clusters]
-    return sorted((sorted(group, key=_when) for group in closed + open_to_others), key=lambda group: _when(group[0]))
+    return [sorted(group, key=_when) for group in closed + open_to_others]
 
 
 def draft_offline(

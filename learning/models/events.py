@@ -10,6 +10,7 @@ class Intent(models.Model):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="intents")
     phrase = models.TextField()
     provisional = models.BooleanField(default=False)  # made up by the offline judge
+    aliases = models.JSONField(default=list, blank=True)  # phrases that were merged into it
     announced = models.BooleanField(default=False)  # listed in a round's audit
 
     draft = models.JSONField(null=True, blank=True)  # a judge's answer

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import Count, Q
 
 from learning.engine.effect import Effect, effect_of
 from learning.models import Rule
@@ -20,9 +20,13 @@ def rule_effect(rule: Rule) -> Effect:
     asked = Q(key__in=rule.evidence.exclude(src="mentor").values("session"))
     asked |= Q(key__in=rule.signals.filter(recurrence=True).values("session"))
 
-    before = sessions.filter(started_at__lte=rule.created_at)
+    before = Q(started_at__lte=rule.created_at)
     # Imported and replayed sessions never had the rule, whatever their dates.
-    after = sessions.filter(started_at__gt=rule.created_at, historical=False)
+    after = Q(started_at__gt=rule.created_at, historical=False)
+    # Until a round has read a session, nothing that was asked in it can show.
+    after &= Q(counted=True) & ~Q(key__in=workspace.events.filter(processed=False).values("session"))
     if not rule.is_active and rule.decided_at:
-        after = after.filter(started_at__lte=rule.decided_at)
-    return effect_of(before.filter(asked).count(), before.count(), after.filter(asked).count(), after.count())
+        after &= Q(started_at__lte=rule.decided_at)
+    sides = {"before": Count("pk", filter=before), "after": Count("pk", filter=after)}
+    asking, every = sessions.filter(asked).aggregate(**sides), sessions.aggregate(**sides)
+    return effect_of(asking["before"], every["before"], asking["after"], every["after"])

@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from learning import clock
 from learning.engine.facts import ACTIVE, Candidate, Evidence, KnownProposal, KnownRule, KnownVeto
 from learning.engine.plan import Snapshot
-from learning.models import Event, Proposal, Rule, Veto, Workspace
+from learning.models import Event, Proposal, Rule, Session, Veto, Workspace
 from learning.models.rules import Learned, Worded
 
 _EVIDENCE_FIELDS = (
@@ -23,7 +23,15 @@ def window_start(workspace: Workspace) -> datetime:
 
 
 def window_events(workspace: Workspace) -> QuerySet[Event]:
-    return workspace.events.filter(at__gte=window_start(workspace), forgotten=False)
+    return workspace.events.filter(at__range=(window_start(workspace), clock.horizon()), forgotten=False)
+
+
+def new_events(workspace: Workspace) -> QuerySet[Event]:
+    return workspace.events.filter(processed=False, at__lte=clock.horizon())
+
+
+def new_sessions(workspace: Workspace) -> QuerySet[Session]:
+    return workspace.sessions.filter(counted=False, started_at__lte=clock.horizon())
 
 
 def evidence_of(events: QuerySet[Event]) -> list[Evidence]:

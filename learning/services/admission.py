@@ -7,7 +7,7 @@ from typing import Any
 from learning import clock
 from learning.capture.quotations import FORGOTTEN
 from learning.capture.redact import redact
-from learning.engine.candidates import first_status
+from learning.engine.candidates import first_status, skips_trial
 from learning.engine.caps import lacks_slot, overflow, rules_in, to_retire
 from learning.engine.constraints import violated
 from learning.engine.plan import as_known_rule
@@ -27,13 +27,17 @@ RULE_CHARACTERS = 1000
 def allowed_text(workspace: Workspace, text: str) -> str:
     """The text as one line, if it may be a rule."""
     text = " ".join(text.split())
-    if text in ("", FORGOTTEN):
-        raise Refused("a rule needs a text", "规则不能为空")
     if len(text) > RULE_CHARACTERS:
         raise Refused(f"a rule has at most {RULE_CHARACTERS} characters", f"规则最多 {RULE_CHARACTERS} 字")
+    _require_permitted(workspace, text)
+    return redact(text)
+
+
+def _require_permitted(workspace: Workspace, text: str) -> None:
+    if text in ("", FORGOTTEN):
+        raise Refused("a rule needs a text", "规则不能为空")
     if constraint := violated(workspace.profile, text):
         raise Refused(f"it opposes a hard constraint: {constraint.text}", f"违反硬约束：{constraint.text}")
-    return redact(text)
 
 
 def rule_veto(rule: Rule, *, actor: str, reason: Words) -> None:
@@ -54,7 +58,7 @@ def rule_veto(rule: Rule, *, actor: str, reason: Words) -> None:
 def admit(source: Rule | Proposal, findings: Mapping[str, Any], *, actor: str) -> Outcome:
     """Start or restore the rule that `source` words. Only rules that `findings` showed the person give way."""
     workspace, profile, today = source.workspace, source.workspace.profile, clock.now().date()
-    allowed_text(workspace, source.text)
+    _require_permitted(workspace, source.text)
     restored = workspace.rules.filter(code=findings.get("restores", "")).first()
     active = list(active_rules(workspace))
     replaced = [rule for rule in active if rule.code in findings.get("replaces", ())]
@@ -77,11 +81,11 @@ def admit(source: Rule | Proposal, findings: Mapping[str, Any], *, actor: str) -
         retire = {"retire": [*findings.get("retire", ()), *offers]}
         return _refer(source, "cap", too_big, {**findings, **retire}, restored, actor)
 
+    if lacks_slot(new, neighbours, profile):
+        return _queue(source, findings, restored, actor)  # what it replaces stays in force until then
     for rule in replaced:
         rule_veto(rule, actor=actor, reason=Words(f"It was replaced by {source.code}.", f"已被 {source.code} 取代。"))
     rules_evict(evicted, actor=actor)
-    if lacks_slot(new, neighbours, profile):
-        return _queue(source, findings, restored, actor)
     rule = _restore(restored, source.text, actor) if restored else _start(source, code, support, actor)
     _tidy_after(rule, findings, actor)
     return Outcome(Words(f"{rule.code} is in force.", f"{rule.code} 已生效。"), rule=rule)
@@ -98,9 +102,13 @@ def _cannot_stand_together(source: Rule | Proposal, restored: Rule | None, rule:
     return (
         rule.code in source.contradicts
         or (restored is not None and restored.code in rule.contradicts)
-        or (source.intent_id is not None and source.intent_id == rule.intent_id)
+        or (source.intent_id is not None and source.intent_id == rule.intent_id and _meet(source, rule))
         or (restored is not None and evidently_opposed(restored, rule))
     )
+
+
+def _meet(source: Rule | Proposal, rule: Rule) -> bool:
+    return source.place == rule.place or "target" not in (source.layer, rule.layer)
 
 
 def _refer(
@@ -174,7 +182,7 @@ def _restore(rule: Rule, text: str, actor: str) -> Rule:
         in_force_at=clock.now(),
         decided_at=None,
         slot_freed=False,
-        low_confidence=False,
+        low_confidence=skips_trial(rule.place, rule.workspace.profile),
         **records.new_phase(rule),
     )
     return rule

@@ -66,7 +66,15 @@ def audit_write(round_: Round, plan: Plan) -> None:
         targets=len(targets),
         groups=len(touched),
         new_rules=[
-            NewRule(rule.code, rule.home, rule.rule_kind, rule.text, rule.support, target_counts.get(rule.code, 0))
+            NewRule(
+                rule.code,
+                rule.home,
+                rule.rule_kind,
+                rule.text,
+                rule.support,
+                target_counts.get(rule.code, 0),
+                rule.on_trial,
+            )
             for rule in new_rules
         ],
         adopted=[code for code, status, _ in verdicts if status == "adopted"],

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import Max, Q, QuerySet
 
 from learning.models import Event, Workspace
-from learning.selectors.facts import window_events
+from learning.selectors.facts import new_events, window_events
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Batch:
     @classmethod
     def take(cls, workspace: Workspace, *, limited: bool, teaching: bool = False) -> "Batch":
         limits = workspace.profile.thresholds
-        new = workspace.events.filter(processed=False).order_by("pk")
+        new = new_events(workspace).order_by("pk")
         room = limits.mentor_items if teaching or mentor_inbox_is_clear(workspace) else 0
         carried = tuple(new.filter(src="mentor").values_list("pk", flat=True)[room:])
         taken = new.exclude(pk__in=carried)
@@ -30,7 +30,7 @@ class Batch:
 
     @property
     def events(self) -> QuerySet[Event]:
-        return self.workspace.events.filter(self._taken)
+        return new_events(self.workspace).filter(self._taken)
 
     @property
     def window(self) -> QuerySet[Event]:

@@ -14,8 +14,9 @@ from learning.engine.groups import Group
 from learning.judges.answers import DraftAnswer
 from learning.judges.questions import draft_payload
 from learning.models import Event, Intent, JudgeQuestion, Rule, Workspace
-from learning.selectors.facts import known_rule, phrase_of
+from learning.selectors.facts import known_rule, phrase_of, window_events
 from learning.selectors.lists import event_json
+from learning.services.labels import awaiting_judge
 from learning.services.norms import norms_of, skill_questions, target_sector
 from learning.services.vouching import needs_person
 from learning.words import Words
@@ -34,10 +35,13 @@ class Drafts:
         self.norms = norms_of(workspace)
         self.vetoes = vetoes
         self.waiting = False
+        unlabelled = awaiting_judge(window_events(workspace)).values_list("key", flat=True)
+        self.unlabelled = set(unlabelled) if asker.expects_answers else set()
 
     def __call__(self, group: Group, rules: Sequence[KnownRule], *, fresh: bool) -> Draft | None:
         intent = self.workspace.intents.filter(phrase=group.intent).first()
-        if intent is None:  # merged away since the round began
+        # It was merged away since the round began, or its labels are still the offline judge's guess.
+        if intent is None or group.ids & self.unlabelled:
             return None
         rules = self._with_vetoed(rules)
         basis = _digest([self.norms.digest, sorted((rule.id, rule.text) for rule in rules)])
@@ -46,7 +50,7 @@ class Drafts:
         # While a stronger group waits for its draft, a fresh look at the rules would soon be stale again.
         if outdated and self.asker.listening and not (fresh and self.waiting):
             outdated = not self._ask(group, rules, intent, basis)
-            self.waiting |= outdated
+            self.waiting |= outdated and self.asker.collecting
         if intent.draft and intent.draft != PASSED:
             stored = DraftAnswer.model_validate(intent.draft).as_draft()
             return None if outdated and fresh else self._vouched(stored, group, intent)

@@ -62,6 +62,8 @@ def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, act
         phrase = (phrase or leaving[0].raw)[:PHRASE_CHARACTERS]
         if phrase == intent.phrase:
             raise Refused("the new group needs a phrase of its own", "新的簇需要另一个名称")
+        intent.refresh_from_db()
+        workspace.intents.filter(pk=intent.pk).update(aliases=[name for name in intent.aliases if name != phrase])
         new = intent_for(workspace, phrase)
         intent.events.update(labelled_by="person")
         leaving.update(intent=new)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from django.db import connection
 from django.db.models import QuerySet
 
-from learning.engine.facts import Evidence
+from learning.engine.facts import ACTIVE, Evidence
 from learning.engine.groups import commonest
 from learning.judges.answers import LabelAnswer
 from learning.judges.questions import LABEL_EVENTS, label_payload
@@ -64,7 +64,8 @@ def labels_offline(workspace: Workspace, events: QuerySet[Event]) -> None:
         return
     from learning.judges.offline import group_offline
 
-    clusters = group_offline(evidence_of(events), workspace.profile)
+    ruled = set(events.filter(rules__status__in=ACTIVE).values_list("key", flat=True))
+    clusters = group_offline(evidence_of(events), workspace.profile, ruled)
     phrases: dict[str, str] = {}
     firm: set[str] = set()
     taken: set[str] = set()

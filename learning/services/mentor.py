@@ -40,20 +40,36 @@ def mentor_teach(
             raise Refused(
                 f"item {number} is over {ITEM_CHARACTERS} characters", f"第 {number} 条超过 {ITEM_CHARACTERS} 字"
             )
+    home, targets = _home(workspace, skill), known_targets(workspace)
     if items:
         mentor_original_save(workspace, redact(original))
     session = f"{clock.now():%m%d}{secrets.token_hex(2)}"
-    home, targets = workspace.profile.skill_name(skill or GENERAL_HOME), known_targets(workspace)
+    moment = clock.now().isoformat(timespec="seconds")  # the same for all, so that they keep the list's order
     for item in dict.fromkeys(items):
         fields = {"skill": home, "home": home, "type": "question", "src": "mentor", "raw": item, "disp": "deferred"}
-        event_record(workspace, fields | _named_target(item, targets), session=session, person=person)
+        event_record(workspace, fields | {"ts": moment} | _named_target(item, targets), session=session, person=person)
     workspace.sessions.filter(key=session).delete()  # a list is no conversation
 
     round_ = round_run(workspace, trigger="mentor", actor=actor)
     taken = round_.events.filter(src="mentor")
     proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
     notes = [_note(event, round_) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
+    if round_.error:
+        notes.insert(0, Words(f"The judge failed: {round_.error}", f"评审模型出错：{round_.error}"))
     return Taught(proposals, notes, carried.count())
+
+
+def _home(workspace: Workspace, skill: str) -> str:
+    """A slip in the name would make an overlay that no skill loads."""
+    home = workspace.profile.skill_name(skill or GENERAL_HOME)
+    own = (
+        [path.parent.name.casefold() for path in workspace.path.glob("user-skills/*/SKILL.md")]
+        if workspace.path
+        else []
+    )
+    if home not in (GENERAL_HOME, *workspace.profile.skills, *own):
+        raise Refused(f"there is no skill {skill} in this workspace", f"本工作区没有 skill {skill}")
+    return home
 
 
 def _named_target(item: str, targets: list[str]) -> dict[str, str]:

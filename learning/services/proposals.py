@@ -41,8 +41,8 @@ def proposal_decide(
             outcome = _adopt(proposal, actor, edited=decision == "edit")
         else:
             outcome = _reject(proposal, actor) if decision == "reject" else _defer(proposal, actor)
-        if workspace.intents.filter(waiting_for="inbox").exists():
-            records.round_want(workspace)
+        if proposal.status == "queued" or workspace.intents.filter(waiting_for="inbox").exists():
+            records.round_want(workspace)  # which brings the watch pool and the inbox up to date
         return outcome
 
 
@@ -121,6 +121,7 @@ def _reject(proposal: Proposal, actor: str) -> Outcome:
     records.proposal_end(proposal, "rejected", actor=actor, reason=words)
     if in_force := active_rules(workspace).filter(code=proposal.findings.get("keeps", "")).first():
         rule_veto(in_force, actor=actor, reason=words)
+        words = Words(f"{words.en} {in_force.code} is revoked.", f"{words.zh}{in_force.code} 已撤销。")
     else:
         records.veto_add(
             workspace,
@@ -148,11 +149,9 @@ def _defer(proposal: Proposal, actor: str) -> Outcome:
 def queued_proposals_start(workspace: Workspace) -> None:
     """Start what a person adopted while its file had no trial slot. Called inside a change."""
     for proposal in workspace.proposals.filter(status="queued").order_by("decided_at", "pk"):
-        # Its replacements were made when it was adopted, and are not made again.
-        findings = {name: found for name, found in proposal.findings.items() if name not in ("replaces", "retire")}
         _take_up(proposal)
         try:
-            outcome = admit(proposal, findings, actor=LEARNER)
+            outcome = admit(proposal, proposal.findings, actor=LEARNER)
         except Refused as refusal:
             records.proposal_end(proposal, "open", actor=LEARNER, reason=refusal.words)
             continue

@@ -8,7 +8,7 @@ from typing import Any
 from learning import clock
 from learning.errors import Refused, Stale
 from learning.judges.answers import parse_answer
-from learning.judges.protocol import Judge
+from learning.judges.protocol import BadAnswer, Judge
 from learning.judges.questions import whole_question
 from learning.models import JudgeCall, JudgeQuestion, Round, Workspace
 from learning.services.capture import capture_apply
@@ -18,7 +18,7 @@ from learning.services.drafts import PASSED, draft_apply
 from learning.services.labels import labels_apply
 from learning.services.records import round_want
 from learning.services.scans import scan_apply
-from learning.services.settings import judge_state
+from learning.services.settings import FAILURES_TO_PAUSE, judge_state
 from learning.words import Words
 
 APPLY: dict[str, Callable[[JudgeQuestion, Any], None]] = {
@@ -47,6 +47,8 @@ class Asker:
         self.accounted = accounted  # false for a judge that is not the user's, such as the demo's recorded one
         self.silent = False
         self.failure = ""
+        self.unanswered: set[str] = set()
+        self.bad_answers_in_a_row = 0
 
     @property
     def expects_answers(self) -> bool:
@@ -74,18 +76,18 @@ class Asker:
             return True
         unanswered = self.workspace.questions.filter(pk=question.pk).exclude(status="answered")
         unanswered.update(status="pending")
-        if self.judge and not self._call(self.judge, question):
-            # One failure ends the asking for this round: each could take two minutes.
-            self.silent = True
+        if self.judge and question.code not in self.unanswered and not self._call(self.judge, question):
+            self.unanswered.add(question.code)
             unanswered.update(error=self.failure)
         return question.status == "answered"
 
     def _call(self, judge: Judge, question: JudgeQuestion) -> bool:
         if self.accounted and self.automatic and (state := judge_state()):
             if state.paused:
-                self.failure = f"the judge is paused after repeated failures: {state.error}"
+                self.silent, self.failure = True, f"the judge is paused after repeated failures: {state.error}"
                 return False
             if not state.automatic_calls_left:
+                self.silent = True
                 self.failure = "today's automatic calls of the judge are used up (judge.daily_calls)"
                 return False
         call = JudgeCall(kind=question.kind, automatic=self.automatic)
@@ -93,8 +95,12 @@ class Asker:
             reply = judge.ask(question_json(question))
             call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
             _store(question, reply.answer, judge.name)
+            self.bad_answers_in_a_row = 0
         except Refused as refusal:
             self.failure = call.error = str(refusal)
+            self.bad_answers_in_a_row += 1
+            # One question that it cannot answer must not hold up the others, but a judge that hangs would on each.
+            self.silent = not isinstance(refusal, BadAnswer) or self.bad_answers_in_a_row >= FAILURES_TO_PAUSE
         if self.accounted:
             call.save()
         return not call.error

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from learning import clock
-from learning.engine.candidates import first_status
+from learning.engine.candidates import first_status, skips_trial
 from learning.engine.facts import ACTIVE, Candidate
 from learning.engine.plan import next_id
 from learning.models import Intent, Proposal, Rule, Veto, Workspace
@@ -90,7 +90,7 @@ def rule_start(
         workspace=workspace,
         code=code,
         status=status,
-        low_confidence=status == "adopted" and candidate.place.layer != "target",
+        low_confidence=skips_trial(candidate.place, workspace.profile),
         checked_norms=norms_of(workspace).digest,
         round=current_round(),
         **candidate_fields(candidate),

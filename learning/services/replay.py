@@ -14,6 +14,7 @@ from learning.services.changes import LEARNER, changing, files_held
 from learning.services.events import events_store
 from learning.services.messages import messages_store
 from learning.services.questions import Asker
+from learning.services.records import round_want
 from learning.services.round_lock import round_lock
 from learning.services.rounds import MANUAL_WAIT_SECONDS, round_hold, thresholds_met
 from learning.services.scratch import scratch_copy
@@ -76,9 +77,11 @@ def _feed(
 ) -> None:
     session_ends = {_session(item): position for position, item in enumerate(items, 1)}
     fed = 0
+    plausible = [moment for item in items if (moment := _moment(item)) <= clock.horizon()]
+    last = plausible[-1] if plausible else clock.now()
     for end in sorted(session_ends.values()):
         chunk, fed = items[fed:end], end
-        with clock.pinned(_moment(chunk[-1])):
+        with clock.pinned(min(_moment(chunk[-1]), last), replaying=True):
             if events := [item for item in chunk if isinstance(item, dict)]:
                 events_store(workspace, events, historical=True, person=person)
             if typed := [item for item in chunk if isinstance(item, TypedMessage)]:
@@ -88,6 +91,8 @@ def _feed(
             while fed == len(items) and rounds.run():
                 pass
         on_progress(fed, len(items))
+    if workspace.events.filter(at__range=(last, clock.horizon())).exclude(at=last).exists():
+        round_want(workspace)  # which brings the watch pool back to the present
     # Messages are kept from when they were read, not from when they were typed.
     read = workspace.messages.filter(key__in=[item.id for item in items if isinstance(item, TypedMessage)])
     read.update(read_at=clock.now())

@@ -8,7 +8,7 @@ from learning import clock
 from learning.engine.plan import plan_round
 from learning.errors import Busy
 from learning.models import JudgeCall, Round, Workspace
-from learning.selectors.facts import snapshot, window_events
+from learning.selectors.facts import new_events, new_sessions, snapshot, window_events
 from learning.services.audits import audit_write
 from learning.services.batches import Batch, mentor_inbox_is_clear
 from learning.services.capture import capture_ask, capture_waiting
@@ -42,10 +42,10 @@ def round_due(workspace: Workspace) -> bool:
 def thresholds_met(workspace: Workspace) -> bool:
     workspace.refresh_from_db()
     limits = workspace.profile.thresholds
-    new = workspace.events.filter(processed=False)
+    new = new_events(workspace)
     return (
         workspace.round_wanted
-        or workspace.sessions.filter(counted=False).count() >= limits.due_sessions
+        or new_sessions(workspace).count() >= limits.due_sessions
         or new.exclude(src="mentor").count() >= limits.due_events
         or new.filter(standing=True).exclude(src="mentor").exclude(type="approval").exists()
         or new.filter(note__icontains="rule-conflict").exists()
@@ -132,7 +132,8 @@ def _learn(round_: Round, asker: Asker) -> None:
         workspace.questions.filter(status="pending").update(status="outdated")
     with files_held():
         asker.tell(Words("Reading messages", "正在读取消息"))
-        messages_expire(workspace)
+        if not clock.is_replaying():
+            messages_expire(workspace)
         if asker.listening:
             capture_ask(workspace, asker, most=most)
         batch = Batch.take(workspace, limited=round_.trigger in ("due", "replay"), teaching=round_.trigger == "mentor")
@@ -175,13 +176,13 @@ def _close(round_: Round, batch: Batch, plan: Plan, judge_failure: str) -> None:
     workspace = round_.workspace
     workspace.cursor = batch.events.order_by("pk").values_list("key", flat=True).last() or workspace.cursor
     batch.events.update(processed=True, round=round_)
-    workspace.sessions.filter(counted=False).update(counted=True)
+    new_sessions(workspace).update(counted=True)
     workspace.questions.filter(status="outdated", asked_at__lt=clock.now() - timedelta(days=1), answer=None).delete()
     workspace.round_count += 1
     workspace.last_round_at = clock.now()
     # Only a backlog that this round's limit left: events that came meanwhile wait for their threshold.
     filled = round_.events.count() >= workspace.profile.thresholds.round_events
-    workspace.round_wanted |= filled and workspace.events.filter(processed=False).exclude(src="mentor").exists()
+    workspace.round_wanted |= filled and new_events(workspace).exclude(src="mentor").exists()
     audit_write(round_, plan)
     workspace.skipped = workspace.dropped = 0
     workspace.save()

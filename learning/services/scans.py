@@ -3,12 +3,12 @@
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from learning.judges.answers import ScanAnswer
 from learning.judges.questions import scan_payload
 from learning.judges.similarity import opposes
-from learning.models import JudgeQuestion, Rule, Workspace
+from learning.models import Event, JudgeQuestion, Proposal, Rule, Workspace
 from learning.selectors.facts import active_rules, candidate_of, phrase_of
 from learning.services import records
 from learning.services.changes import LEARNER, history_add
@@ -94,7 +94,7 @@ def conflict_propose(one: Rule, other: Rule, *, forced: bool = False) -> None:
         return
     old, new = sorted((one, other), key=lambda rule: (rule.in_force_at, rule.code))
     asked = old.proposals.filter(kind="amendment", findings__keeps=new.code)
-    if asked.filter(status__in=("open",) if forced else ("open", "deferred")).exists():
+    if asked.filter(status="open").exists() or (not forced and _still_deferred(asked, [old, new])):
         return
     records.proposal_open(
         old.workspace,
@@ -108,10 +108,18 @@ def conflict_propose(one: Rule, other: Rule, *, forced: bool = False) -> None:
     )
 
 
+def _still_deferred(asked: QuerySet[Proposal], rules: list[Rule]) -> bool:
+    deferred = asked.filter(status="deferred").order_by("decided_at").last()
+    if deferred is None:
+        return False
+    return not Event.objects.filter(rules__in=rules, round__finished_at__gt=deferred.decided_at).exists()
+
+
 def _norm_conflict_propose(rule: Rule, norm: str) -> None:
     put_already = Q(rule=rule) | Q(result=rule)
     earlier = rule.workspace.proposals.filter(put_already, kind="norm-conflict").exclude(status="closed")
-    if earlier.filter(Q(status="open") | Q(findings__norm_conflict=norm)).exists():
+    settled = Q(status="open") | Q(status="adopted", findings__norm_conflict=norm)
+    if earlier.filter(settled).exists() or _still_deferred(earlier, [rule]):
         return
     records.proposal_open(
         rule.workspace,

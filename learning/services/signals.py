@@ -1,6 +1,7 @@
 """Trial signals: one row for each rule and session, whoever reports it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from learning import clock
@@ -11,7 +12,7 @@ from learning.models import Rule, Session, Signal
 from learning.services.changes import locked
 
 NOTE_CHARACTERS = 300
-SESSION_CHARACTERS = 300
+SESSION_CHARACTERS = 400  # as in a ledger
 
 
 def signal_record(
@@ -64,11 +65,13 @@ def was_given(rule: Rule, session: Session) -> bool | None:
 
 def signals_from_events(rule: Rule, events: Iterable[Evidence], *, named: bool = False) -> None:
     """Events that asked for what the rule says, or `named` it. They concern this rule and no other."""
+    if clock.is_replaying():
+        return
     profile = rule.workspace.profile
     about_latest_period = any(marker in f"{rule.norm} {rule.text}" for marker in profile.period_markers)
     for event in events:
         session = rule.workspace.sessions.filter(key=event.session).first()
-        if not session or event.src == "mentor" or event.day < rule.in_force_at.astimezone().date():
+        if not session or event.src == "mentor":
             continue
         given = was_given(rule, session)
         if given is None:
@@ -76,10 +79,12 @@ def signals_from_events(rule: Rule, events: Iterable[Evidence], *, named: bool =
         scenes = rule.conditions.get("scenes")
         if not given or (scenes and event.scene and event.scene not in scenes):
             continue
-        if event.type == "redirect" and rule.rule_kind != "de-emphasis":
-            signal_record(rule, session=event.session, source="event", ignored=True, at=event.at)
-        elif not about_latest_period or _output_lacked(rule, event):
-            signal_record(rule, session=event.session, source="event", recurrence=True, at=event.at)
+        ignored = event.type == "redirect" and rule.rule_kind != "de-emphasis"
+        if ignored or not about_latest_period or _output_lacked(rule, event):
+            with suppress(Refused):  # one odd event must not fail its round
+                signal_record(
+                    rule, session=event.session, source="event", recurrence=not ignored, ignored=ignored, at=event.at
+                )
 
 
 def _preamble_loaded(rule: Rule, event: Evidence) -> bool:

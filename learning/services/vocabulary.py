@@ -14,12 +14,14 @@ PHRASE_CHARACTERS = 200
 
 
 def intents_for(workspace: Workspace, phrases: Collection[str], *, provisional: bool = False) -> dict[str, Intent]:
+    merged = {alias: intent for intent in workspace.intents.exclude(aliases=[]) for alias in intent.aliases}
+    phrases = [phrase for phrase in phrases if phrase not in merged]
     new = [Intent(workspace=workspace, phrase=phrase, provisional=provisional) for phrase in phrases]
     Intent.objects.bulk_create(new, ignore_conflicts=True)
     intents = workspace.intents.filter(phrase__in=phrases)
     if not provisional:
         intents.filter(provisional=True).update(provisional=False)
-    return {intent.phrase: intent for intent in intents}
+    return merged | {intent.phrase: intent for intent in intents}
 
 
 def intent_for(workspace: Workspace, phrase: str) -> Intent:
@@ -51,7 +53,12 @@ def intents_merge(into: Intent, others: Iterable[Intent]) -> None:
     others = [other for other in others if other != into]
     for model in (Event, Rule, Proposal, Veto):
         model.objects.filter(intent__in=others).update(intent=into)
-    Intent.objects.filter(pk__in=[other.pk for other in others]).delete()
+    merged = Intent.objects.filter(pk__in=[other.pk for other in others])
+    into.refresh_from_db()
+    # A provisional phrase is one of the person's sentences, which no writer will give as an intent.
+    into.aliases += [name for other in merged.filter(provisional=False) for name in (other.phrase, *other.aliases)]
+    into.save(update_fields=["aliases"])
+    merged.delete()
 
 
 def unused_phrases_drop(workspace: Workspace, among: Collection[int]) -> None:

@@ -69,6 +69,10 @@ def _tell(story: dict[str, Any]) -> None:
     for label, found in (
         ("Adopting replaces", findings.get("replaces")),
         ("Adopting retires", [offer["id"] for offer in findings.get("retire", ())]),
+        ("Rejecting revokes", [findings["keeps"]] if "keeps" in findings else []),
+        ("Already written", [findings["covered"]] if findings.get("covered") else []),
+        ("Conflicts with", [findings["norm_conflict"]] if findings.get("norm_conflict") else []),
+        ("Strength", [str(story["strength"])] if story.get("strength") else []),
         ("Outline", findings.get("outline")),
     ):
         if found:

@@ -1,3 +1,6 @@
+import pytest
+
+from learning.errors import Refused
 from learning.services.mentor import mentor_teach
 from learning.services.proposals import proposal_decide
 from learning.services.rounds import round_due
@@ -59,3 +62,19 @@ def test_a_mentor_proposal_closes_when_its_group_earns_a_rule(coding):
     learn(coding, event(5, intent="x", raw="From now on name the owner"))
     learn(coding, event(3, intent="x"), event(1, intent="x"))
     assert (coding.proposals.get().status, coding.rules.get().auto) == ("closed", True)
+
+
+def test_a_taught_item_does_not_complete_a_count(coding):
+    learn(coding, event(3, intent="x"), event(2, intent="x"), event(intent="x", src="mentor"))
+    assert (coding.proposals.get().kind, coding.rules.count()) == ("mentor", 0)
+
+
+def test_items_keep_the_order_of_the_list(coding):
+    items = [f"Ask about {topic}" for topic in TOPICS[:4]]
+    assert [proposal.text for proposal in teach(coding, *items).proposals] == items
+
+
+def test_a_misspelt_skill_is_refused(investor):
+    with pytest.raises(Refused, match="no skill deepdvie"):
+        teach(investor, "Ask about rollbacks", skill="deepdvie")
+    assert not investor.events.exists()

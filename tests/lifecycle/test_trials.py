@@ -13,7 +13,7 @@ from learning.services.rounds import round_due, rounds_run_due
 from learning.services.rules import rule_confirm, rule_revoke
 from learning.services.signals import signal_record
 from monitor.models import LoggedDecision
-from tests.builders import ScriptedJudge, event, learn, learned_rule, loaded, settled, signals
+from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded, settled, signals
 
 
 def test_a_verdict_makes_a_round_due_without_any_event(coding):
@@ -170,3 +170,18 @@ def test_six_months_with_an_agent_that_obeys_some_rules(investor):
         assert rule.signals.filter(recurrence=True).exists() != obeys[intent]
         assert rule.proposals.filter(kind="restore").count() == (0 if obeys[intent] else 1)
     assert rule_effect(rules["demand 0"]).verdict == "fewer"
+
+
+@pytest.mark.parametrize(("raw", "recurrences"), [("收入要按业务分部拆开", 0), ("毛利率要按业务分部拆开啊", 1)])
+def test_offline_a_mere_likeness_is_no_recurrence(investor, raw, recurrences):
+    said = [event(day, home="deepdive", raw="毛利率要按业务分部拆开") for day in (40, 20, 1)]
+    learn(investor, *said, judge="offline")
+    learn(investor, event(home="deepdive", raw=raw), judge="offline")
+    rule = investor.rules.get()
+    assert (trial_progress(rule).recurrences, rule.evidence.count()) == (recurrences, 3 + recurrences)
+
+
+def test_sessions_that_no_round_has_read_do_not_count_as_quiet(investor):
+    rule = learned_rule(investor, "x")
+    events_store(investor, demand("x", [-1] * 6, home="deepdive"))
+    assert rule_effect(rule).after_sessions == 0

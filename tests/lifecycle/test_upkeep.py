@@ -111,3 +111,23 @@ def test_without_a_judge_evident_opposites_never_stand_together(coding):
     learn(coding, *demand("y", raw="use spaces, not tabs"), judge="offline")
     assert rule_restore(old, actor="person").proposal.kind == "amendment"
     assert [rule.text for rule in active(coding)] == ["use spaces, not tabs"]
+
+
+def test_a_merged_phrase_stays_merged_and_so_stays_vetoed(coding):
+    learn(coding, *demand("cite", (3, 2)), event(intent="footnote"))
+    groups_merge(coding.intents.get(phrase="cite"), [coding.intents.get(phrase="footnote")], actor="person")
+    learn(coding)
+    rule_revoke(coding.rules.get(), actor="person")
+    learn(coding, *demand("footnote"))
+    assert (active(coding), coding.intents.count()) == ([], 1)
+
+
+def test_a_deferred_contradiction_returns_with_new_evidence(coding):
+    old, new = learned_rule(coding, "x"), learned_rule(coding, "y")
+    judge = scanning(contradictions=[{"a": old.code, "b": new.code, "why": "They differ."}])
+    learn(coding, judge=judge)
+    proposal_decide(coding.proposals.get(), "defer", actor="person")
+    for events, proposals in (((), 0), (demand("y", [0]), 1)):
+        for batch in (events, (), ()):
+            learn(coding, *batch, judge=judge)
+        assert coding.proposals.filter(status="open").count() == proposals

@@ -112,3 +112,14 @@ def test_the_same_correction_in_another_scene_widens_the_rule_and_is_no_recurren
     learn(investor, event(intent="x", home="deepdive", scene="外发"))
     assert "注明出处（适用条件：外发、内部场景）" in loaded(investor, rule)
     assert not rule.signals.exists()
+
+
+def test_a_targets_rule_does_not_swallow_the_same_demand_elsewhere(coding):
+    narrow = learned_rule(coding, "x", {"reach": "target"}, target="one")
+    learn(coding, *demand("x"))
+    learn(coding)
+    assert [(rule.layer, rule.evidence.count()) for rule in coding.rules.order_by("code")] == [
+        ("target", 3),
+        ("overlay", 3),
+    ]
+    assert narrow.is_active

@@ -21,7 +21,7 @@ def test_a_judge_that_crashes_or_prints_nonsense_loses_no_event(coding, program)
     setting_set("judge.command", shlex.join([sys.executable, "-c", program]))
     append(coding, *demand("x"))
     assert round_run(coding, actor="person").error
-    assert (coding.questions.get().status, coding.rules.count()) == ("pending", 0)
+    assert (coding.questions.get(kind="label").status, coding.rules.count()) == ("pending", 0)
     learn(coding)
     assert coding.rules.get().evidence.count() == 3
 
@@ -122,3 +122,13 @@ def test_a_rule_revoked_while_a_slow_judge_is_asked_stays_revoked(coding):
     assert judge.asked("draft")
     assert (coding.rules.get().status, coding.vetoes.get().lifted_at) == ("retired", None)
     assert rule.code not in loaded(coding, rule)
+
+
+def test_one_question_that_the_judge_cannot_answer_holds_up_no_other(coding):
+    learn(coding, *demand("odd", range(5)), *demand("x"), judge=ScriptedJudge({"odd": {"rule": None}}))
+    assert (coding.rules.get().text, coding.intents.get(phrase="odd").waiting_for) == ("Always x.", "judge")
+
+
+def test_declining_to_word_a_forbidden_rule_blocks_it(coding):
+    learn(coding, *demand("x"), judge=ScriptedJudge({"x": {"rule": None, "violates": "It skips tests."}}))
+    assert coding.vetoes.get().kind == "blocked"

@@ -5,11 +5,12 @@ import pytest
 
 from learning.judges.protocol import Reply
 from learning.models import Workspace
+from learning.services.intake import workspace_read
 from learning.services.replay import replay
 from learning.services.rules import rule_revoke
 from learning.services.workspaces import workspace_register
 from learning.workspace.ledger import read_event_file
-from tests.builders import ScriptedJudge, demand, event, learned_rule
+from tests.builders import ScriptedJudge, append, demand, event, learned_rule
 
 CORPUS = Path(__file__).parents[1] / "data/corpus"
 
@@ -69,3 +70,17 @@ def test_a_failing_judge_is_given_up_on(coding):
     judge = ScriptedJudge(failing=True)
     outcome = replay(coding, demand("x", range(30)), judge=judge)
     assert (len(judge.questions), coding.events.count(), outcome["judge_error"]) == (3, 30, "the judge crashed")
+
+
+def test_replaying_the_workspaces_own_ledger_does_not_see_the_future(investor):
+    events = demand("x", (80, 65, 50, 40, 20, 10), home="deepdive")
+    append(investor, *events)
+    workspace_read(investor)
+    (learned,) = replay(investor, events, judge=ScriptedJudge())["learned"]
+    assert (learned["at"][:10], learned["saved"], investor.rules.get().status) == (events[3]["ts"][:10], 2, "trial")
+
+
+def test_a_slip_in_the_year_neither_moves_the_clock_nor_completes_a_count(coding):
+    rule = learned_rule(coding)
+    outcome = replay(coding, demand("x", (0, 0, -365)), judge=ScriptedJudge())
+    assert [(row["id"], row["status"]) for row in outcome["rules"]] == [(rule.code, "trial")]
