@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from learning.agents.limits import AGENTS_MD_BYTES
+from learning.workspace.safe_files import MOST_TEXT_BYTES
 
 RULE_FILES = {"claude-code": ".claude/rules/smlearn.md", "cursor": ".cursor/rules/smlearn.mdc"}
 ENTRY_FILES = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md")
@@ -34,13 +35,16 @@ def loaded_files(agent: str, folder: Path) -> set[Path]:
     return found | {own}
 
 
-def glance(path: Path, most: int | None = None) -> str:
+def glance(path: Path, most: int = MOST_TEXT_BYTES) -> str:
     """A file's text for searching, never for writing back. Empty when there is no such file."""
-    return path.read_bytes()[:most].decode("utf-8-sig", errors="replace") if path.is_file() else ""
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        return file.read(most).decode("utf-8-sig", errors="replace")
 
 
 def loaded_text(agent: str, folder: Path) -> str:
-    most = AGENTS_MD_BYTES if agent == "codex" else None
+    most = AGENTS_MD_BYTES if agent == "codex" else MOST_TEXT_BYTES
     return "\n".join(
         glance(path, most) for path in loaded_files(agent, folder) if path.is_relative_to(folder.resolve())
     )

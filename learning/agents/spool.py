@@ -6,6 +6,7 @@ import json
 import os
 import time
 
+from learning.agents.limits import MOST_PAYLOAD_BYTES
 from learning.agents.local_files import SPOOL, own_folder, put
 
 
@@ -22,10 +23,10 @@ def spooled_files(root: str) -> list[str]:
 
 
 def spooled_record(path: str) -> object:
-    """None for a file that is not JSON, which is then reported like any other bad record."""
+    """None for a file that is not JSON or is too long, which is then reported like any other bad record."""
     with open(path, encoding="utf-8-sig") as file:
         try:
-            return json.load(file)
+            return json.loads(file.read(MOST_PAYLOAD_BYTES))
         except (ValueError, RecursionError):
             return None
 

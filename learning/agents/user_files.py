@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from learning.errors import Refused
-from learning.workspace.safe_files import inside, write_atomic
+from learning.workspace.safe_files import inside, read_text, write_atomic
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,9 @@ class Edit:
 def read_exactly(root: Path, name: str) -> str | None:
     """With its byte order mark and line ends, so that writing it back changes nothing."""
     path = inside(root, name)
-    try:
-        return path.read_bytes().decode("utf-8") if path.exists() else None
-    except UnicodeDecodeError as error:
-        raise Refused("it is not UTF-8 text", "它不是 UTF-8 文本") from error
+    if path.is_dir():
+        raise Refused("it is a folder", "它是文件夹")
+    return read_text(path, encoding="utf-8") if path.exists() else None
 
 
 def edit_of(root: Path, name: str, change: Callable[[str, str | None], str | None]) -> Edit:

@@ -15,9 +15,6 @@ from learning.services.reports import mentor_original_save
 from learning.services.rounds import round_run
 from learning.words import Words
 
-MOST_ITEMS = 200
-ITEM_CHARACTERS = 1000
-
 
 @dataclass(frozen=True)
 class Taught:
@@ -33,18 +30,11 @@ def mentor_teach(
     carried = workspace.events.filter(src="mentor", processed=False)
     if not items and not carried.exists():
         raise Refused("the list has no items", "清单里没有条目")
-    if len(items) > MOST_ITEMS:
-        raise Refused(f"a list has at most {MOST_ITEMS} items", f"清单最多 {MOST_ITEMS} 条")
-    for number, item in enumerate(items, 1):
-        if len(item) > ITEM_CHARACTERS:
-            raise Refused(
-                f"item {number} is over {ITEM_CHARACTERS} characters", f"第 {number} 条超过 {ITEM_CHARACTERS} 字"
-            )
     home, targets = _home(workspace, skill), known_targets(workspace)
     if items:
         mentor_original_save(workspace, redact(original))
     session = f"{clock.now():%m%d}{secrets.token_hex(2)}"
-    moment = clock.now().isoformat(timespec="seconds")  # the same for all, so that they keep the list's order
+    moment = clock.now().isoformat()  # the same for all, so that they keep the list's order
     for item in dict.fromkeys(items):
         fields = {"skill": home, "home": home, "type": "question", "src": "mentor", "raw": item, "disp": "deferred"}
         event_record(workspace, fields | {"ts": moment} | _named_target(item, targets), session=session, person=person)

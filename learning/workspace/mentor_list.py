@@ -10,8 +10,8 @@ from learning.errors import Refused
 from learning.workspace.markdown import cells, is_table_rule, lines_of, one_line
 
 MOST_LIST_CHARACTERS = 200_000
-MOST_ITEM_CHARACTERS = 2000
-MOST_ITEMS = 500
+MOST_ITEM_CHARACTERS = 1000
+MOST_ITEMS = 200
 _COMMAND = re.compile(r"(?i)\A\s*(?:把这些问题学进去|learn these questions)\s*[:：]?")
 _MARKER = re.compile(
     r"\s*(?:[-*+]\s+(?:\[[ xX]\]\s+)?|[•·●▪◦‣–—－]\s*|[①-⑳]\s*|[（(](?:\d{1,3}|[a-z一二三四五六七八九十])[)）]\s*"
@@ -46,11 +46,11 @@ def mentor_items(text: str, *, name: str = "") -> list[str]:
     else:
         found = _list_items(text)
     items = list(dict.fromkeys(item for item in found if re.search(r"\w", item)))
-    if len(items) > MOST_ITEMS or any(len(item) > MOST_ITEM_CHARACTERS for item in items):
-        raise Refused(
-            f"a list may have {MOST_ITEMS} items of {MOST_ITEM_CHARACTERS} characters each",
-            f"清单最多 {MOST_ITEMS} 条，每条最多 {MOST_ITEM_CHARACTERS} 个字符",
-        )
+    if len(items) > MOST_ITEMS:
+        raise Refused(f"a list has at most {MOST_ITEMS} items; split it", f"清单最多 {MOST_ITEMS} 条，请拆分")
+    for number, item in enumerate(items, 1):
+        if len(item) > (most := MOST_ITEM_CHARACTERS):
+            raise Refused(f"item {number} is over {most} characters", f"第 {number} 条超过 {most} 字")
     return items
 
 

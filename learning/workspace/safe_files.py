@@ -37,14 +37,14 @@ def file_name(name: str) -> str:
     return f"{safe.replace('.', '-')}-{hashlib.sha256(name.encode()).hexdigest()[:8]}".lstrip("-")
 
 
-def read_text(path: Path, *, most: int = MOST_TEXT_BYTES) -> str:
+def read_text(path: Path, *, most: int = MOST_TEXT_BYTES, encoding: str = "utf-8-sig") -> str:
     """The text with its line ends as they are; empty when there is no such file."""
     if not path.is_file():
         return ""
     if path.stat().st_size > most:
         raise Refused(f"{path.name} is larger than {most >> 20} MB", f"{path.name} 超过 {most >> 20} MB")
     try:
-        return path.read_bytes().decode("utf-8-sig")
+        return path.read_bytes().decode(encoding)
     except UnicodeDecodeError as error:
         raise not_utf8(path.name) from error
 

@@ -58,8 +58,8 @@ def test_a_table_whose_questions_cannot_be_told_is_refused():
 
 
 def test_an_oversized_list_is_refused():
-    with pytest.raises(Refused, match="500 items"):
-        mentor_items("\n".join(f"- Question {number}" for number in range(501)))
+    with pytest.raises(Refused, match="200 items"):
+        mentor_items("\n".join(f"- Question {number}" for number in range(201)))
 
 
 PIECES = ["\n", "\n\n", "|", "---", "- ", "  ", "# ", "### ", "1. ", ":", "**", "L-2026-01-01-01", "ID", "rule", "yes"]
