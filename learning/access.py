@@ -113,8 +113,9 @@ def _proposals(name: str) -> Q:
 
 def _events(name: str) -> Q:
     behind_rules = Rule.evidence.through.objects.filter(rule__person="").values("event")
-    behind_proposals = Proposal.evidence.through.objects.filter(proposal__person="").values("event")
-    return _own_or_teams(name) | Q(pk__in=behind_rules) | Q(pk__in=behind_proposals)
+    teams_proposals = Proposal.objects.filter(_proposals(name), person="")
+    behind_proposals = Proposal.evidence.through.objects.filter(proposal__in=teams_proposals).values("event")
+    return _own(name) | Q(pk__in=behind_rules) | Q(pk__in=behind_proposals)
 
 
 def _intents(name: str) -> Q:
@@ -128,7 +129,10 @@ def _vetoes(name: str) -> Q:
 
 def _history(name: str) -> Q:
     concerns_me = Q(rule__isnull=False) | Q(proposal__isnull=False) | Q(actor=name)
-    return concerns_me & _about_readable_rule(name) & _about_readable_proposal(name)
+    # How another person worded a rule while it was theirs alone stays theirs.
+    shared_later = History.objects.filter(rule=OuterRef("rule"), action="shared", pk__gt=OuterRef("pk"))
+    private = Q(before__has_key="text") & Q(Exists(shared_later.exclude(before__person=name)))
+    return concerns_me & ~private & _about_readable_rule(name) & _about_readable_proposal(name)
 
 
 # What is not listed (rounds, judge questions, bad lines, files) mixes everyone's words, and is for owners.

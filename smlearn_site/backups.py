@@ -2,6 +2,7 @@
 
 import sqlite3
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
@@ -16,9 +17,11 @@ from django.db.migrations.loader import MigrationLoader
 
 from learning.errors import Refused
 from learning.home import data_home
+from learning.models import Setting
 from smlearn_site.boot import from_newer_release
 from smlearn_site.row_copy import migrations_applied, rows_copy
 
+EPOCH = "restored.epoch"  # a new value makes workstations send their ledgers again
 AUTOMATIC_KEPT = 3  # of each occasion; old copies would keep text that was forgotten since
 
 
@@ -72,6 +75,7 @@ def backup_restore(path: Path) -> Path | None:
             if from_newer_release(MigrationLoader(copy)):
                 raise Refused(f"{path} was written by a newer release of SM Learn; upgrade to restore it")
             _migrate(copy)
+            Setting.objects.using(copy.alias).update_or_create(key=EPOCH, defaults={"value": uuid.uuid4().hex})
             kept = _keep(current)
             if current.vendor == "sqlite":
                 _copy_file(upgraded, Path(current.settings_dict["NAME"]))

@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import logging
+import os
 import signal
 import socket
 import subprocess
@@ -20,6 +21,7 @@ from learning.home import data_home
 from smlearn_site.boot import home_prepare
 
 LOOPBACK = "127.0.0.1"
+RUNNING = "running"
 THREADS = 8
 MOST_REQUEST_BYTES = 256 * 1024 * 1024  # above the largest upload that a page takes, which says so itself
 RESTART_SECONDS = 5
@@ -48,6 +50,27 @@ def sole_launcher(advice: str = "") -> Iterator[Path]:
     finally:
         link_file.unlink(missing_ok=True)
         lock.release()
+
+
+@contextmanager
+def marked_running() -> Iterator[None]:
+    """Any number of web and worker processes share a data folder, so each holds a lock of its own."""
+    mark = data_home() / RUNNING / f"{socket.gethostname()}-{os.getpid()}.lock"
+    mark.parent.mkdir(mode=0o700, exist_ok=True)
+    try:
+        with FileLock(mark):
+            yield
+    finally:
+        mark.unlink(missing_ok=True)
+
+
+def require_none_running() -> None:
+    for mark in (data_home() / RUNNING).glob("*.lock"):
+        try:
+            FileLock(mark).acquire(timeout=0).lock.release()
+        except Timeout:
+            raise Refused(f"a web or worker process is running ({mark.stem}); stop it first") from None
+        mark.unlink(missing_ok=True)
 
 
 def listen(host: str, port: int) -> socket.socket:

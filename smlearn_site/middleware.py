@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
 
@@ -17,6 +18,15 @@ class ContentSecurityPolicy(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
+
+
+class NoNulCharacters(MiddlewareMixin):
+    """PostgreSQL cannot even compare with one."""
+
+    def process_view(self, request: HttpRequest, view: Callable[..., Any], *_: Any) -> None:
+        forms = [request.GET] if hasattr(view, "token_role") else [request.GET, request.POST]
+        if "\0" in request.path or any("\0" in text for form in forms for _, texts in form.lists() for text in texts):
+            raise BadRequest("the request holds a NUL character")
 
 
 class BearerToken(MiddlewareMixin):

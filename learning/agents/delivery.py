@@ -10,7 +10,7 @@ from learning.agents.instructions import block_lines
 from learning.agents.limits import AGENTS_MD_BYTES, RULE_FILE_BYTES
 from learning.agents.listing import Item, listed, take_fitting, without_room
 from learning.agents.loading import ENTRY_FILES, RULE_FILES, codex_file, glance, loaded_files, loaded_text
-from learning.agents.local_files import write_briefing
+from learning.agents.local_files import read_briefing, write_briefing
 from learning.agents.spool import revokes_waiting
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.engine.facts import ACTIVE, KnownRule
@@ -33,6 +33,7 @@ def deliver(
     profile: Profile,
     rules: Sequence[KnownRule],
     *,
+    stopped: Collection[str] = (),
     tuning: Sequence[str] = (),
     summaries: Mapping[str, str] | None = None,
     answers: Mapping[str, str] | None = None,
@@ -45,7 +46,10 @@ def deliver(
     briefing = {
         "language": profile.language,
         "harness": harness_runs(root, profile, agents),
+        "targets_are_branches": profile.session_as_target,
+        "carriers": carriers(root, agents),
         "rules": items,
+        "stopped": sorted(stopped),
         "tuning": list(tuning),
         "summaries": [[key, text] for key, text in (summaries or {}).items()],
         "answers": dict(answers or {}),
@@ -123,7 +127,10 @@ def block_edits(
         return None if theirs == CURSOR_FRONT_MATTER else theirs
 
     changes = {(root / name).resolve(): (name, filled) for name in carriers(root, agents)}
-    stale = [name for name in (*ENTRY_FILES, *RULE_FILES.values()) if BEGIN in glance(root / name)]
+    # A block in any other entry file came with a colleague's commit, and is theirs.
+    written = {*read_briefing(str(root)).get("carriers", ()), *carriers(root, connected_agents(root))}
+    ours = [*(name for name in ENTRY_FILES if name in written), *RULE_FILES.values()]
+    stale = [name for name in ours if BEGIN in glance(root / name)]
     edits, problems = [], []
     for name, change in ({(root / name).resolve(): (name, emptied) for name in stale} | changes).values():
         try:

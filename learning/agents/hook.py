@@ -59,13 +59,13 @@ def handle(call: Call, home: str) -> dict[str, object]:
 
 
 def _act(call: Call, root: str, folder: str, home: str) -> tuple[str, list[str]]:
+    briefing = read_briefing(root)
     record: dict[str, object] = {
         "kind": call.kind,
         "session": call.session,
         "agent": call.agent,
-        "target": branch_of(folder)[:MOST_NAME_CHARACTERS],
+        "target": branch_of(folder)[:MOST_NAME_CHARACTERS] if briefing.get("targets_are_branches", True) else "",
     }
-    briefing = read_briefing(root)
     context = ""
     notices = take_notices(root) if call.can_be_told else []
     if call.kind == "start":
@@ -76,7 +76,8 @@ def _act(call: Call, root: str, folder: str, home: str) -> tuple[str, list[str]]
     elif call.kind == "message":
         # Cut generously first: redaction takes time, and a cut through a secret could hide it from the patterns.
         typed = typed_text(call.text)[: 2 * MOST_MESSAGE_CHARACTERS]
-        if phrase := parse_phrase(typed):
+        # A note is an event, and with the harness those are its postamble's to record.
+        if (phrase := parse_phrase(typed)) and not (phrase[0] == "note" and briefing.get("harness")):
             from learning.agents.typed_commands import obey
 
             context, said = obey(call, phrase, root, home, briefing, record)

@@ -8,6 +8,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from learning.agents import settings_files as files
+from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.delivery import block_edits
 from learning.agents.loading import RULE_FILES
@@ -125,6 +126,10 @@ def _plan_git_exclude(plan: Plan, *, add: list[str] | None = None, remove: list[
             plan.edits.append(edit_of(plan.root, GIT_EXCLUDE, changed))
         except Refused as refusal:
             plan.warnings.append(refusal.words)
+    elif add and checkout_top(str(plan.root)):  # git's own folder is outside the workspace, where we never write
+        names = ", ".join(add)
+        advice = f"these are for this machine only; have git ignore them: {names}"
+        plan.warnings.append(Words(advice, f"这些文件只适用于本机，请让 git 忽略它们：{names}"))
 
 
 def _plan_blocks(plan: Plan, agents: set[str], *, strict: bool) -> None:

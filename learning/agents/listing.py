@@ -28,7 +28,7 @@ def listed(items: Sequence[Item], language: str) -> list[str]:
 
 def revoked_words(codes: Sequence[str]) -> Words:
     names = ", ".join(codes)
-    return Words(f"The user has revoked {names}.", f"用户已撤销 {names}。")
+    return Words(f"No longer in force, so not to be followed: {names}.", f"以下规则已不再生效，请勿遵循：{names}。")
 
 
 def take_fitting(items: Sequence[Item], fits: Callable[[list[Item]], bool]) -> tuple[list[Item], list[Item]]:

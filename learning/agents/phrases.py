@@ -7,12 +7,12 @@ DECISIONS = ("adopt", "reject", "defer")
 MOST_IDS = 20
 
 _WHOLE = {
-    "learned": ("看看学了什么", "show what you learned", "show what you have learned", "what have you learned"),
+    "learned": ("看看学了什么", "show what you learned", "show what you have learned"),
     "proposals": ("看提案", "show proposals", "show the proposals"),
     "watch": ("看观察池", "show watch pool", "show the watch pool"),
     "learn": ("归纳提问", "学习一下我的问法", "跑 sm-learn", "跑sm-learn", "run sm-learn", "learn from my questions"),
     "rebuild": ("重建 learned-rules", "重建learned-rules", "rebuild learned-rules"),
-    "note": ("把这条记下来", "note this down", "remember this"),
+    "note": ("把这条记下来", "note this down"),
 }
 _BEFORE_TEXT = {
     "teach": ("把这些问题学进去", "learn these questions"),

@@ -11,13 +11,13 @@ from learning.errors import Refused
 
 Name = Annotated[str, StringConstraints(max_length=MOST_NAME_CHARACTERS, pattern=r"^[^\x00]*$")]
 RuleIds = Annotated[list[Name], Field(max_length=MOST_RULE_IDS)]
-YEAR_3000 = 32_503_680_000
+YEAR_1972, YEAR_2199 = 63_072_000, 7_226_582_400  # within the years that an event may have
 
 
 class Record(BaseModel):
     v: Literal[1] = 1
     kind: Literal["start", "message", "turn", "end", "command"]
-    at: float = Field(ge=0, lt=YEAR_3000)  # seconds since 1970
+    at: float = Field(ge=YEAR_1972, lt=YEAR_2199)  # seconds since 1970
     session: Name = Field(min_length=1)
     agent: Name = ""
     target: Name = ""

@@ -42,8 +42,11 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
         )
         notices.append(overflow.in_language(language))
     lines = listed(told, language)
-    if briefing["harness"] and (revoked := revokes_waiting(root)):  # the pack's files may still hold them
-        lines.append(revoked_words(sorted(revoked)).in_language(language))
+    revoked = revokes_waiting(root)
+    # An old branch's AGENTS.md may still hold them, and so may the pack's files until the next render.
+    lingering = {code for code in (*briefing.get("stopped", ()), *revoked) if f"[{code}]" in loaded}
+    if lingering := lingering | (revoked if briefing["harness"] else set()):
+        lines.append(revoked_words(sorted(lingering)[-MOST_NAMED_IDS:]).in_language(language))
     return "\n".join(lines), notices
 
 

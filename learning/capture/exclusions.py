@@ -2,17 +2,13 @@
 
 import re
 
+from learning.agents.phrases import parse_phrase
+
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)|![\w./]|\$ |\$[a-z][\w-]+(?:\s|$)")
 _SHELL_LINE = re.compile(
     r"(?:git (?:status|diff|log|add|commit|push|pull|checkout|switch|stash|fetch)|(?:npm|pnpm|yarn|uv|cargo|pip) "
     r"(?:run|test|install|build|sync|add)|ls|cd|pwd|pytest|smlearn)(?: [\w./:=@\"'-]+)?(?: -[\w=-]+)*",
     re.ASCII,
-)
-_CHAT_PHRASE = re.compile(
-    r"(?:撤销|恢复|revoke|restore) ?L-[\d-]+|看看学了什么|看提案|看观察池"
-    r"|归纳提问|学习一下我的问法|跑 ?sm-learn|重建 ?learned-rules"
-    r"|(?:把这些问题学进去|把这条记下来|learn these questions|remember this one)[\s\S]*",
-    re.IGNORECASE,
 )
 _ANOTHER_AGENT = re.compile(
     r"\W{0,3}[\[【](?:sm-)?(?:supervisor|监工|督导|subagent|agent|system|auto)[^\]】\n]{0,30}[\]】]", re.I
@@ -49,7 +45,7 @@ def is_excluded(text: str) -> bool:
     text = text.strip()
     if _COMMAND.match(text) or _ANOTHER_AGENT.match(text) or _SHELL_LINE.fullmatch(text):
         return True
-    if _CHAT_PHRASE.fullmatch(text.rstrip("。.!！")):
+    if parse_phrase(text):
         return True
     words = re.findall(r"[^\W\d_]+", _FILLER_ZH.sub(" ", _PLACEHOLDERS.sub(" ", own_words(text)).lower()))
     return _FILLER_EN.issuperset(words)

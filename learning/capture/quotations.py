@@ -14,6 +14,7 @@ _KEY_LETTERS = 8
 _LONG_PREFIX = 60  # so much of a sentence's beginning is a quotation even without an ellipsis
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _LETTER = re.compile(r"[^\W_]")
+_WITHIN_WORD = re.compile(r"(?<=[A-Za-z0-9])(?<!\\[nrt])(?<!\\u[0-9a-f]{4})[A-Za-z0-9]")
 _STRUCTURE = frozenset(("id", "ids", "kind", "status", "gate", "layer", "events", "retire_reason"))
 
 
@@ -58,7 +59,7 @@ class Quotations:
         places = [letter.start() for letter in _LETTER.finditer(text)]
         at = 0
         while at < len(letters):
-            length = self._longest_at(at, letters, text, places)
+            length = 0 if _WITHIN_WORD.match(text, places[at]) else self._longest_at(at, letters, text, places)
             if length:
                 start = places[at]
                 yield start - (text[start - 1 : start + 1] == "\\u"), places[at + length - 1] + 1
@@ -71,6 +72,6 @@ class Quotations:
                 shared = len(os.path.commonprefix([sentence, letters[at : at + len(sentence)]]))  # noqa: RUF071
                 after = places[at + shared - 1] + 1
                 is_cut = shared >= _LONG_PREFIX or "…" in text[after : after + 3]
-                if shared == len(sentence) or is_cut:
+                if is_cut or (shared == len(sentence) and not _WITHIN_WORD.match(text, after)):
                     longest = max(longest, shared)
         return longest

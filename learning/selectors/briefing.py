@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from learning.engine.disclosure import disclosed
 from learning.engine.facts import ACTIVE
-from learning.models import Workspace
+from learning.models import Round, Workspace
 from learning.words import Words
 from learning.workspace.markdown import as_text
 
@@ -29,6 +30,12 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
     }
 
 
+def _without_rules(round_: Round, language: str) -> list[str]:
+    """The round's summary, less the lines that spell out rules: those still in force are listed beside it."""
+    lines = Words.from_json(round_.summary).in_language(language).splitlines()
+    return [line for line in lines if not line.lstrip().startswith("L-") and not line.endswith((":", "："))]
+
+
 def standing_answers(workspace: Workspace, language: str, *, person: str = "") -> dict[str, str]:
     """A team member is told only of what is everyone's or their own."""
 
@@ -45,16 +52,18 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
     if person:
         rules, proposals = rules.filter(person__in=("", person)), proposals.filter(person__in=("", person))
         watched = watched.filter(pk__in=workspace.events.filter(person=person).values("intent"))
+    in_force = [f"- {rule.code} [{rule.status}] {as_text(rule.text)}" for rule in rules[:MOST_ANSWER_LINES]]
+    last_round = None if person else workspace.rounds.filter(status="done").order_by("pk").last()
     return {
         "learned": answer(
-            (f"- {rule.code} [{rule.status}] {as_text(rule.text)}" for rule in rules[:MOST_ANSWER_LINES]),
+            [*in_force, *_without_rules(last_round, language)] if last_round else in_force,
             rules.count(),
             Words("Rules in force", "生效中的规则"),
             "rules",
         ),
         "proposals": answer(
             (
-                f"- {one.code} [{one.kind}] {as_text(one.text)} — {said(one.reason)}"
+                f"- {one.code} [{one.kind}] {said(disclosed(one.text, one.findings).as_json())} — {said(one.reason)}"
                 for one in proposals[:MOST_ANSWER_LINES]
             ),
             proposals.count(),

@@ -88,6 +88,12 @@ def admit(source: Rule | Proposal, findings: Mapping[str, Any], *, actor: str) -
     rules_evict(evicted, actor=actor)
     rule = _restore(restored, source.text, actor) if restored else _start(source, code, support, actor)
     _tidy_after(rule, findings, actor)
+    if gone := [other.code for other in (*replaced, *evicted)]:
+        en, zh = (
+            f"{rule.code} is in force, in place of {', '.join(gone)}.",
+            f"{rule.code} 已生效，取代 {'、'.join(gone)}。",
+        )
+        return Outcome(Words(en, zh), rule=rule)
     return Outcome(Words(f"{rule.code} is in force.", f"{rule.code} 已生效。"), rule=rule)
 
 

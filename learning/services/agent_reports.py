@@ -6,10 +6,12 @@ from datetime import timedelta
 from learning import clock
 from learning.agents.grounding import is_grounded, sentences_around
 from learning.capture.redact import redact
+from learning.engine.facts import GENERAL_HOME
 from learning.models import Event, JudgeQuestion, Message, Rule, Workspace
 from learning.services.changes import history_add, locked
 from learning.services.events import event_record
 from learning.services.questions import question_answer
+from learning.services.skills import skill_known
 from learning.services.vouching import AGENT, REPORTED
 from learning.words import Words
 
@@ -29,6 +31,7 @@ def current_session(workspace: Workspace, *, otherwise: str) -> str:
 
 def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: str) -> Event:
     """Words that a hook saw typed take the place of the screen's guess at them. Any others are marked as hearsay."""
+    fields = {**fields, "skill": skill_known(workspace, fields["skill"]) or GENERAL_HOME}
     with locked(workspace):
         recent = workspace.messages.filter(at__gte=clock.now() - RECENT, historical=False).exclude(state="excluded")
         for message in recent.order_by("-at")[:MOST_MESSAGES]:

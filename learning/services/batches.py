@@ -19,7 +19,10 @@ class Batch:
         limits = workspace.profile.thresholds
         new = new_events(workspace).order_by("pk")
         room = limits.mentor_items if teaching or mentor_inbox_is_clear(workspace) else 0
-        carried = tuple(new.filter(src="mentor").values_list("pk", flat=True)[room:])
+        items = list(new.filter(src="mentor").values_list("pk", "person"))
+        # On a team, whoever is teaching now does not wait behind a colleague's long list.
+        due = [pk for pk, person in items if not teaching or person == items[-1][1]][:room]
+        carried = tuple(pk for pk, _ in items if pk not in due)
         taken = new.exclude(pk__in=carried)
         last = (taken[: limits.round_events] if limited else taken).aggregate(last=Max("pk"))["last"]
         return cls(workspace, last or 0, carried)

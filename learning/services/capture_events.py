@@ -12,6 +12,7 @@ from learning.capture.quota import within_quota
 from learning.capture.screen import Finding
 from learning.engine.facts import NO_HOME
 from learning.models import Event, Message, Workspace
+from learning.services.skills import skill_known
 
 NEAR_A_WATCHED_GROUP = 0.4
 WATCHED_SENTENCES = 200
@@ -37,7 +38,7 @@ def findings_store(workspace: Workspace, found: Sequence[Found], *, screened: bo
     for (historical, person), batch in by_origin.items():
         events_store(
             workspace,
-            [_ledger_fields(*each) for each in batch],
+            [_ledger_fields(workspace, *each) for each in batch],
             historical=historical,
             person=person,
             screened=screened,
@@ -51,14 +52,14 @@ def findings_store(workspace: Workspace, found: Sequence[Found], *, screened: bo
     return kept
 
 
-def _ledger_fields(key: str, message: Message, finding: Finding) -> dict[str, Any]:
+def _ledger_fields(workspace: Workspace, key: str, message: Message, finding: Finding) -> dict[str, Any]:
     fields = {
         "v": 1,
         "id": key,
         "ts": message.at.astimezone().isoformat(timespec="seconds"),
         "session": message.session,
         "skill": NO_HOME,  # a message does not tell which skill was running
-        "home": finding.home,
+        "home": skill_known(workspace, finding.home),
         "target": message.target,
         "section": finding.section,
         "type": finding.type,

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from learning.agents.phrases import DECISIONS, LOOKS, parse_phrase
 from learning.agents.records import Record
+from learning.engine.disclosure import disclosed
 from learning.errors import Refused
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.briefing import standing_answers
@@ -98,11 +99,14 @@ def _restore(rule: Rule, speaker: Speaker) -> Words:
 
 def _teach(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:
     taught = mentor_teach(workspace, mentor_items(text), original=text, actor=speaker.actor, person=speaker.person)
-    said = [Words(f"{one.code} {one.text}", f"{one.code} {one.text}") for one in taught.proposals] + list(taught.notes)
-    if taught.proposals:
-        count, codes = len(taught.proposals), " ".join(proposal.code for proposal in taught.proposals)
+    said = [disclosed(f"{one.code} [{one.kind}] {one.text}", one.findings) for one in taught.proposals] + taught.notes
+    if taught.plain:
+        count, codes = len(taught.plain), " ".join(proposal.code for proposal in taught.plain)
         said.append(
-            Words(f'To confirm all {count}, type "adopt {codes}".', f"确认全部 {count} 条，请输入“采纳 {codes}”。")
+            Words(
+                f'To confirm the {count} without a conflict, type "adopt {codes}".',
+                f"确认其中无冲突的 {count} 条，请输入“采纳 {codes}”。",
+            )
         )
     return said
 

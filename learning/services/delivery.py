@@ -24,6 +24,7 @@ def rules_deliver(workspace: Workspace) -> Delivered:
         Path(workspace.root),
         workspace.profile,
         [known_rule(rule) for rule in workspace.rules.filter(status__in=ACTIVE)],
+        stopped=list(workspace.rules.exclude(status__in=ACTIVE).values_list("code", flat=True)),
         tuning=tuning_lines(language=workspace.profile.language),
         summaries=recent_summaries(workspace),
         answers=standing_answers(workspace, workspace.profile.language),

@@ -40,6 +40,10 @@ def _judge() -> Check:
     judge = judge_state()
     if judge.paused:
         return Check("fail", f"the judge is paused after repeated failures: {judge.error}")
+    if judge.error and not judge.configured:
+        return Check("fail", f"the judge's settings cannot be used: {judge.error}")
     if not judge.configured:
         return Check("warn", "no judge is set up, so typed messages can only become suggestions; see `smlearn config`")
-    return Check("ok", f"the judge is {judge.name}")
+    if judge.error:
+        return Check("warn", f"the judge's last call failed: {judge.error}")
+    return Check("ok", f"the judge is {judge.name}" + ("" if judge.calls else "; it has not been asked yet"))

@@ -126,12 +126,13 @@ def _unknown(workspace: Workspace, batch: list[Event]) -> list[tuple[str, Event]
         return f"{event.key}~{event.digest[:8]}"
 
     known = workspace.events.filter(key__in=[key for event in batch for key in (event.key, spare(event))])
-    rows = list(known.values_list("key", "digest", "forgotten"))
-    digests = {key: digest for key, digest, _ in rows}
-    forgotten = {key for key, _, erased in rows if erased}  # its line in the ledger was blanked, so it differs
+    rows = list(known.values_list("key", "digest", "at", "forgotten"))
+    digests = {key: digest for key, digest, _, _ in rows}
+    # Its line in the ledger was blanked, so only the time tells it from another event with that id.
+    forgotten = {(key.partition("~")[0], at) for key, _, at, erased in rows if erased}
     new = []
     for event in batch:
-        if digests.get(event.key) == event.digest or spare(event) in digests or event.key in forgotten:
+        if digests.get(event.key) == event.digest or spare(event) in digests or (event.key, event.at) in forgotten:
             continue
         key = spare(event) if event.key in digests else event.key
         digests[key] = event.digest

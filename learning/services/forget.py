@@ -14,7 +14,13 @@ from learning.capture.redact import redact
 from learning.models import Event, Message, Signal, Workspace
 from learning.services.changes import changing, history_add, locked
 from learning.services.forget_files import copies_blank, ledgers_blank
-from learning.services.forget_records import questions_withdraw, quotations_erase, vocabulary_clear, wordings_replace
+from learning.services.forget_records import (
+    Reach,
+    questions_withdraw,
+    quotations_erase,
+    vocabulary_clear,
+    wordings_replace,
+)
 from learning.services.intake import workspace_read
 from learning.services.round_lock import round_lock
 from learning.services.workspace_files import files_locked
@@ -55,6 +61,8 @@ def _forget(
         with locked(workspace):
             events.update(forgotten=True, processed=True)
         forgotten = list(events.all())
+        people = {event.person for event in forgotten} | set(messages.values_list("person", flat=True))
+        reach = Reach(workspace, people, None if everything else [event.pk for event in forgotten])
         said = [text for event in forgotten for text in (event.raw, event.norm)]
         if not everything:
             said += messages.values_list("text", flat=True)
@@ -72,16 +80,16 @@ def _forget(
             else:
                 keys |= _messages_erase(workspace, forgotten, list(messages.all()))
             events.update(raw="", norm="", note="", task="", given_intent="", standing=False, intent=None)
-            notes = wordings_replace(workspace, quotations, actor=actor)
+            notes = wordings_replace(reach, quotations, actor=actor)
             questions_withdraw(workspace, quotations, keys)
             vocabulary_clear(workspace, quotations, keys)
-            quotations_erase(workspace, quotations)
-            workspace.backtests.all().delete()
+            quotations_erase(reach, quotations)
+            reach.said(workspace.backtests.all()).delete()
             reason = Words("The stored text was erased on request.", "已按要求抹除存储的文字。")
             after = {"events": "all" if everything else sorted(keys)}
             history_add(workspace, "forgotten", actor=actor, reason=reason, after=after)
         _copies_blank(workspace, quotations, everything)  # rendering backs up a file that it does not know
-    return [*notes, *_still_held(workspace, holders), *_free_space_wipe(), OUT_OF_REACH]
+    return [*notes, *_still_held(reach, holders), *_free_space_wipe(), OUT_OF_REACH]
 
 
 def _scratch_copies_drop(workspace: Workspace) -> None:
@@ -135,9 +143,11 @@ def _conversations_erase(workspace: Workspace) -> None:
             records.filter(pk=pk).update(imported={name: each for name, each in imported.items() if name != "raw"})
 
 
-def _still_held(workspace: Workspace, holders: Sequence[str]) -> list[Words]:
-    notes = []
-    if holders:
+def _still_held(reach: Reach, holders: Sequence[str]) -> list[Words]:
+    workspace, notes = reach.workspace, []
+    # Naming a colleague's event would tell what they said.
+    own = set(reach.said(workspace.events.all()).values_list("key", flat=True)) if holders else set()
+    if holders := [key for key in holders if key in own]:
         ids = ", ".join(holders[:NAMED_COPIES]) + (", …" if len(holders) > NAMED_COPIES else "")
         notes.append(
             Words(

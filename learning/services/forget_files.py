@@ -14,7 +14,11 @@ from learning.workspace.ledger import ledger_files
 from learning.workspace.safe_files import inside
 
 _COPIES_OF_WORDS = (".learning/spool", ".learning/agents/notices", ".learning/proposals", ".learning/mentor-imports")
-_QUOTING = (*_COPIES_OF_WORDS, BACKUPS, ".learning/archive", ".learning/trial-log.md", ".learning/learn-state.json")
+_QUOTING = (
+    *_COPIES_OF_WORDS,
+    BACKUPS,
+    *(f".learning/{name}" for name in ("archive", "skills", "trial-log.md", "learn-state.json")),
+)
 
 
 def ledgers_blank(workspace: Workspace, events: Sequence[Event], *, everything: bool) -> list[str]:

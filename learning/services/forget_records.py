@@ -1,15 +1,16 @@
 """The part of forgetting that is done in the records which quote a sentence. Called inside a change."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from learning.capture.quotations import FORGOTTEN, Quotations
 from learning.engine.constraints import violated
 from learning.errors import Refused
-from learning.models import Event, JudgeCall, Proposal, Rule, Signal, Veto, Workspace
+from learning.models import JudgeCall, Proposal, Rule, Signal, Veto, Workspace
 from learning.services.records import proposal_end
 from learning.services.rules import rule_edit, rule_revoke
 from learning.services.vocabulary import PHRASE_CHARACTERS, unused_phrases_drop
@@ -19,10 +20,30 @@ SAYS_THE_SAME = 0.4  # the similarity at which the offline judge groups two sent
 _WHY = Words("Its wording was a sentence that is now forgotten.", "它的措辞是一句已被抹除的原话。")
 
 
-def wordings_replace(workspace: Workspace, quotations: Quotations, *, actor: str) -> list[Words]:
+@dataclass(frozen=True)
+class Reach:
+    """Whose words these are. Another person, or a rule with other evidence, may use the same ones by chance."""
+
+    workspace: Workspace
+    people: Collection[str]
+    events: Collection[int] | None  # None when the whole workspace is forgotten
+
+    def said(self, rows: QuerySet[Any]) -> QuerySet[Any]:
+        return rows if self.events is None else rows.filter(person__in=self.people)
+
+    def worded(self, records: QuerySet[Any]) -> QuerySet[Any]:
+        if self.events is None:
+            return records
+        backed = Q(evidence__in=self.events)
+        if records.model is not Rule:
+            backed |= Q(rule__evidence__in=self.events)
+        return records.filter(pk__in=records.filter(backed).values("pk"))
+
+
+def wordings_replace(reach: Reach, quotations: Quotations, *, actor: str) -> list[Words]:
     """A rule worded in the forgotten sentence takes a like one from its evidence, and without one it ends."""
-    notes = []
-    for rule in workspace.rules.order_by("code"):
+    workspace, notes = reach.workspace, []
+    for rule in reach.worded(workspace.rules.order_by("code")):
         if not quotations.occur_in(rule.text):
             continue
         text = _reworded(rule, quotations)
@@ -32,7 +53,9 @@ def wordings_replace(workspace: Workspace, quotations: Quotations, *, actor: str
             workspace.rules.filter(pk=rule.pk).update(text=text)
         if not text:
             workspace.rules.filter(pk=rule.pk).update(restore_offered=True)  # there is nothing left to offer
-    for proposal in workspace.proposals.filter(status__in=("open", "queued", "deferred")).order_by("code"):
+    for proposal in reach.worded(
+        workspace.proposals.filter(status__in=("open", "queued", "deferred")).order_by("code")
+    ):
         if not quotations.occur_in(proposal.text):
             continue
         # A queued one was adopted in its old words, which the new ones may not match.
@@ -41,7 +64,7 @@ def wordings_replace(workspace: Workspace, quotations: Quotations, *, actor: str
         else:
             proposal_end(proposal, "closed", actor=actor, reason=_WHY)
             notes.append(Words(f"{proposal.code} is closed. {_WHY.en}", f"{proposal.code} 已关闭。{_WHY.zh}"))
-    for veto in workspace.vetoes.all():
+    for veto in reach.worded(workspace.vetoes.all()):
         if quotations.occur_in(veto.text) and (text := _reworded(veto, quotations)):
             workspace.vetoes.filter(pk=veto.pk).update(text=text)
     return notes
@@ -88,19 +111,22 @@ def questions_withdraw(workspace: Workspace, quotations: Quotations, keys: Colle
     workspace.questions.filter(pk__in=withdrawn).delete()
 
 
-def quotations_erase(workspace: Workspace, quotations: Quotations) -> None:
-    worded = ("text", "norm", "conditions", "gates", "imported")
+def quotations_erase(reach: Reach, quotations: Quotations) -> None:
+    workspace, rules = reach.workspace, reach.worded(reach.workspace.rules.all())
     places: list[tuple[QuerySet[Any], Sequence[str]]] = [
-        (workspace.rules.all(), worded),
-        (workspace.proposals.all(), (*worded, "reason", "findings")),
-        (workspace.vetoes.all(), ("text", "gates", "imported", "reason")),
+        (rules, ("text", "norm", "conditions")),
+        (workspace.rules.all(), ("gates", "imported")),
+        (reach.worded(workspace.proposals.all()), ("text", "norm", "conditions")),
+        (workspace.proposals.all(), ("gates", "imported", "reason", "findings")),
+        (reach.worded(workspace.vetoes.all()), ("text",)),
+        (workspace.vetoes.all(), ("gates", "imported", "reason")),
         (workspace.intents.all(), ("draft", "lack", "fingerprint")),
-        (workspace.history.all(), ("reason", "before", "after")),
+        (workspace.history.filter(Q(rule=None) | Q(rule__in=rules)), ("reason", "before", "after")),
         (workspace.rounds.all(), ("audit", "summary", "error")),
         (workspace.bad_lines.all(), ("text", "cause")),
-        (workspace.sessions.exclude(output=""), ("output",)),
-        (workspace.messages.exclude(state="erased"), ("text", "context")),
-        (Event.objects.filter(workspace=workspace).exclude(note="", given_intent=""), ("note", "given_intent")),
+        (reach.said(workspace.sessions.exclude(output="")), ("output",)),
+        (reach.said(workspace.messages.exclude(state="erased")), ("text", "context")),
+        (reach.said(workspace.events.exclude(note="", given_intent="")), ("note", "given_intent")),
         (Signal.objects.filter(rule__workspace=workspace).exclude(note=""), ("note",)),
         (JudgeCall.objects.exclude(error=""), ("error",)),
         (LogEntry.objects.all(), ("object_repr",)),

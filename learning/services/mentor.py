@@ -13,6 +13,7 @@ from learning.services.events import event_record
 from learning.services.norms import known_targets
 from learning.services.reports import mentor_original_save
 from learning.services.rounds import round_run
+from learning.services.skills import skill_known
 from learning.words import Words
 
 
@@ -22,15 +23,22 @@ class Taught:
     notes: list[Words]  # on the items that did not become a proposal
     carried: int
 
+    @property
+    def plain(self) -> list[Proposal]:
+        """Those that may be confirmed all at once, since they conflict with nothing."""
+        return [one for one in self.proposals if one.kind == "mentor" and not one.findings.get("replaces")]
+
 
 def mentor_teach(
     workspace: Workspace, items: list[str], *, original: str, actor: str, skill: str = "", person: str = ""
 ) -> Taught:
     """Without items it takes up those that an earlier import carried over."""
-    carried = workspace.events.filter(src="mentor", processed=False)
+    carried = workspace.events.filter(src="mentor", processed=False, person=person)
     if not items and not carried.exists():
         raise Refused("the list has no items", "清单里没有条目")
-    home, targets = _home(workspace, skill), known_targets(workspace)
+    if not (home := skill_known(workspace, skill or GENERAL_HOME)):
+        raise Refused(f"there is no skill {skill} in this workspace", f"本工作区没有 skill {skill}")
+    targets = known_targets(workspace)
     if items:
         mentor_original_save(workspace, redact(original))
     session = f"{clock.now():%m%d}{secrets.token_hex(2)}"
@@ -41,25 +49,12 @@ def mentor_teach(
     workspace.sessions.filter(key=session).delete()  # a list is no conversation
 
     round_ = round_run(workspace, trigger="mentor", actor=actor)
-    taken = round_.events.filter(src="mentor")
+    taken = round_.events.filter(src="mentor", person=person)
     proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
     notes = [_note(event, round_) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
     if round_.error:
         notes.insert(0, Words(f"The judge failed: {round_.error}", f"评审模型出错：{round_.error}"))
     return Taught(proposals, notes, carried.count())
-
-
-def _home(workspace: Workspace, skill: str) -> str:
-    """A slip in the name would make an overlay that no skill loads."""
-    home = workspace.profile.skill_name(skill or GENERAL_HOME)
-    own = (
-        [path.parent.name.casefold() for path in workspace.path.glob("user-skills/*/SKILL.md")]
-        if workspace.path
-        else []
-    )
-    if home not in (GENERAL_HOME, *workspace.profile.skills, *own):
-        raise Refused(f"there is no skill {skill} in this workspace", f"本工作区没有 skill {skill}")
-    return home
 
 
 def _named_target(item: str, targets: list[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from learning.agents.foreign_records import foreign_records_drop
 from learning.agents.limits import SESSION_OUTPUT_CHARACTERS
 from learning.agents.local_files import SPOOL, leave_notice, own_folder
 from learning.agents.records import Record, parse_record
@@ -39,8 +40,8 @@ def spool_read(workspace: Workspace) -> list[Words]:
 
 
 def _drain(workspace: Workspace) -> list[Words]:
+    warnings = foreign_records_drop(Path(workspace.root))
     paths = spooled_files(workspace.root)
-    warnings: list[Words] = []
     for first in range(0, len(paths), BATCH):
         batch = paths[first : first + BATCH]
         warnings += spool_apply(workspace, [spooled_record(path) for path in batch])

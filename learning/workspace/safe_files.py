@@ -43,10 +43,14 @@ def read_text(path: Path, *, most: int = MOST_TEXT_BYTES, encoding: str = "utf-8
         return ""
     if path.stat().st_size > most:
         raise Refused(f"{path.name} is larger than {most >> 20} MB", f"{path.name} 超过 {most >> 20} MB")
+    return decoded(path.read_bytes(), path.name, encoding)
+
+
+def decoded(content: bytes, name: str, encoding: str = "utf-8-sig") -> str:
     try:
-        return path.read_bytes().decode(encoding)
+        return content.decode(encoding)
     except UnicodeDecodeError as error:
-        raise not_utf8(path.name) from error
+        raise not_utf8(name) from error
 
 
 def not_utf8(name: str) -> Refused:

@@ -32,10 +32,12 @@ def _save(file: Path | None) -> None:
 def _restore(file: Path) -> None:
     start_django()  # no more than that: the database may be damaged
     from smlearn_site.backups import backup_restore
-    from smlearn_site.launcher import sole_launcher
+    from smlearn_site.launcher import require_none_running, sole_launcher
 
     with sole_launcher(advice="stop it before restoring"):
+        require_none_running()
         kept = backup_restore(file)
     say(f"Restored {file}.")
     if kept:
         warn(f"The database that it replaced is kept in {kept}.")
+    warn("Accounts, roles and tokens are as they were at the backup; end again any that you have ended since.")

@@ -7,7 +7,7 @@ import click
 
 from learning.errors import Refused
 from smlearn_site.boot import boot
-from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table
+from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
 
 if TYPE_CHECKING:
     from learning.models import Workspace
@@ -77,7 +77,9 @@ def unset(folder: Path, key: str) -> None:
 
 def _store(folder: Path, key: str, value: str) -> None:
     workspace = _workspace(folder, key)
-    from learning.services.settings import setting_set
+    from learning.services.settings import setting_get, setting_set
 
     setting_set(key, value, ws=workspace)
     say(f"{key} = {value}" if value.strip() else f"{key} is unset")
+    if value.strip() and key in ("judge.preset", "judge.url") and (model := setting_get("judge.model")):
+        warn(f"It will be asked for the model {model}; judge.model changes that.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from learning.errors import Refused
+from learning.workspace.safe_files import decoded
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import in_workspace, json_option, say, say_json, warn
 
@@ -44,7 +45,7 @@ def answer(workspace: "Workspace", code: str, file: BinaryIO) -> None:
     content = file.read(ANSWER_BYTES + 1)
     if len(content) > ANSWER_BYTES:
         raise Refused(f"an answer has at most {ANSWER_BYTES:,} bytes")
-    question_answer(question, content.decode("utf-8-sig"), actor="command line")
+    question_answer(question, decoded(content, "the answer"), actor="command line")
     say(f"{question.code} is answered. `smlearn judge pending` shows what comes next.")
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from learning.engine.disclosure import disclosed
 from smlearn_site.cli.common import in_workspace, json_option, say_json, say_table
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ def _where(item: Item) -> str:
     return item["target"] or (item["home"] if item["layer"] == "overlay" else "global")
 
 
+def _proposed(item: Item) -> str:
+    return disclosed(item["text"] or item["reason"], item["findings"]).en
+
+
 rules = _list_command(
     "rules",
     "List rules of every status.",
@@ -49,7 +54,7 @@ proposals = _list_command(
     "proposals",
     "List open proposals, strongest first. `smlearn why ID` shows the evidence.",
     ("Proposal", "Kind", "Where", "Events", "Text"),
-    lambda row: (row["id"], row["kind"], _where(row), len(row["events"]), row["text"] or row["reason"]),
+    lambda row: (row["id"], row["kind"], _where(row), len(row["events"]), _proposed(row)),
     "Nothing awaits your decision.",
 )
 watch = _list_command(
@@ -76,7 +81,7 @@ events = _list_command(
 messages = _list_command(
     "messages",
     "List what was typed, redacted, before capture.",
-    ("When", "State", "Text"),
-    lambda message: (message["ts"][:16], message["state"], message["text"]),
+    ("Message", "When", "State", "Text"),
+    lambda message: (message["id"], message["ts"][:16], message["state"], message["text"]),
     "No messages yet.",
 )

@@ -54,7 +54,7 @@ def web(host: str, port: int) -> None:
     boot()
     _log_to(sys.stdout, logging.INFO)
     launcher.check_exposure(host)
-    with launcher.listen(host, port) as listener:
+    with launcher.marked_running(), launcher.listen(host, port) as listener:
         logging.getLogger(__name__).info("listening on %s", launcher.address_of(listener))
         launcher.serve_pages(listener)
 
@@ -68,7 +68,8 @@ def worker(processes: int, attached: bool) -> None:
     from smlearn_site.worker import work
 
     _log_to(sys.stdout, logging.WARNING if attached else logging.INFO)
-    work(processes=processes, until_stdin_ends=attached)
+    with launcher.marked_running():
+        work(processes=processes, until_stdin_ends=attached)
 
 
 def _demo_prepare() -> None:

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from learning.engine.disclosure import disclosed
 from learning.errors import Refused
+from learning.workspace.safe_files import decoded
 from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_words
 
 if TYPE_CHECKING:
@@ -29,10 +31,11 @@ def teach(workspace: "Workspace", file: Path | None, skill: str, yes: bool, carr
     text = "" if carried else _list_text(file)
     items = mentor_items(text, name=file.name if file else "") if text else []
     taught = mentor_teach(workspace, items, original=text, actor="person", skill=skill)
-    plain = [proposal for proposal in taught.proposals if proposal.kind == "mentor"]
+    plain = taught.plain
     if not as_json:
         for proposal in taught.proposals:
-            say(f"{proposal.code} [{proposal.kind}, {proposal.place_name or proposal.layer}] {proposal.text}")
+            line = f"{proposal.code} [{proposal.kind}, {proposal.place_name or proposal.layer}] {proposal.text}"
+            say_words(workspace, disclosed(line, proposal.findings))
         for note in taught.notes:
             say_words(workspace, note)
     outcomes = [_decide(proposal, "adopt") for proposal in plain] if yes else []
@@ -55,10 +58,7 @@ def _list_text(file: Path | None) -> str:
         content = source.read(LIST_BYTES + 1)
     if len(content) > LIST_BYTES:
         raise Refused(f"a list has at most {LIST_BYTES:,} bytes")
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise Refused("the list is not UTF-8; save it as UTF-8 and try again") from error
+    return decoded(content, "the list")
 
 
 def _confirm(proposals: list["Proposal"]) -> list[str]:

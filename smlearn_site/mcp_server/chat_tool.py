@@ -8,8 +8,8 @@ from mcp.server.mcpserver import Context, Elicit, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
-from learning.agents.checkout import branch_of
 from learning.agents.phrases import DECISIONS, LOOKS, parse_phrase
+from learning.engine.disclosure import disclosed
 from learning.errors import Refused
 from learning.workspace.markdown import one_line
 from smlearn_site.mcp_server.place import Place
@@ -61,7 +61,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             from learning.services.vouching import AGENT
 
             actor = CONFIRMED if confirmed else AGENT
-            speaker = Speaker(actor, place.session(workspace), target=branch_of(str(place.folder)))
+            speaker = Speaker(actor, place.session(workspace), target=place.target(workspace))
             said = phrase_run(workspace, phrase, speaker)
             return "\n".join(words.in_language(workspace.profile.language) for words in said)
 
@@ -84,7 +84,10 @@ def _shown(place: Place, name: str, argument: str) -> str:
             lines = [f"{code}: {rule_get(workspace, code).text}" for code in argument.split()]
         elif name in DECISIONS:
             proposals = [proposal_get(workspace, code) for code in argument.split()]
-            lines = [f"{one.code} [{one.kind}]: {one.text} {one.reason.get('en', '')}" for one in proposals]
+            lines = [
+                f"{one.code} [{one.kind}]: {disclosed(one.text, one.findings).en} {one.reason.get('en', '')}"
+                for one in proposals
+            ]
         else:
             lines = argument.splitlines() or ["your previous message"]
         return "\n".join(map(one_line, lines))

@@ -36,7 +36,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             from learning.services.vouching import REPORTED
 
             fields = {"raw": quotation, "type": type, "skill": skill, "section": section, "intent": intent}
-            fields["target"] = target or (branch_of(str(place.folder)) if workspace.profile.session_as_target else "")
+            fields["target"] = target or place.target(workspace)
             fields |= {"sub": sub if type == "correction" else "", "apr": apr if type == "approval" else ""}
             event = event_report(workspace, fields, session=place.session(workspace))
             return {"id": event.key, "raw": event.raw, "seen_typed": event.note != REPORTED}

@@ -12,6 +12,7 @@ from django.apps import apps
 from django.db import DatabaseError, connections
 from mcp.server.mcpserver.exceptions import ToolError
 
+from learning.agents.checkout import branch_of
 from learning.agents.hook import registered_root
 from learning.agents.launch import is_workstation
 from learning.errors import Refused
@@ -66,6 +67,9 @@ class Place:
             workspace = workspace_find(self.folder)
             workspace_read(workspace)
             yield workspace
+
+    def target(self, workspace: "Workspace") -> str:
+        return branch_of(str(self.folder)) if workspace.profile.session_as_target else ""
 
     def session(self, workspace: "Workspace") -> str:
         from learning.services.agent_reports import current_session

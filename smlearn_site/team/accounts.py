@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from learning.access import LOCAL_USER, ROLES
 from learning.errors import Refused
@@ -11,6 +12,7 @@ from learning.models import Workspace
 from learning.profiles import load_profile
 from learning.services.changes import LEARNER, history_add, locked
 from learning.words import Words
+from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_site.team.models import Membership, SignInAttempt
 
 RESERVED_NAMES = (LOCAL_USER, LEARNER, "agent")  # the history gives these to actors without an account
@@ -82,7 +84,7 @@ def workspace_host(workspace: Workspace, *, actor: str) -> None:
     with locked(workspace):
         before = {"root": workspace.root}
         Workspace.objects.filter(pk=workspace.pk).update(root="", paused=False, options={}, render_error="")
-        workspace.read_marks.all().delete()
+        workspace.read_marks.exclude(path=TRIAL_LOG).delete()  # which tells the rows that are counted already
         workspace.rendered_files.all().delete()
         reason = Words("Its folder was let go, to serve a team.", "已脱离本地目录，改为团队工作区。")
         history_add(workspace, "hosted", actor=actor, reason=reason, before=before)
@@ -106,6 +108,8 @@ def role_set(workspace: Workspace, user: User, role: str | None, *, actor: str) 
         held.delete()
         if role:
             Membership.objects.create(workspace=workspace, user=user, role=role)
+        else:
+            workspace.tokens.filter(user=user, revoked_at=None).update(revoked_at=timezone.now())
         reason = Words(f"The role of {user} is now {role or 'none'}.", f"{user} 的角色改为 {role or '无'}。")
         history_add(workspace, "role-set", actor=actor, reason=reason, before={"role": before}, after={"role": role})
 

@@ -6,11 +6,13 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 
 from learning import access, clock
-from learning.models import Rule, Workspace
+from learning.engine.disclosure import disclosed
+from learning.models import Rule, Setting, Workspace
 from learning.selectors.facts import known_rule
 from learning.words import Words
 from learning.workspace.render import as_text
 from monitor.services import tuning_lines
+from smlearn_site.backups import EPOCH
 from smlearn_site.team.protocol import Briefing, SharedRule
 
 NEWS_AGE = timedelta(days=14)
@@ -35,6 +37,7 @@ def briefing_for(user: User, workspace: Workspace) -> Briefing:
             "summaries": {key: words.in_language(language) for key, words in _news(rules)},
             "answers": _answers(user, workspace, active),
             "tuning": tuning_lines(workspace.uid, language=language),
+            "epoch": Setting.objects.filter(key=EPOCH).values_list("value", flat=True).first() or "",
         }
     )
 
@@ -76,7 +79,10 @@ def _answers(user: User, workspace: Workspace, active: Sequence[Rule]) -> dict[s
         return Words.from_json(stored).in_language(language)
 
     rule_lines = [f"{rule.code} ({rule.status}) {rule.text}" for rule in active[::-1][:MOST_LISTED]]
-    proposal_lines = [f"{one.code} ({one.kind}) {one.text} — {said(one.reason)}" for one in proposals[:MOST_LISTED]]
+    proposal_lines = [
+        f"{one.code} ({one.kind}) {disclosed(one.text, one.findings).in_language(language)} — {said(one.reason)}"
+        for one in proposals[:MOST_LISTED]
+    ]
     group_lines = [f"{group.phrase} — {said(group.lack)}" for group in watched[:MOST_LISTED]]
     return {
         "learned": listing(Words("Rules in force", "生效中的规则"), len(active), rule_lines),

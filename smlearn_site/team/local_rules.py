@@ -41,7 +41,7 @@ def rules_write(root: Path, briefing: Briefing, *, written_before: Collection[st
     if not (log := inside(root, TRIAL_LOG)).exists():
         write_atomic(log, "\n".join([*NEW_LOG[profile.language], ""]))
     spoken = briefing.model_dump(include={"tuning", "summaries", "answers"})
-    return faults + deliver(root, profile, rules, **spoken).problems
+    return faults + deliver(root, profile, rules, stopped=briefing.stopped, **spoken).problems
 
 
 def rules_set_aside(root: Path, profile_name: str) -> set[str]:

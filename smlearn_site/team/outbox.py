@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 
 from pydantic import BaseModel
 
-from learning.agents.limits import MOST_MESSAGE_CHARACTERS
+from learning.agents.foreign_records import foreign_records_drop
+from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS
 from learning.agents.records import parse_record
 from learning.agents.spool import spooled_files, spooled_record
 from learning.capture.detector import redact_fully
@@ -24,7 +25,7 @@ from learning.workspace.trial_log import TRIAL_LOG, TrialRow, read_trial_log
 from smlearn_site.team.client import Client
 from smlearn_site.team.protocol import MOST_ITEMS
 
-_FREE_TEXT = ("raw", "norm", "note", "intent", "section", "task")
+_FREE_TEXT = ("raw", "norm", "note", "intent", "section", "task", "target", "scene")
 
 
 class Mark(BaseModel):
@@ -38,6 +39,7 @@ class Progress(BaseModel):
     ledgers: dict[str, Mark] = {}
     trial_rows: set[str] = set()
     rule_ids: set[str] = set()  # whose lines this workstation wrote
+    epoch: str = ""
 
 
 class Outbox:
@@ -53,11 +55,17 @@ class Outbox:
             self._send_ledger(path)
         self._send_trial_log()
 
+    def withhold(self) -> None:
+        """What a viewer types is not kept for the day on which they may send."""
+        for path in spooled_files(str(self.root)):
+            Path(path).unlink(missing_ok=True)
+
     def _upload(self, kind: str, items: list[dict[str, Any]]) -> None:
         self.told += self.client.upload(kind, items)
         self.sent += len(items)
 
     def _send_spool(self) -> None:
+        self.told += foreign_records_drop(self.root)
         waiting = spooled_files(str(self.root))
         while paths := waiting[:MOST_ITEMS]:
             del waiting[:MOST_ITEMS]
@@ -104,7 +112,10 @@ class Outbox:
 
 def redacted_record(fields: object) -> dict[str, Any]:
     record = parse_record(fields)
-    return record.model_dump() | {"text": redact_fully(record.text)[:MOST_MESSAGE_CHARACTERS]}
+    return record.model_dump() | {
+        "text": redact_fully(record.text)[:MOST_MESSAGE_CHARACTERS],
+        "target": redact_fully(record.target)[:MOST_NAME_CHARACTERS],
+    }
 
 
 def _redacted_event(event: dict[str, Any]) -> dict[str, Any]:

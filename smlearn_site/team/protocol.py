@@ -76,6 +76,7 @@ class Briefing(BaseModel):
     summaries: dict[Name, Text]
     answers: dict[Name, Text]
     tuning: list[Text]
+    epoch: Name = ""  # changes when the server is restored from a backup, which may lack what was sent
 
 
 def fault_of(error: ValidationError) -> str:

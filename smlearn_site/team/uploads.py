@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, time
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -17,6 +18,7 @@ from learning.services.signals import signal_record
 from learning.services.spool import spool_apply
 from learning.words import Words
 from learning.workspace.ledger import parse_event
+from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_site.team.commands import command_obey
 from smlearn_site.team.protocol import SignalReport, Upload, fault_of
 
@@ -41,6 +43,11 @@ class _Sender:
         self.user, self.person, self.workspace = user, user.username, workspace
         self.rules = {rule.code: rule for rule in workspace.rules.filter(person__in=("", self.person))}
         self.told: list[Words] = []
+
+    @cached_property
+    def counted_before_hosting(self) -> set[str]:
+        mark = self.workspace.read_marks.filter(path=TRIAL_LOG).first()
+        return set(mark.fingerprint.split()) if mark else set()
 
     def own(self, name: str) -> str:
         """Machines choose their ids alone, so two people may use the same one."""
@@ -88,7 +95,7 @@ class _Sender:
         rule = self.rules.get(report.rule)
         if rule is None:
             raise Refused(f"there is no rule {report.rule}", f"没有规则 {report.rule}")
-        if rule.is_active:
+        if rule.is_active and report.key not in self.counted_before_hosting:
             signal_record(
                 rule,
                 session=self._session_of(report, rule),

@@ -63,7 +63,7 @@ def link(folder: Path, url: str, token: str) -> dict[str, str]:
     uid = read_marker(root)["id"] if same else uuid.uuid4().hex
     keep_from_git(root, ".learning")
     if not same:
-        _progress_save(root, Progress(rule_ids=rules_set_aside(root, briefing.profile)))
+        _progress_save(root, Progress(rule_ids=rules_set_aside(root, briefing.profile), epoch=briefing.epoch))
     _link_save(uid, server, token, briefing)
     write_atomic(inside(root, TEAM), json.dumps({"server": server, "name": briefing.name}) + "\n")
     write_atomic(
@@ -112,16 +112,16 @@ def chat(root: Path, text: str, session: str) -> str:
 def _exchange(root: Path, linked: Link, client: Client) -> Synced:
     progress = _progress(root)
     outbox = Outbox(root, load_profile(linked.profile), client, progress)
-    unsent: Exception | None = None
     try:
-        try:
-            if linked.may_send:
-                outbox.send()
-        except (Refused, OSError) as error:
-            unsent = error  # a revoke must still arrive when, say, the ledger cannot be read
+        unsent = _attempt(outbox) if linked.may_send else None
         briefing = client.briefing()
         if briefing.workspace != linked.workspace:
             raise Refused(f"the token now belongs to another workspace on {linked.server}; connect again")
+        if briefing.role == "viewer":
+            outbox.withhold()
+        elif briefing.epoch != progress.epoch:
+            progress.epoch, progress.ledgers, progress.trial_rows = briefing.epoch, {}, set()
+            unsent = _attempt(outbox)
         _link_save(read_marker(root)["id"], linked.server, linked.token, briefing)
         progress.rule_ids.update(rule.id for rule in briefing.rules)
         _progress_save(root, progress)  # before the lines are written, so that none is ever left without an owner
@@ -133,6 +133,15 @@ def _exchange(root: Path, linked: Link, client: Client) -> Synced:
     if unsent and briefing.role != "viewer":
         raise unsent
     return Synced(briefing, outbox.sent, outbox.told)
+
+
+def _attempt(outbox: Outbox) -> Exception | None:
+    """Returns what stopped the sending: a revoke must still arrive when, say, the ledger cannot be read."""
+    try:
+        outbox.send()
+    except (Refused, OSError) as error:
+        return error
+    return None
 
 
 @contextmanager

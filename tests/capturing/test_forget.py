@@ -18,6 +18,7 @@ from learning.services.messages import messages_store
 from learning.services.pending import questions_pending
 from learning.services.round_lock import round_lock
 from learning.services.rounds import round_run
+from learning.services.rules import rule_edit
 from learning.services.scratch import scratch_copy
 from learning.services.workspaces import workspace_register
 from tests.capturing.samples import API_KEY, judged, on_three_days, places_holding, typed, user_line, write_lines
@@ -240,3 +241,18 @@ def test_blanking_keeps_every_files_length(tmp_path_factory, before, middle, aft
     blank_quotations(path, Quotations([sentence]))
     assert len(path.read_bytes()) == len(content)
     assert b"zebra" not in path.read_bytes()
+
+
+def test_a_rule_that_uses_the_same_words_on_other_evidence_is_left_alone(learned):
+    rule = learned.rules.get()
+    rule_edit(rule, text="Write tests first, then the summary.", actor="person")
+    ledger(learned, [event(4, "write tests", intent="tests")], ".learning/archive/question-ledger-202601.jsonl")
+    event_forget(learned.events.get(key="s4.1"), actor="person")
+    rule.refresh_from_db()
+    assert (rule.status, rule.text) == ("trial", "Write tests first, then the summary.")
+
+
+def test_a_quotation_neither_begins_nor_ends_within_a_word():
+    erased = Quotations(["use tabs"]).erased
+    assert erased("refuse tabs, or use tabstops") == "refuse tabs, or use tabstops"
+    assert erased("请use tabs吧\\nuse tabs") == "请[forgotten]吧\\n[forgotten]"

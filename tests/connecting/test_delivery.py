@@ -69,7 +69,7 @@ def test_codex_gets_its_block_in_the_file_that_hides_agents_md(coding, folder, c
 
 def test_a_file_that_is_not_utf8_is_left_alone_and_the_hook_delivers(coding, folder, command, fire):
     (folder / "AGENTS.md").write_bytes("我们的".encode("gbk"))
-    assert "AGENTS.md is left untouched: it is not UTF-8" in command("connect", "codex")
+    assert "AGENTS.md is left untouched: AGENTS.md is not UTF-8" in command("connect", "codex")
     add_rule(coding, 1, "Use uv.")
     assert (folder / "AGENTS.md").read_bytes() == "我们的".encode("gbk")
     assert "Use uv." in context_of(fire("SessionStart", "codex"))

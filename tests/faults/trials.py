@@ -35,7 +35,7 @@ def archiving(site):
 
 
 def revoking(site):
-    return ["revoke", min(site.active_rules())]
+    return ["revoke", next(code for code, text in site.active_rules().items() if text == DEMANDS[1])]
 
 
 WORKS = {work.__name__: work for work in (importing, learning, rendering, archiving, revoking)}

@@ -17,7 +17,7 @@ def upload(client, content, **options):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_pages_open_with_nothing_logged(admin_client, page):
-    assert admin_client.get(f"/monitor/{page}?budget=nan&binning=x&page=x&domain=%00").status_code == 200
+    assert admin_client.get(f"/monitor/{page}?budget=nan&binning=x&page=x&domain=%01").status_code == 200
 
 
 def test_the_number_of_queries_does_not_grow_with_the_log(admin_client):

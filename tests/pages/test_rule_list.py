@@ -14,7 +14,7 @@ from tests.pages.furniture import CHANGELOG, CHINESE, REVOKED, url
         ({"q": "%"}, set()),
         ({"status": "active"}, {CHANGELOG, CHINESE}),
         ({"status": "retired"}, {REVOKED}),
-        ({"status": "nonsense", "q": "\0"}, {CHANGELOG, CHINESE, REVOKED}),
+        ({"status": "nonsense", "q": " "}, {CHANGELOG, CHINESE, REVOKED}),
     ],
 )
 def test_the_list_and_its_export_follow_the_search_and_filters(client, furnished, query, found):

@@ -11,7 +11,7 @@ import pytest
 from learning.errors import Refused
 from learning.workspace.ledger import append_events
 from smlearn_site.backups import backup_restore, backup_save
-from smlearn_site.launcher import sole_launcher
+from smlearn_site.launcher import marked_running, sole_launcher
 from tests.serving.processes import DATABASE_URL, empty_postgresql
 from tests.teams.desk import DATES, PNPM, thrice
 
@@ -96,3 +96,10 @@ def test_an_installation_moves_to_postgresql_and_back(smlearn, learned, folder, 
         append_events(folder, thrice(DATES))
         smlearn("learn")  # new rows get new ids
         assert len(json.loads(smlearn("rules", "--json").stdout)) == 2
+
+
+def test_a_restore_is_refused_while_a_web_or_worker_process_runs(smlearn):
+    saved = smlearn("backup").stdout.strip()
+    with marked_running():
+        assert "stop it first" in smlearn("backup", "--restore", saved, check=False).stderr
+    smlearn("backup", "--restore", saved)

@@ -73,7 +73,7 @@ class Desk:
         return self.workspace.rules.get(intent__phrase=text)
 
     def command(self, name, command, text=""):
-        record = {"kind": "command", "at": next(_numbers), "session": "chat", "command": command, "text": text}
+        record = {"kind": "command", "at": 1.7e9 + next(_numbers), "session": "chat", "command": command, "text": text}
         return " ".join(words["en"] for words in self.upload(name, records=[record]).json()["told"])
 
 

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import reverse
 
 from learning.errors import Refused
-from smlearn_site.cli import team
+from smlearn_site.cli import cli, team
 from smlearn_site.team import accounts
 from smlearn_site.team.models import Token
 from tests.teams.desk import PASSWORD
@@ -17,7 +17,9 @@ from tests.teams.desk import PASSWORD
 @pytest.fixture
 def run(db, monkeypatch):
     monkeypatch.setattr(team, "boot", lambda: None)  # the test database is up already
-    return lambda *words, typed="": CliRunner().invoke(team.team, words, input=typed, catch_exceptions=False).stdout
+    return lambda *words, typed="": (
+        CliRunner().invoke(cli, ["team", *words], input=typed, catch_exceptions=False).stdout
+    )
 
 
 def test_the_commands_set_up_a_team(run):

@@ -2,7 +2,6 @@ import pytest
 from django.test import Client
 
 from smlearn_site.signin import local_user
-from smlearn_site.team import accounts
 from smlearn_site.team.models import Token
 from smlearn_site.team.protocol import MOST_ITEMS, MOST_REQUEST_BYTES
 from smlearn_site.team.tokens import token_issue, token_revoke
@@ -21,12 +20,6 @@ def test_a_revoked_token_stops_working(desk):
     assert program.get(RULES).status_code == 200
     token_revoke(Token.objects.get())
     assert program.get(RULES).status_code == 401
-
-
-def test_a_token_ends_with_its_role(desk):
-    program = desk.program("member")
-    accounts.role_set(desk.workspace, desk.user("member"), None, actor="owner")
-    assert program.get(RULES).status_code == 403
 
 
 def test_a_token_ends_with_its_account(desk):

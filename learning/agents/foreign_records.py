@@ -1,0 +1,20 @@
+"""A spooled record speaks for the person, so one that came with a pull must not be read."""
+
+from pathlib import Path
+
+from learning.agents.spool import spooled_files
+from learning.words import Words
+from learning.workspace.git_files import tracked_files
+
+
+def foreign_records_drop(root: Path) -> list[Words]:
+    """They are removed, since hooks look into the spool without asking git. Git still has them."""
+    waiting = set(map(Path, spooled_files(str(root))))
+    foreign = waiting.intersection(waiting and (tracked_files(root, ".learning/spool") or ()))
+    for path in foreign:
+        path.unlink(missing_ok=True)
+    removed = Words(
+        f"git tracks {len(foreign)} of the files in .learning/spool, so no hook of yours wrote them; removed unread",
+        f".learning/spool 中有 {len(foreign)} 个文件被 git 跟踪，并非你的钩子所写；已删除且未读取",
+    )
+    return [removed] if foreign else []

@@ -1,0 +1,12 @@
+"""A proposal in one line. No list may hide that adopting it ends another rule."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from learning.words import Words
+
+
+def disclosed(text: str, findings: Mapping[str, Any]) -> Words:
+    if not (codes := findings.get("replaces")):
+        return Words(text, text)
+    return Words(f"{text} (replaces {', '.join(codes)})", f"{text}（将取代 {'、'.join(codes)}）")
