@@ -1,0 +1,89 @@
+"""Writes tests/data/releases/VERSION.zip: what this release stores, which every later one must open.
+
+It holds the database as SQL, a workspace of each profile, the monitor's patterns, and what the lists printed.
+"""
+
+import json
+import os
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import zipfile
+from contextlib import closing
+from importlib.metadata import version
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+RELEASES = ROOT / "tests/data/releases"
+DEMO = ROOT / "smlearn_site/demo"
+LEDGERS = {"coding": "engineer", "investor": "analyst"}
+LISTS = ("rules", "proposals", "vetoes", "events", "watch")
+ELSEWHERE = "/moved"  # stands for the temporary folder
+RECORDED_JUDGE = """
+import json, pathlib, sys
+from smlearn_site.demo.judge import RecordedJudge
+print(json.dumps(RecordedJudge(pathlib.Path(sys.argv[1])).ask(json.load(sys.stdin)).answer))
+"""
+
+
+def smlearn(base: Path, *words: object, folder: str = "", typed: str = "") -> str:
+    environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+    environment |= {"SMLEARN_HOME": str(base / "data"), "TZ": "UTC"}
+    command = [sys.executable, "-P", "-m", "smlearn_site", *map(str, words)]
+    options = {"cwd": base / folder, "env": environment, "input": typed, "encoding": "utf-8"}
+    return subprocess.run(command, stdout=subprocess.PIPE, check=True, **options).stdout
+
+
+def lists_of(base: Path, folder: str) -> dict[str, list[dict[str, object]]]:
+    return {name: json.loads(smlearn(base, name, "--json", folder=folder)) for name in LISTS}
+
+
+def use_workspace(base: Path, profile: str) -> None:
+    (base / profile).mkdir()
+    smlearn(base, "init", "--profile", profile, folder=profile)
+    judge = [sys.executable, "-c", RECORDED_JUDGE, str(DEMO / f"{LEDGERS[profile]}.answers.json")]
+    smlearn(base, "config", "set", "judge.command", shlex.join(judge))
+    smlearn(base, "replay", DEMO / f"{LEDGERS[profile]}.jsonl", folder=profile)
+    smlearn(base, "config", "unset", "judge.command")
+    first, second, *_ = (rule["id"] for rule in lists_of(base, profile)["rules"] if rule["status"] == "trial")
+    smlearn(base, "revoke", first, folder=profile)
+    smlearn(base, "signal", second, "--session", "later", "--satisfied", folder=profile)
+    smlearn(base, "teach", folder=profile, typed="- State the unit beside every figure\n")
+
+
+def use_monitor_and_team(base: Path) -> None:
+    for _ in range(3):
+        decision = smlearn(base, "monitor", "--json", '{"confidence": 0.9, "uncertainty": 0.7, "domain": "sql"}')
+        smlearn(base, "monitor", "--outcome", json.loads(decision)["id"], "--wrong")
+    smlearn(base, "team", "workspace", "add", "desk", "--profile", "coding")
+    smlearn(base, "team", "user", "add", "owner", typed=f"{os.urandom(12).hex()}\n" * 2)
+    smlearn(base, "team", "role", "owner", "desk", "owner")
+    smlearn(base, "team", "token", "add", "owner", "desk")
+
+
+def main() -> None:
+    RELEASES.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        base = Path(scratch).resolve()
+        for profile in LEDGERS:
+            use_workspace(base, profile)
+        use_monitor_and_team(base)
+        listed = {profile: lists_of(base, profile) for profile in LEDGERS}
+        with closing(sqlite3.connect(base / "data/smlearn.sqlite3")) as database:
+            dump = "\n".join(database.iterdump())
+        for path in (base, ROOT, Path(sys.executable).parent):
+            dump = dump.replace(str(path), ELSEWHERE)
+        shutil.copy(base / "data/learned_patterns.json", base)
+        shutil.rmtree(base / "data")
+        with zipfile.ZipFile(RELEASES / f"{version('smlearn')}.zip", "x", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("database.sql", dump)
+            archive.writestr("lists.json", json.dumps(listed, ensure_ascii=False))
+            for path in sorted(base.rglob("*")):
+                archive.write(path, path.relative_to(base))
+
+
+if __name__ == "__main__":
+    main()
