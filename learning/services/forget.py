@@ -103,7 +103,7 @@ def _unshared(workspace: Workspace, said: Sequence[str]) -> tuple[list[str], lis
     """The sentences that no remaining event holds too, and the ids of the events that hold the others."""
     remaining = [
         (key, letters_of(raw), letters_of(norm))
-        for key, raw, norm in workspace.events.filter(forgotten=False).values_list("key", "raw", "norm")
+        for key, raw, norm in workspace.events.filter(forgotten=False).order_by("pk").values_list("key", "raw", "norm")
     ]
     unique, holders = [], []
     for sentence in dict.fromkeys(filter(None, said)):
