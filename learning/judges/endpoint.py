@@ -26,7 +26,7 @@ from learning.judges.protocol import (
     too_long,
     too_slow,
 )
-from learning.judges.schemas import strict_schema
+from learning.judges.schemas import closed_schema
 
 RETRIES = 2
 FIRST_WAIT_SECONDS = 0.5
@@ -55,7 +55,7 @@ class EndpointJudge:
     def ask(self, question: Question) -> Reply:
         if not self.model:
             raise JudgeFailed("judge.model is not set", "尚未设置 judge.model")
-        schema = {"name": question["kind"], "strict": True, "schema": strict_schema(question["answer_schema"])}
+        schema = {"name": question["kind"], "strict": True, "schema": closed_schema(question)}
         # No temperature and no output limit: servers disagree on their names, and reasoning models refuse some.
         request = {
             "model": self.model,

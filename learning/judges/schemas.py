@@ -1,14 +1,17 @@
 """JSON Schemas of the answers: the plain one in a question, and the strict one that structured output demands."""
 
 import functools
+import re
 from typing import Any
 
 from learning.judges.answers import ANSWERS
+from learning.judges.protocol import Question
 
 Schema = dict[str, Any]
 
 # Servers refuse or mishandle other keywords. The limits are enforced when the answer is read.
 _PORTABLE = ("type", "enum", "required")
+_ANSWERED_BY_ID = {"label": ("events", "labels"), "capture": ("messages", "events")}
 
 
 @functools.cache
@@ -27,6 +30,17 @@ def strict_schema(schema: Schema) -> Schema:
         strict["properties"] = {name: strict_schema(part) for name, part in schema["properties"].items()}
         strict |= {"required": list(schema["properties"]), "additionalProperties": False}
     return strict
+
+
+def closed_schema(question: Question) -> Schema:
+    """The strict schema, in which only the question's ids can be written: a small model makes others up."""
+    schema = strict_schema(question["answer_schema"])
+    if question["kind"] in _ANSWERED_BY_ID:
+        asked, answered = _ANSWERED_BY_ID[question["kind"]]
+        ids = [item["id"] for item in question[asked]]
+        if ids and all(re.fullmatch(r"[\w./~@+-]+", key) for key in ids):  # a server may refuse what needs escaping
+            schema["properties"][answered]["items"]["properties"]["id"]["enum"] = ids
+    return schema
 
 
 def _portable(node: Schema, definitions: Schema) -> Schema:

@@ -87,7 +87,7 @@ def _announce_calls(calls: int) -> None:
     from learning.services.settings import judge_state
 
     if calls and (judge := judge_state()).configured:
-        warn(f"The judge ({judge.name}) needs about {calls} calls for this, and one or two for each repeated demand.")
+        warn(f"The judge ({judge.name}) needs calls for this: about {calls}, and one or two for each repeated demand.")
 
 
 @click.command("import")

@@ -80,6 +80,14 @@ def test_the_request_has_a_strict_schema_and_keeps_data_out_of_the_instructions(
     assert "时间用 UTC" not in system["content"]
 
 
+@pytest.mark.parametrize(("event_id", "admitted"), [("s.1", ["s.1"]), ('say "a"', None)])
+def test_the_schema_admits_only_the_ids_asked_about_unless_they_need_escaping(server, question, event_id, admitted):
+    question["events"][0]["id"] = event_id
+    judge(server, completion()).ask(question)
+    schema = server.requests[0][2]["response_format"]["json_schema"]["schema"]
+    assert schema["properties"]["labels"]["items"]["properties"]["id"].get("enum") == admitted
+
+
 @pytest.mark.parametrize(
     "setback",
     [
