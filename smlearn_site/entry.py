@@ -1,5 +1,6 @@
 """The `smlearn` command. Hooks are turned to before anything else is imported, since an agent waits for them."""
 
+import gc
 import sys
 
 
@@ -13,6 +14,8 @@ def main() -> None:
     # Rules and quotations are not always within a Windows console's code page.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+
+    gc.set_threshold(50_000)  # the default spends a sixth of a short command on collecting while libraries load
 
     from smlearn_site.cli import cli
 

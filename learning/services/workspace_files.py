@@ -116,7 +116,10 @@ class Renders:
     def _put(self, path: str, content: str) -> None:
         content = content.replace("\0", "")
         if self._contents.get(path) != content:
-            RenderedFile.objects.update_or_create(workspace=self.workspace, path=path, defaults={"content": content})
+            row = RenderedFile(workspace=self.workspace, path=path, content=content)
+            RenderedFile.objects.bulk_create(
+                [row], update_conflicts=True, unique_fields=["workspace", "path"], update_fields=["content"]
+            )
             self._contents[path] = content
 
     def _drop(self, path: str) -> None:
