@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -23,15 +24,17 @@ def install(extras: str) -> None:
     if stamp.exists():
         return
     print(f"Installing into {ENVIRONMENT} ...", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True)
-    pip = [PROGRAMS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    subprocess.run([*pip, "--editable", f".{extras}"], cwd=ROOT, check=True)
+    uv, python = shutil.which("uv"), PROGRAMS / "python"
+    venv.create(ENVIRONMENT, with_pip=not uv, symlinks=os.name != "nt")
+    pip = [uv, "pip", "install", "--python", python] if uv else [python, "-m", "pip", "install"]
+    subprocess.run([*pip, "--quiet", "--editable", f".{extras}"], cwd=ROOT, check=True)
     stamp.touch()
 
 
 def main(task: str = "", *arguments: str) -> int:
     if task not in TASKS or sys.version_info < (3, 11):
         sys.exit(f"usage: python dev.py {'|'.join(TASKS)} [ARGUMENTS], with Python 3.11 or later")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the tests start hundreds of processes
     install("" if task == "demo" else "[dev,postgres]")
     for program, *words in TASKS[task]:
         command = [str(PROGRAMS / program), *words, *arguments]
