@@ -41,7 +41,8 @@ def deliver(
     """`summaries` (by an id, oldest first) are each shown once; `answers` are those to the phrases that only look."""
     agents = connected_agents(root)
     items = items_of(root, profile, rules, agents)
-    edits, problems = block_edits(root, agents, items, tuning=tuning, language=profile.language)
+    before = read_briefing(str(root)).get("carriers", ())
+    edits, problems = block_edits(root, agents, items, carried_before=before, tuning=tuning, language=profile.language)
     apply_edits(root, edits)
     briefing = {
         "language": profile.language,
@@ -107,7 +108,13 @@ def carriers(root: Path, agents: Collection[str]) -> list[str]:
 
 
 def block_edits(
-    root: Path, agents: Collection[str], items: Sequence[Item], *, tuning: Sequence[str], language: str
+    root: Path,
+    agents: Collection[str],
+    items: Sequence[Item],
+    *,
+    carried_before: Collection[str],
+    tuning: Sequence[str],
+    language: str,
 ) -> tuple[list[Edit], list[Words]]:
     general = [item for item in items if not item["target"]]
     inert_tuning = [as_text(line.removeprefix("- ")) for line in tuning]
@@ -128,8 +135,7 @@ def block_edits(
 
     changes = {(root / name).resolve(): (name, filled) for name in carriers(root, agents)}
     # A block in any other entry file came with a colleague's commit, and is theirs.
-    written = {*read_briefing(str(root)).get("carriers", ()), *carriers(root, connected_agents(root))}
-    ours = [*(name for name in ENTRY_FILES if name in written), *RULE_FILES.values()]
+    ours = [*(name for name in ENTRY_FILES if name in carried_before), *RULE_FILES.values()]
     stale = [name for name in ours if BEGIN in glance(root / name)]
     edits, problems = [], []
     for name, change in ({(root / name).resolve(): (name, emptied) for name in stale} | changes).values():

@@ -9,8 +9,9 @@ from learning.workspace.git_files import tracked_files
 
 def foreign_records_drop(root: Path) -> list[Words]:
     """They are removed, since hooks look into the spool without asking git. Git still has them."""
-    waiting = set(map(Path, spooled_files(str(root))))
-    foreign = waiting.intersection(waiting and (tracked_files(root, ".learning/spool") or ()))
+    if not (waiting := set(map(Path, spooled_files(str(root))))):
+        return []  # without starting git
+    foreign = waiting.intersection(tracked_files(root, ".learning/spool") or ())
     for path in foreign:
         path.unlink(missing_ok=True)
     removed = Words(

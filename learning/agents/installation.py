@@ -10,7 +10,7 @@ from pathlib import Path
 from learning.agents import settings_files as files
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES, connected_agents
-from learning.agents.delivery import block_edits
+from learning.agents.delivery import block_edits, carriers
 from learning.agents.loading import RULE_FILES
 from learning.agents.local_files import read_briefing
 from learning.agents.user_files import Edit, apply_edits, edit_of
@@ -139,6 +139,7 @@ def _plan_blocks(plan: Plan, agents: set[str], *, strict: bool) -> None:
         plan.root,
         agents,
         briefing.get("rules", []),
+        carried_before={*briefing.get("carriers", ()), *carriers(plan.root, connected_agents(plan.root))},
         tuning=briefing.get("tuning", []),
         language=briefing.get("language", "en"),
     )

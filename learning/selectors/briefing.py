@@ -39,8 +39,8 @@ def _without_rules(round_: Round, language: str) -> list[str]:
 def standing_answers(workspace: Workspace, language: str, *, person: str = "") -> dict[str, str]:
     """A team member is told only of what is everyone's or their own."""
 
-    def said(stored: dict[str, str]) -> str:
-        return as_text(Words.from_json(stored).in_language(language))
+    def said(words: Words) -> str:
+        return as_text(words.in_language(language))
 
     def answer(lines: Iterable[str], total: int, title: Words, command: str) -> str:
         rest = Words(f"In full: `smlearn {command}`", f"完整内容：`smlearn {command}`")
@@ -63,7 +63,8 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         ),
         "proposals": answer(
             (
-                f"- {one.code} [{one.kind}] {said(disclosed(one.text, one.findings).as_json())} — {said(one.reason)}"
+                f"- {one.code} [{one.kind}] {said(disclosed(one.text, one.findings))}"
+                f" — {said(Words.from_json(one.reason))}"
                 for one in proposals[:MOST_ANSWER_LINES]
             ),
             proposals.count(),
@@ -74,7 +75,10 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
             "proposals",
         ),
         "watch": answer(
-            (f"- {as_text(group.phrase)} — {said(group.lack)}" for group in watched[:MOST_ANSWER_LINES]),
+            (
+                f"- {as_text(group.phrase)} — {said(Words.from_json(group.lack))}"
+                for group in watched[:MOST_ANSWER_LINES]
+            ),
             watched.count(),
             Words("Watch pool", "观察池"),
             "watch",

@@ -77,8 +77,8 @@ def _feed(
 ) -> None:
     session_ends = {_session(item): position for position, item in enumerate(items, 1)}
     fed = 0
-    plausible = [moment for item in items if (moment := _moment(item)) <= clock.horizon()]
-    last = plausible[-1] if plausible else clock.now()
+    horizon = clock.horizon()
+    last = next((moment for moment in map(_moment, reversed(items)) if moment <= horizon), clock.now())
     for end in sorted(session_ends.values()):
         chunk, fed = items[fed:end], end
         with clock.pinned(min(_moment(chunk[-1]), last), replaying=True):

@@ -10,9 +10,9 @@ from learning.engine.facts import Evidence
 from learning.errors import Refused
 from learning.models import Rule, Session, Signal
 from learning.services.changes import locked
+from learning.workspace.event_fields import MOST_NAME_CHARACTERS
 
 NOTE_CHARACTERS = 300
-SESSION_CHARACTERS = 400  # as in a ledger
 
 
 def signal_record(
@@ -26,8 +26,8 @@ def signal_record(
     at: datetime | None = None,
     note: str = "",
 ) -> Signal:
-    if not 0 < len(session.strip()) <= SESSION_CHARACTERS:
-        raise Refused(f"a signal needs a session id of at most {SESSION_CHARACTERS} characters", "信号需要会话 id")
+    if not 0 < len(session.strip()) <= MOST_NAME_CHARACTERS:
+        raise Refused(f"a signal needs a session id of at most {MOST_NAME_CHARACTERS} characters", "信号需要会话 id")
     workspace, at = rule.workspace, at or clock.now()
     with locked(workspace):
         rule.refresh_from_db()
