@@ -58,8 +58,8 @@ def _measure(scratch: Path) -> list[tuple[str, float, float | None]]:
 
 
 def _workspaces_make(scratch: Path) -> None:
-    from learning.services.rounds import round_run
-    from learning.services.workspaces import workspace_register
+    from learning.services.running.rounds import round_run
+    from learning.services.running.workspaces import workspace_register
     from learning.workspace.ledger import append_events
     from tests.teams.desk import DATES, PNPM, thrice
 

@@ -49,7 +49,7 @@ from smlearn_site.boot import boot
 from smlearn_site.entry import main
 boot()
 if sys.argv[1] == "learn":
-    import learning.judges.clustering, learning.services.rounds
+    import learning.judges.clustering, learning.services.running.rounds
 start = time.process_time()
 peak = lambda: resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 atexit.register(lambda: print(time.process_time(), start, peak(), file=sys.stderr))

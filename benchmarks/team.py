@@ -57,7 +57,7 @@ def _start(stack: ExitStack, *words: object) -> subprocess.Popen[str]:
 
 def _faults(scratch: Path) -> Figures:
     from learning.models import Event, Round, Rule, Workspace
-    from learning.services.rounds import round_due
+    from learning.selectors.backlog import round_due
     from learning.tasks import UNFINISHED, worker_state
 
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -155,7 +155,7 @@ def _until_it_works(act: Any, *arguments: object) -> None:
 
 
 def _workers(scratch: Path) -> Figures:
-    from learning.services.settings import setting_set
+    from learning.services.deciding.settings import setting_set
 
     setting_set("judge.command", shlex.join([sys.executable, "-c", SLOW_JUDGE]))
     one, two = _seconds_for_rounds(scratch, workers=1), _seconds_for_rounds(scratch, workers=2)
@@ -167,7 +167,7 @@ def _workers(scratch: Path) -> Figures:
 
 def _seconds_for_rounds(scratch: Path, *, workers: int) -> float:
     from learning.models import JudgeCall, Round, Workspace
-    from learning.services.events import events_store
+    from learning.services.storing.events import events_store
     from learning.tasks import round_enqueue
     from tests.teams.desk import correction
 

@@ -1,0 +1,3 @@
+from learning.old_paths import install
+
+install()

@@ -52,8 +52,8 @@ def scheduled_workspaces() -> QuerySet[Workspace]:
 
 def round_take(round_id: int) -> None:
     """Run a round that is queued, or whose worker died. While another holds the workspace, the watcher asks again."""
-    from learning.services.round_lock import round_lock
-    from learning.services.rounds import round_run
+    from learning.services.one_round.lock import round_lock
+    from learning.services.running.rounds import round_run
 
     row = Round.objects.filter(pk=round_id)
     if not (round_ := row.filter(status__in=UNFINISHED).first()):
@@ -69,7 +69,7 @@ def round_take(round_id: int) -> None:
 
 def workspace_tend(workspace_id: int) -> None:
     """Read what was appended, and run the rounds that are due."""
-    from learning.services.rounds import rounds_run_due
+    from learning.services.running.rounds import rounds_run_due
 
     if workspace := scheduled_workspaces().filter(pk=workspace_id).first():
         rounds_run_due(workspace)

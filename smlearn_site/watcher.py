@@ -49,8 +49,8 @@ class Watcher:
 
 
 def _examine(workspace: Workspace, seen: Seen) -> None:
-    from learning.services.intake import watched_paths
-    from learning.services.rounds import round_due
+    from learning.selectors.backlog import round_due
+    from learning.services.running.intake import watched_paths
 
     # Stamps are taken before the task reads the files, so a line appended in between is noticed next time.
     before, seen.stamps = seen.stamps, {path: _stamp(path) for path in watched_paths(workspace)}

@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from learning import clock
 from learning.judges.protocol import JudgeFailed, Reply
-from learning.services.intake import workspace_read
-from learning.services.projection import place_path
-from learning.services.questions import Asker
-from learning.services.round_lock import round_lock
-from learning.services.rounds import round_hold
-from learning.services.signals import signal_record
+from learning.selectors.layout import place_path
+from learning.services.judging.questions import Asker
+from learning.services.one_round.lock import round_lock
+from learning.services.one_round.steps import round_hold
+from learning.services.running.intake import workspace_read
+from learning.services.storing.signals import signal_record
 
 _serial = itertools.count(1)
 

@@ -40,14 +40,14 @@ def folder(tmp_path):
 
 @pytest.fixture
 def coding(db, folder):
-    from learning.services.workspaces import workspace_register
+    from learning.services.running.workspaces import workspace_register
 
     return workspace_register(folder, profile_name="coding").workspace
 
 
 @pytest.fixture
 def investor(db, folder):
-    from learning.services.workspaces import workspace_register
+    from learning.services.running.workspaces import workspace_register
 
     return workspace_register(folder, profile_name="investor").workspace
 

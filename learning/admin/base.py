@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from learning import access
 from learning.admin.names import field_name
 from learning.errors import Refused
-from learning.selectors.paging import NearsightedPaginator
+from learning.selectors.pages.paging import NearsightedPaginator
 from learning.templatetags.wording import words
 from learning.words import Words
 

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from learning.admin.base import TrailAdmin, WorkspaceFilter, excerpt, value_filter
 from learning.labels import LABELS
 from learning.models import Event, History, Proposal, Rule, Signal, Veto
-from learning.services.proposals import proposal_decide
-from learning.services.rules import rule_restore, rule_revoke
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_restore, rule_revoke
 
 
 @admin.register(Rule)

@@ -11,10 +11,10 @@ from learning import tasks
 from learning.errors import Refused
 from learning.forms import HistoryUpload
 from learning.models import Backtest
-from learning.services.backtests import UNFINISHED, backtest_accept, backtest_create, backtest_discard
+from learning.services.running.backtests import UNFINISHED, backtest_accept, backtest_create, backtest_discard
 from learning.views.common import Visit, action, in_workspace, spoken
 
-RUN = "learning.services.backtests.backtest_run"
+RUN = "learning.services.running.backtests.backtest_run"
 NAME_CHARACTERS = 60
 
 

@@ -7,10 +7,10 @@ from django.utils.translation import gettext as _
 
 from learning.forms import EventFilters
 from learning.models import BadLine, Event, Proposal, Round, Rule
-from learning.selectors.cards import evidence
-from learning.selectors.paging import page_of
-from learning.selectors.search import containing
-from learning.services.forget import event_forget
+from learning.selectors.pages.cards import evidence
+from learning.selectors.pages.paging import page_of
+from learning.selectors.pages.search import containing
+from learning.services.forgetting.forget import event_forget
 from learning.views.common import Visit, action, page
 
 

@@ -7,9 +7,10 @@ from django.utils.translation import gettext as _
 from learning import clock, tasks
 from learning.labels import LABELS
 from learning.models import Event, Message
-from learning.services.health import drift_check, health_report
-from learning.services.settings import judge_state
-from learning.services.workspaces import workspace_rebuild
+from learning.selectors.health import health_report
+from learning.selectors.settings import judge_state
+from learning.services.judging.drift import drift_check
+from learning.services.rendering.sync import workspace_rebuild
 from learning.views.common import Visit, action, page
 
 RECENT = timedelta(days=7)

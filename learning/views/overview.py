@@ -12,10 +12,10 @@ from django.views.decorators.http import require_safe
 from learning import access, clock
 from learning.engine.facts import ACTIVE, ON_TRIAL
 from learning.models import Event, History, Intent, Proposal, Rule, Session
-from learning.selectors.cards import cards
-from learning.selectors.paging import page_of
-from learning.selectors.repeats import Period, repeats_by_period
-from learning.services.room import cap_room
+from learning.selectors.pages.cards import cards
+from learning.selectors.pages.paging import page_of
+from learning.selectors.pages.repeats import Period, repeats_by_period
+from learning.selectors.room import cap_room
 from learning.views.common import COOKIE_SECONDS, LAST_WORKSPACE, Visit, page
 from learning.views.health import vital_signs
 

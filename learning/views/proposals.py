@@ -7,9 +7,9 @@ from django.http import HttpResponse
 from learning import access
 from learning.forms import Decision
 from learning.models import Event, Proposal, Rule
-from learning.selectors.cards import cards
-from learning.selectors.paging import page_of
-from learning.services.proposals import proposal_decide
+from learning.selectors.pages.cards import cards
+from learning.selectors.pages.paging import page_of
+from learning.services.deciding.proposals import proposal_decide
 from learning.views.common import Visit, action, page
 
 PAGE_ROWS = 10

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 
 from learning import tasks
 from learning.models import Event, Round
-from learning.selectors.paging import page_of
+from learning.selectors.pages.paging import page_of
 from learning.views.common import Visit, action, page
 
 QUOTED = 3

@@ -8,14 +8,14 @@ from learning.engine.facts import ACTIVE
 from learning.errors import Stale
 from learning.forms import Rewording, RuleFilters
 from learning.models import Event, Proposal, Rule
-from learning.selectors.cards import cards
-from learning.selectors.effect import rule_effect
-from learning.selectors.paging import page_of
-from learning.selectors.search import containing
-from learning.selectors.story import trial_progress
-from learning.services.changes import changing
-from learning.services.projection import loaded_line, place_path
-from learning.services.rules import rule_confirm, rule_edit, rule_restore, rule_revoke
+from learning.selectors.layout import loaded_line, place_path
+from learning.selectors.pages.cards import cards
+from learning.selectors.pages.effect import rule_effect
+from learning.selectors.pages.paging import page_of
+from learning.selectors.pages.search import containing
+from learning.selectors.pages.story import trial_progress
+from learning.services.deciding.rules import rule_confirm, rule_edit, rule_restore, rule_revoke
+from learning.services.rendering.sync import changing
 from learning.views.common import Visit, action, page
 
 QUOTED = 5

@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 
 from learning.errors import Refused
 from learning.forms import JudgeSettings, PathSettings
-from learning.services.forget import workspace_forget
-from learning.services.settings import judge_resume, judge_state, setting_set, user_settings
+from learning.selectors.settings import judge_state, user_settings
+from learning.services.deciding.settings import judge_resume, setting_set
+from learning.services.forgetting.forget import workspace_forget
 from learning.views.common import Visit, action, page
 
 # Each kind of judge, with the settings that it takes; the first names it.

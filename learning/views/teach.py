@@ -6,8 +6,8 @@ from django.views.decorators.http import require_http_methods
 from learning.errors import Refused
 from learning.forms import Teaching
 from learning.models import Proposal
-from learning.services.mentor import mentor_teach
-from learning.services.proposals import proposal_decide
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.listening.mentor import mentor_teach
 from learning.views.common import Visit, action, in_workspace, spoken
 from learning.views.proposals import decidable, proposal_cards
 from learning.workspace.mentor_list import mentor_items

@@ -3,10 +3,10 @@ from django.utils.translation import gettext as _
 
 from learning.forms import VetoFilters
 from learning.models import Event, Veto
-from learning.selectors.cards import cards
-from learning.selectors.paging import page_of
-from learning.selectors.search import containing
-from learning.services.groups import block_lift
+from learning.selectors.pages.cards import cards
+from learning.selectors.pages.paging import page_of
+from learning.selectors.pages.search import containing
+from learning.services.deciding.groups import block_lift
 from learning.views.common import Visit, action, page
 
 

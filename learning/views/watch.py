@@ -5,10 +5,10 @@ from django.utils.translation import gettext as _
 from learning.errors import Refused, Stale
 from learning.forms import Filters, Split, Wording
 from learning.models import Event, Intent
-from learning.selectors.cards import group_cards
-from learning.selectors.paging import page_of
-from learning.selectors.search import containing
-from learning.services.groups import group_adopt, group_dismiss, group_split, groups_merge
+from learning.selectors.pages.cards import group_cards
+from learning.selectors.pages.paging import page_of
+from learning.selectors.pages.search import containing
+from learning.services.deciding.groups import group_adopt, group_dismiss, group_split, groups_merge
 from learning.views.common import Visit, action, page
 
 

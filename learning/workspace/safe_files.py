@@ -64,26 +64,26 @@ def write_atomic(path: Path, text: str, *, expected: str | None = None) -> bool:
     if exists and path.stat().st_size == len(content) and path.read_bytes() == content:
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
+    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
         if exists:
-            shutil.copymode(path, draft)
+            shutil.copymode(path, temporary)
         if expected is not None and read_text(path) != expected:
             return False
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
     return True
 
 
-def remove_drafts(path: Path) -> None:
+def remove_temporaries(path: Path) -> None:
     """Clear what a killed `write_atomic` left. The name may be a pattern. The caller must be the only writer."""
-    for draft in path.parent.glob(f".{path.name}.{'[0-9a-f]' * 8}.tmp"):
-        draft.unlink(missing_ok=True)
+    for temporary in path.parent.glob(f".{path.name}.{'[0-9a-f]' * 8}.tmp"):
+        temporary.unlink(missing_ok=True)
 
 
 def append_lines(path: Path, lines: list[str]) -> None:

@@ -30,7 +30,8 @@ def _offer_history(root: Path) -> None:
 
 
 def _offer_judge(preset: str, command: str, provider: str) -> None:
-    from learning.services.settings import judge_state, setting_set
+    from learning.selectors.settings import judge_state
+    from learning.services.deciding.settings import setting_set
 
     if judge_state().configured:
         return

@@ -123,7 +123,7 @@ def _link(root: Path, server: str, token: str | None) -> None:
 
 def _register(root: Path, agent: str) -> None:
     boot()
-    from learning.services.workspaces import workspace_register
+    from learning.services.running.workspaces import workspace_register
 
     known = registered_root(str(root), str(data_home()))
     registered = workspace_register(root, profile_name="investor" if agent == "harness" else None)
@@ -143,9 +143,9 @@ def _deliver(root: Path) -> None:
             warn(f"The rules will come with the next sync: {refusal}")
         return
     boot()
-    from learning.services.intake import workspace_read
-    from learning.services.projection import files_render
-    from learning.services.workspaces import workspace_find
+    from learning.services.rendering.projection import files_render
+    from learning.services.running.intake import workspace_read
+    from learning.services.running.workspaces import workspace_find
 
     workspace = workspace_find(root)
     for warning in workspace_read(workspace):

@@ -38,8 +38,8 @@ def in_workspace(command: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(command)
     def with_workspace(folder: Path, **options: Any) -> Any:
         boot()
-        from learning.services.intake import workspace_read
-        from learning.services.workspaces import workspace_find
+        from learning.services.running.intake import workspace_read
+        from learning.services.running.workspaces import workspace_find
 
         workspace = workspace_find(folder)
         for warning in workspace_read(workspace):

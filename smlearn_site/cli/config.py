@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 def _workspace(folder: Path, key: str = "") -> "Workspace | None":
     boot()
-    from learning.services.settings import WORKSPACE_SETTINGS
-    from learning.services.workspaces import workspace_find
+    from learning.selectors.settings import WORKSPACE_SETTINGS
+    from learning.services.running.workspaces import workspace_find
 
     try:
         return workspace_find(folder)
@@ -36,7 +36,7 @@ def config(folder: Path, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     workspace = _workspace(folder)
-    from learning.services.settings import SETTINGS, setting_get
+    from learning.selectors.settings import SETTINGS, setting_get
 
     values = {key: setting_get(key, ws=workspace) for key in SETTINGS}
     if as_json:
@@ -53,7 +53,7 @@ def config(folder: Path, as_json: bool) -> None:
 def get(folder: Path, key: str) -> None:
     """Print one setting."""
     workspace = _workspace(folder, key)
-    from learning.services.settings import setting_get
+    from learning.selectors.settings import setting_get
 
     say(setting_get(key, ws=workspace))
 
@@ -77,7 +77,8 @@ def unset(folder: Path, key: str) -> None:
 
 def _store(folder: Path, key: str, value: str) -> None:
     workspace = _workspace(folder, key)
-    from learning.services.settings import setting_get, setting_set
+    from learning.selectors.settings import setting_get
+    from learning.services.deciding.settings import setting_set
 
     setting_set(key, value, ws=workspace)
     say(f"{key} = {value}" if value.strip() else f"{key} is unset")

@@ -27,7 +27,8 @@ def _require_files_written(workspace: "Workspace") -> None:
 @in_workspace
 def decide(workspace: "Workspace", code: str, decision: str, text: str) -> None:
     """Adopt a proposal, edit and adopt it, reject it (a veto), or defer it until there is new evidence."""
-    from learning.services.proposals import proposal_decide, proposal_get
+    from learning.selectors.lookups import proposal_get
+    from learning.services.deciding.proposals import proposal_decide
 
     if bool(text.strip()) != (decision == "edit"):
         raise click.UsageError("edit needs --text, and --text goes with edit")
@@ -40,7 +41,8 @@ def decide(workspace: "Workspace", code: str, decision: str, text: str) -> None:
 @in_workspace
 def revoke(workspace: "Workspace", code: str) -> None:
     """Take a rule out of every file that agents load, and veto it."""
-    from learning.services.rules import rule_get, rule_revoke
+    from learning.selectors.lookups import rule_get
+    from learning.services.deciding.rules import rule_revoke
 
     rule = rule_get(workspace, code)
     rule_revoke(rule, actor=ACTOR)
@@ -53,7 +55,8 @@ def revoke(workspace: "Workspace", code: str) -> None:
 @in_workspace
 def restore(workspace: "Workspace", code: str) -> None:
     """Lift the veto and start a new trial, if the caps and the other rules allow."""
-    from learning.services.rules import rule_get, rule_restore
+    from learning.selectors.lookups import rule_get
+    from learning.services.deciding.rules import rule_restore
 
     say_words(workspace, rule_restore(rule_get(workspace, code), actor=ACTOR).words)
     _require_files_written(workspace)
@@ -65,7 +68,8 @@ def restore(workspace: "Workspace", code: str) -> None:
 @in_workspace
 def edit(workspace: "Workspace", code: str, text: str) -> None:
     """Reword an active rule."""
-    from learning.services.rules import rule_edit, rule_get
+    from learning.selectors.lookups import rule_get
+    from learning.services.deciding.rules import rule_edit
 
     rule = rule_get(workspace, code)
     rule_edit(rule, text=text, actor=ACTOR)
@@ -79,7 +83,8 @@ def edit(workspace: "Workspace", code: str, text: str) -> None:
 @in_workspace
 def confirm(workspace: "Workspace", code: str, answer: str) -> None:
     """Answer "are you using this?". Yes clears the low-confidence mark; no extends the trial."""
-    from learning.services.rules import rule_confirm, rule_get
+    from learning.selectors.lookups import rule_get
+    from learning.services.deciding.rules import rule_confirm
 
     rule = rule_get(workspace, code)
     rule_confirm(rule, using=answer == "yes", actor=ACTOR)
@@ -91,7 +96,7 @@ def confirm(workspace: "Workspace", code: str, answer: str) -> None:
 @in_workspace
 def rejudge(workspace: "Workspace", code: str) -> None:
     """Have something that was blocked drafted and gated again in the next round."""
-    from learning.services.groups import block_lift
+    from learning.services.deciding.groups import block_lift
 
     veto = workspace.vetoes.filter(code__iexact=code, kind="blocked", lifted_at=None).last()
     if veto is None:
@@ -111,7 +116,8 @@ def group() -> None:
 @in_workspace
 def merge(workspace: "Workspace", into: str, others: tuple[str, ...]) -> None:
     """Make OTHERS part of INTO."""
-    from learning.services.groups import group_get, groups_merge
+    from learning.selectors.lookups import group_get
+    from learning.services.deciding.groups import groups_merge
 
     groups_merge(group_get(workspace, into), [group_get(workspace, other) for other in others], actor=ACTOR)
     say("Merged. The next round counts them as one.")
@@ -124,7 +130,8 @@ def merge(workspace: "Workspace", into: str, others: tuple[str, ...]) -> None:
 @in_workspace
 def split(workspace: "Workspace", name: str, events: tuple[str, ...], phrase: str) -> None:
     """Move EVENTS out of GROUP into a group of their own."""
-    from learning.services.groups import group_get, group_split
+    from learning.selectors.lookups import group_get
+    from learning.services.deciding.groups import group_split
 
     new = group_split(group_get(workspace, name), events, phrase=phrase, actor=ACTOR)
     say(f"They are now G-{new.pk}: {new.phrase}")
@@ -136,7 +143,8 @@ def split(workspace: "Workspace", name: str, events: tuple[str, ...], phrase: st
 @in_workspace
 def adopt(workspace: "Workspace", name: str, text: str) -> None:
     """Make GROUP a rule now, without waiting for more evidence."""
-    from learning.services.groups import group_adopt, group_get
+    from learning.selectors.lookups import group_get
+    from learning.services.deciding.groups import group_adopt
 
     say_words(workspace, group_adopt(group_get(workspace, name), actor=ACTOR, text=text).words)
     _require_files_written(workspace)
@@ -147,7 +155,8 @@ def adopt(workspace: "Workspace", name: str, text: str) -> None:
 @in_workspace
 def dismiss(workspace: "Workspace", name: str) -> None:
     """Veto GROUP."""
-    from learning.services.groups import group_dismiss, group_get
+    from learning.selectors.lookups import group_get
+    from learning.services.deciding.groups import group_dismiss
 
     group_dismiss(group_get(workspace, name), actor=ACTOR)
     say("Dismissed.")

@@ -17,7 +17,7 @@ from smlearn_site.cli.common import folder_option, json_option, say, say_json
 def doctor(folder: Path, as_json: bool) -> None:
     """Check the chain from hook to rule file. Exits with 1 when a link in it is broken."""
     home, root = data_home(), find_root(str(folder))
-    checks = _record_checks(Path(root)) if root and not is_workstation(root) else []
+    checks = _database_probes(Path(root)) if root and not is_workstation(root) else []
     checks += folder_checks(folder, home)
     if root:
         checks += agent_checks(Path(root), home)
@@ -30,14 +30,14 @@ def doctor(folder: Path, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _record_checks(root: Path) -> list[Check]:
+def _database_probes(root: Path) -> list[Check]:
     from django.db import DatabaseError
 
     try:
         boot()
-        from learning.services.doctor import record_checks
+        from learning.services.running.doctor import database_probes
 
-        return record_checks(root)
+        return database_probes(root)
     except DatabaseError as error:
         return [Check("fail", f"the database cannot be used: {error}. Hooks keep spooling, so nothing is lost")]
     except (Refused, OSError) as error:

@@ -21,7 +21,7 @@ def forget(workspace: "Workspace", ids: tuple[str, ...], everything: bool, yes: 
 
     The ids are those that `smlearn events` and `smlearn messages` list.
     """
-    from learning.services.forget import event_forget, message_forget, workspace_forget
+    from learning.services.forgetting.forget import event_forget, message_forget, workspace_forget
 
     if bool(ids) == everything:
         raise click.UsageError("give the ids of events or messages, or --all for the whole workspace")

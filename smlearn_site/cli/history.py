@@ -34,7 +34,7 @@ class History:
             yield from read_transcript(path, warn)
 
     def store_bad_lines(self, workspace: "Workspace") -> None:
-        from learning.services.events import bad_lines_store
+        from learning.services.storing.events import bad_lines_store
 
         for source, rows in self.bad.items():
             bad_lines_store(workspace, source, rows)
@@ -71,7 +71,7 @@ def _history_files(folder: Path) -> Iterator[Path]:
 
 
 def _read_events(path: Path, workspace: "Workspace", history: History) -> None:
-    from learning.services.intake_ledger import bad_row_words, shortened
+    from learning.services.reading.ledger import bad_row_words, shortened
     from learning.workspace.ledger import read_event_file
 
     read = read_event_file(path, workspace.profile)
@@ -84,7 +84,7 @@ def _read_events(path: Path, workspace: "Workspace", history: History) -> None:
 
 
 def _announce_calls(calls: int) -> None:
-    from learning.services.settings import judge_state
+    from learning.selectors.settings import judge_state
 
     if calls and (judge := judge_state()).configured:
         warn(f"The judge ({judge.name}) needs calls for this: about {calls}, and one or two for each repeated demand.")
@@ -97,10 +97,10 @@ def _announce_calls(calls: int) -> None:
 @in_workspace
 def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, as_json: bool) -> None:
     """Read ledgers, event tables and transcripts into this workspace. Runs no round."""
-    from learning.services.events import events_store
-    from learning.services.intake_ledger import renamed_words, shortened
-    from learning.services.messages import messages_store
-    from learning.services.pending import calls_needed
+    from learning.selectors.backlog import calls_needed
+    from learning.services.reading.ledger import renamed_words, shortened
+    from learning.services.storing.events import events_store
+    from learning.services.storing.messages import messages_store
 
     history = _read(workspace, paths, find)
     stored = events_store(workspace, history.events, historical=True)
@@ -127,8 +127,8 @@ def replay(workspace: "Workspace", paths: tuple[Path, ...], find: bool, dry_run:
     from rich.console import Console
     from rich.progress import Progress
 
-    from learning.services import replay as backtest
-    from learning.services.pending import calls_for
+    from learning.selectors.backlog import calls_for
+    from learning.services.running import replay as backtest
 
     history = _read(workspace, paths, find)
     messages = list(history.messages())

@@ -25,7 +25,7 @@ def judge() -> None:
 @in_workspace
 def pending(workspace: "Workspace", as_json: bool) -> None:
     """Print the questions that can be answered now, always as a JSON array. Each explains itself."""
-    from learning.services.pending import questions_pending
+    from learning.services.running.pending import questions_pending
 
     questions = questions_pending(workspace)
     say_json(questions)
@@ -39,7 +39,8 @@ def pending(workspace: "Workspace", as_json: bool) -> None:
 @in_workspace
 def answer(workspace: "Workspace", code: str, file: BinaryIO) -> None:
     """Answer a question with one JSON object, from FILE or stdin."""
-    from learning.services.questions import question_answer, question_get
+    from learning.selectors.lookups import question_get
+    from learning.services.judging.questions import question_answer
 
     question = question_get(workspace, code)
     content = file.read(ANSWER_BYTES + 1)
@@ -53,7 +54,7 @@ def answer(workspace: "Workspace", code: str, file: BinaryIO) -> None:
 def resume() -> None:
     """Let a judge that was paused after three failures be asked again."""
     boot()
-    from learning.services.settings import judge_resume
+    from learning.services.deciding.settings import judge_resume
 
     judge_resume()
     say("The judge will be asked again.")

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @in_workspace
 def learn(workspace: "Workspace", if_due: bool, as_json: bool) -> None:
     """Run one round over all new events."""
-    from learning.services.rounds import round_run, rounds_run_due
+    from learning.services.running.rounds import round_run, rounds_run_due
 
     rounds = rounds_run_due(workspace) if if_due else [round_run(workspace, actor="person")]
     if rounds and rounds[-1].error:
@@ -52,9 +52,9 @@ def round_json(round_: "Round") -> dict[str, Any]:
 @in_workspace
 def signal(workspace: "Workspace", rule_id: str, session: str, note: str, **signals: Any) -> None:
     """Report how a rule fared in a session. The next round gives any verdict."""
-    from learning.selectors.story import trial_progress
-    from learning.services.rules import rule_get
-    from learning.services.signals import signal_record
+    from learning.selectors.lookups import rule_get
+    from learning.selectors.pages.story import trial_progress
+    from learning.services.storing.signals import signal_record
 
     if signals["satisfied"] is None and not any(signals.values()):
         raise click.UsageError("give --satisfied, --unsatisfied, --recurrence or --ignored")

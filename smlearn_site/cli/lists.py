@@ -22,7 +22,7 @@ def _list_command(
     @in_workspace
     def command(workspace: "Workspace", as_json: bool) -> None:
         from learning.selectors import lists
-        from learning.services.reports import proposals_archive
+        from learning.services.rendering.reports import proposals_archive
 
         items = getattr(lists, f"{name}_json")(workspace)
         if name == "proposals":

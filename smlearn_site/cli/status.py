@@ -27,10 +27,9 @@ def _by_status(counts: dict[str, int]) -> str:
 @in_workspace
 def status(workspace: "Workspace", as_json: bool) -> None:
     """Show what is learned, what waits, and whether the judge and the worker are alive."""
+    from learning.selectors.backlog import calls_needed, round_due
+    from learning.selectors.settings import judge_state
     from learning.selectors.status import status_of
-    from learning.services.pending import calls_needed
-    from learning.services.rounds import round_due
-    from learning.services.settings import judge_state
     from learning.tasks import worker_state
 
     judge, state = judge_state(), status_of(workspace)
@@ -66,7 +65,7 @@ def status(workspace: "Workspace", as_json: bool) -> None:
 @in_workspace
 def audit(workspace: "Workspace", number: int | None, as_json: bool) -> None:
     """Show what round NUMBER did. Default: the last that changed something."""
-    from learning.selectors.story import quotations
+    from learning.selectors.pages.story import quotations
 
     done = workspace.rounds.filter(status="done").order_by("number")
     round_ = done.filter(number=number).last() if number else done.filter(changed=True).last() or done.last()
@@ -105,7 +104,8 @@ def audit(workspace: "Workspace", number: int | None, as_json: bool) -> None:
 @in_workspace
 def health(workspace: "Workspace", drift: bool, as_json: bool) -> None:
     """Report rules by status, failing and idle rules, room under each cap, and the judge's drift."""
-    from learning.services.health import drift_check, health_report
+    from learning.selectors.health import health_report
+    from learning.services.judging.drift import drift_check
 
     if drift:
         drift_check(workspace)

@@ -25,7 +25,7 @@ LIST_BYTES = 1_000_000
 def teach(workspace: "Workspace", file: Path | None, skill: str, yes: bool, carried: bool, as_json: bool) -> None:
     """Import a mentor's list from FILE (text, Markdown or CSV) or stdin. Each item becomes a proposal to confirm."""
     from learning.selectors.lists import proposal_json
-    from learning.services.mentor import mentor_teach
+    from learning.services.listening.mentor import mentor_teach
     from learning.workspace.mentor_list import mentor_items
 
     text = "" if carried else _list_text(file)
@@ -75,7 +75,7 @@ def _confirm(proposals: list["Proposal"]) -> list[str]:
 
 
 def _decide(proposal: "Proposal", decision: str, text: str = "") -> str:
-    from learning.services.proposals import proposal_decide
+    from learning.services.deciding.proposals import proposal_decide
 
     try:
         words = proposal_decide(proposal, decision, actor="person", text=text).words

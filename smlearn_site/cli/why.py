@@ -30,9 +30,9 @@ def why(workspace: "Workspace", code: str, as_json: bool) -> None:
 
 def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
     from learning.selectors import lists
-    from learning.selectors.effect import rule_effect
-    from learning.selectors.story import quotations, trial_progress
-    from learning.services.projection import place_path
+    from learning.selectors.layout import place_path
+    from learning.selectors.pages.effect import rule_effect
+    from learning.selectors.pages.story import quotations, trial_progress
 
     def told(words: dict[str, str]) -> str:
         return Words.from_json(words).in_language(workspace.profile.language)

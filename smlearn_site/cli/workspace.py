@@ -17,7 +17,7 @@ from smlearn_site.cli.common import folder_option, say, warn
 def init(folder: Path, profile: str | None, trust: bool) -> None:
     """Register this folder as a workspace, taking over any .learning/ in it."""
     boot()
-    from learning.services.workspaces import workspace_register
+    from learning.services.running.workspaces import workspace_register
 
     registered = workspace_register(folder, profile_name=profile, trust=trust)
     for note in registered.notes:
@@ -42,8 +42,9 @@ def init(folder: Path, profile: str | None, trust: bool) -> None:
 def rebuild(folder: Path) -> None:
     """Write every file again from the records. Your own lines stay."""
     boot()
-    from learning.services.intake import workspace_read
-    from learning.services.workspaces import workspace_find, workspace_rebuild
+    from learning.services.rendering.sync import workspace_rebuild
+    from learning.services.running.intake import workspace_read
+    from learning.services.running.workspaces import workspace_find
 
     workspace = workspace_find(folder, mend=True)
     for warning in workspace_read(workspace):

@@ -57,8 +57,8 @@ def add_to(server: MCPServer, place: Place) -> None:
             except Refused as refusal:
                 raise ToolError(str(refusal)) from refusal
         with place.workspace() as workspace:
-            from learning.services.chat import Speaker, phrase_run
-            from learning.services.vouching import AGENT
+            from learning.selectors.vouching import AGENT
+            from learning.services.listening.chat import Speaker, phrase_run
 
             actor = CONFIRMED if confirmed else AGENT
             speaker = Speaker(actor, place.session(workspace), target=place.target(workspace))
@@ -77,8 +77,7 @@ def _parsed(phrase: str) -> tuple[str, str]:
 def _shown(place: Place, name: str, argument: str) -> str:
     """The words that would come into force, not only their ids."""
     with place.workspace() as workspace:
-        from learning.services.proposals import proposal_get
-        from learning.services.rules import rule_get
+        from learning.selectors.lookups import proposal_get, rule_get
 
         if name == "restore":
             lines = [f"{code}: {rule_get(workspace, code).text}" for code in argument.split()]

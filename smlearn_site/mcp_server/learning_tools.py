@@ -32,8 +32,8 @@ def add_to(server: MCPServer, place: Place) -> None:
         Words that no hook saw the user type are kept, but can only lead to a proposal for the user to decide.
         """
         with place.workspace() as workspace:
-            from learning.services.agent_reports import event_report
-            from learning.services.vouching import REPORTED
+            from learning.selectors.vouching import REPORTED
+            from learning.services.listening.agent_reports import event_report
 
             fields = {"raw": quotation, "type": type, "skill": skill, "section": section, "intent": intent}
             fields["target"] = target or place.target(workspace)
@@ -50,7 +50,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             return [{"id": item["id"], "text": item["line"]} for item in items if item["target"] in ("", target)]
         with place.workspace() as workspace:
             from learning.selectors.facts import rules_for
-            from learning.services.agent_reports import given_note
+            from learning.services.listening.agent_reports import given_note
 
             rules = rules_for(workspace, skill=skill, target=target)
             given_note(workspace, rules, session=place.session(workspace))
@@ -66,9 +66,9 @@ def add_to(server: MCPServer, place: Place) -> None:
     ) -> str:
         """Report how one rule fared in this session. Report only a rule whose situation arose."""
         with place.workspace() as workspace:
-            from learning.services.rules import rule_get
-            from learning.services.signals import signal_record
-            from learning.services.vouching import AGENT
+            from learning.selectors.lookups import rule_get
+            from learning.selectors.vouching import AGENT
+            from learning.services.storing.signals import signal_record
 
             known = rule_get(workspace, rule)
             signal_record(
@@ -86,7 +86,7 @@ def add_to(server: MCPServer, place: Place) -> None:
     def pending_questions() -> dict[str, Any]:
         """Questions that SM Learn needs a judge for. Each has its own instructions and answer schema."""
         with place.workspace() as workspace:
-            from learning.services.pending import questions_pending
+            from learning.services.running.pending import questions_pending
 
             questions = questions_pending(workspace)
             return {"questions": questions[:MOST_QUESTIONS], "more": len(questions[MOST_QUESTIONS:])}
@@ -95,8 +95,8 @@ def add_to(server: MCPServer, place: Place) -> None:
     def answer_question(id: Short, answer: dict[str, Any]) -> str:
         """Answer a pending question in its schema, or with {"pass": true}."""
         with place.workspace() as workspace:
-            from learning.services.agent_reports import answer_report
-            from learning.services.questions import question_get
+            from learning.selectors.lookups import question_get
+            from learning.services.listening.agent_reports import answer_report
 
             answer_report(question_get(workspace, id), answer)
         catch_up(str(place.root), str(data_home()))

@@ -61,8 +61,8 @@ class Place:
         if self.on_workstation:
             raise ToolError("this folder learns on a team's server, to which the hooks send what is needed")
         with self.database():
-            from learning.services.intake import workspace_read
-            from learning.services.workspaces import workspace_find
+            from learning.services.running.intake import workspace_read
+            from learning.services.running.workspaces import workspace_find
 
             workspace = workspace_find(self.folder)
             workspace_read(workspace)
@@ -72,6 +72,6 @@ class Place:
         return branch_of(str(self.folder)) if workspace.profile.session_as_target else ""
 
     def session(self, workspace: "Workspace") -> str:
-        from learning.services.agent_reports import current_session
+        from learning.services.listening.agent_reports import current_session
 
         return current_session(workspace, otherwise=self.own_session)

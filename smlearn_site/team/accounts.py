@@ -10,7 +10,7 @@ from learning.access import LOCAL_USER, ROLES
 from learning.errors import Refused
 from learning.models import Workspace
 from learning.profiles import load_profile
-from learning.services.changes import LEARNER, history_add, locked
+from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.words import Words
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_site.team.models import Membership, SignInAttempt

@@ -7,7 +7,7 @@ from learning.agents.phrases import DECISIONS, MOST_IDS
 from learning.agents.records import Record
 from learning.errors import Refused
 from learning.models import Workspace
-from learning.services.chat import Speaker, command_run
+from learning.services.listening.chat import Speaker, command_run
 from learning.tasks import round_enqueue
 from learning.words import Words
 from smlearn_site.team.models import Receipt

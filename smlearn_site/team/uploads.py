@@ -13,9 +13,9 @@ from learning import clock
 from learning.agents.records import Record, parse_record
 from learning.errors import Refused
 from learning.models import Rule, Workspace
-from learning.services.events import events_store
-from learning.services.signals import signal_record
-from learning.services.spool import spool_apply
+from learning.services.listening.spool import spool_apply
+from learning.services.storing.events import events_store
+from learning.services.storing.signals import signal_record
 from learning.words import Words
 from learning.workspace.ledger import parse_event
 from learning.workspace.trial_log import TRIAL_LOG

@@ -88,8 +88,8 @@ class Reader:
 
 
 def judged(workspace, findings, most=None):
-    from learning.services.capture import capture_ask
-    from learning.services.questions import Asker
+    from learning.services.judging.capture import capture_ask
+    from learning.services.judging.questions import Asker
 
     reader = Reader(findings)
     capture_ask(workspace, Asker(workspace, reader), most=most)

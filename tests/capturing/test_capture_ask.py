@@ -1,8 +1,9 @@
 from learning.judges.questions import CAPTURE_MESSAGES
-from learning.services.capture import capture_ask, capture_waiting
-from learning.services.messages import messages_store
-from learning.services.questions import Asker, question_answer
-from learning.services.rounds import round_run
+from learning.selectors.backlog import capture_waiting
+from learning.services.judging.capture import capture_ask
+from learning.services.judging.questions import Asker, question_answer
+from learning.services.running.rounds import round_run
+from learning.services.storing.messages import messages_store
 from tests.capturing.samples import API_KEY, judged, on_three_days, typed
 
 PIP = ("never use pip here", "never use pip in here", "never use pip here please")

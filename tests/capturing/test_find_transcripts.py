@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from learning.capture.transcripts import find_transcripts
-from learning.services.workspaces import workspace_register
+from learning.services.running.workspaces import workspace_register
 from tests.capturing.samples import user_line, write_lines
 
 

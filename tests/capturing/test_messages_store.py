@@ -1,9 +1,9 @@
 from datetime import timedelta
 
 from learning import clock
-from learning.services.capture import capture_waiting
-from learning.services.messages import messages_expire, messages_store
-from learning.services.rounds import round_run
+from learning.selectors.backlog import capture_waiting
+from learning.services.running.rounds import round_run
+from learning.services.storing.messages import messages_expire, messages_store
 from tests.capturing.samples import (
     API_KEY,
     BEARER,

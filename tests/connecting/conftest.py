@@ -8,7 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 from learning.agents import hook, launch, typed_commands
-from learning.services.changes import changing
+from learning.services.rendering.sync import changing
 from smlearn_site.cli import cli
 
 PAYLOADS = json.loads((Path(__file__).parents[1] / "data/agents/hook-payloads.json").read_text(encoding="utf-8"))

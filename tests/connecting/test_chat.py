@@ -4,10 +4,10 @@ import pytest
 
 from learning.agents.phrases import parse_phrase
 from learning.agents.spool import spooled_files, spooled_record
-from learning.services.agent_reports import event_report
-from learning.services.intake import workspace_read
-from learning.services.projection import files_render
-from learning.services.spool import spool_apply
+from learning.services.listening.agent_reports import event_report
+from learning.services.listening.spool import spool_apply
+from learning.services.rendering.projection import files_render
+from learning.services.running.intake import workspace_read
 from tests.connecting.conftest import add_rule, context_of
 
 CODE = "L-2026-01-01-01"

@@ -6,7 +6,7 @@ import pytest
 
 from learning.agents.program import shell_line
 from learning.models import Workspace
-from learning.services.settings import setting_get
+from learning.selectors.settings import setting_get
 from smlearn_site.cli import agent_offers
 from tests.connecting.conftest import files_in, git
 

@@ -4,9 +4,9 @@ import pytest
 
 from learning.agents.limits import AGENTS_MD_BYTES
 from learning.agents.spool import spooled_files
-from learning.services.intake import workspace_read
-from learning.services.proposals import proposal_decide
-from learning.services.rules import rule_revoke
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_revoke
+from learning.services.running.intake import workspace_read
 from monitor.services import decision_log
 from tests.connecting.conftest import add_rule, context_of, files_in, git
 

@@ -45,6 +45,6 @@ def test_a_locked_database_is_named_and_the_files_are_still_checked(command, mon
         raise OperationalError("database is locked")
 
     command("connect", "codex")
-    monkeypatch.setattr("learning.services.doctor.locked", locked)
+    monkeypatch.setattr("learning.services.running.doctor.locked", locked)
     said = command("doctor", status=1)
     assert "database is locked" in said and "hooks are installed" in said

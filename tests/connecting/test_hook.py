@@ -9,9 +9,9 @@ import pytest
 from learning.agents.faults import recent_faults
 from learning.agents.limits import MOST_PAYLOAD_BYTES
 from learning.agents.spool import spooled_files, spooled_record
-from learning.services.changes import changing
-from learning.services.intake import workspace_read
-from learning.services.spool import spool_apply
+from learning.services.listening.spool import spool_apply
+from learning.services.rendering.sync import changing
+from learning.services.running.intake import workspace_read
 from tests.connecting.conftest import PAYLOADS, add_rule, files_in, git, payload_for
 
 SECRET = "sk-proj-a1B2c3D4e5F6g7H8i9J0k1L2"

@@ -8,10 +8,10 @@ from mcp.types import ElicitResult
 
 from learning import clock
 from learning.agents.grounding import is_grounded
-from learning.services.events import event_record
-from learning.services.intake import workspace_read
-from learning.services.rounds import round_run
-from learning.services.rules import rule_revoke
+from learning.services.deciding.rules import rule_revoke
+from learning.services.running.intake import workspace_read
+from learning.services.running.rounds import round_run
+from learning.services.storing.events import event_record
 from smlearn_site.mcp_server import build_server
 from tests.connecting.conftest import add_rule, files_in
 

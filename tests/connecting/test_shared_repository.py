@@ -1,9 +1,9 @@
 """A workspace is often a repository that others commit to, and whose branches are older than a revoke."""
 
 from learning.agents.spool import spool_write, spooled_files
-from learning.services.intake import workspace_read
-from learning.services.projection import files_render
-from learning.services.rules import rule_revoke
+from learning.services.deciding.rules import rule_revoke
+from learning.services.rendering.projection import files_render
+from learning.services.running.intake import workspace_read
 from tests.connecting.conftest import add_rule, context_of, git
 
 COLLEAGUES = "Ours.\n\n<!-- smlearn:begin -->\n- Use uv. [L-2025-01-01-01]\n<!-- smlearn:end -->\n"

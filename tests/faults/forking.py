@@ -145,7 +145,7 @@ def load_everything():
     start_django()
     packages = ("learning.services", "learning.judges", "learning.migrations", "monitor.migrations", "smlearn_site.cli")
     for package in packages:
-        for module in pkgutil.iter_modules(import_module(package).__path__, f"{package}."):
+        for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
             import_module(module.name)
     for name in ("django.db.migrations.executor", "monitor.services", "rich.table", "rich.progress"):
         import_module(name)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from learning import clock
-from learning.services.workspaces import workspace_register
+from learning.services.running.workspaces import workspace_register
 
 SAMPLE = Path(__file__).parents[1] / "data" / "harness-workspace"
 

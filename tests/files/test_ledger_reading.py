@@ -1,7 +1,8 @@
 import pytest
 
-from learning.services.events import event_record
-from learning.services.intake import ledger_archive, workspace_read
+from learning.services.reading.ledger import ledger_archive
+from learning.services.running.intake import workspace_read
+from learning.services.storing.events import event_record
 from learning.workspace.ledger import LEDGER, MOST_LINE_BYTES
 from tests.files.helpers import append, line, read, replace, said
 

@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from learning.services.norms import known_targets, norms_of, skill_questions, target_sector
-from learning.services.workspaces import workspace_register
+from learning.selectors.norms import known_targets, norms_of, skill_questions, target_sector
+from learning.services.running.workspaces import workspace_register
 from tests.files.helpers import append, said
 
 

@@ -4,10 +4,11 @@ import pytest
 
 from learning.errors import Refused
 from learning.models import Workspace
-from learning.services.intake import workspace_read
-from learning.services.proposals import proposal_decide
-from learning.services.rules import rule_revoke
-from learning.services.workspaces import workspace_find, workspace_rebuild, workspace_register
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_revoke
+from learning.services.rendering.sync import workspace_rebuild
+from learning.services.running.intake import workspace_read
+from learning.services.running.workspaces import workspace_find, workspace_register
 from learning.workspace.marker import find_root, is_registered, read_marker
 from tests.files.helpers import commit_everything, contents, file_of, git, read, said, start_rule
 

@@ -1,7 +1,7 @@
 from learning.engine.facts import Candidate
-from learning.services.events import events_store
-from learning.services.records import proposal_open
-from learning.services.reports import mentor_original_save, proposals_archive
+from learning.services.rendering.reports import mentor_original_save, proposals_archive
+from learning.services.storing.events import events_store
+from learning.services.storing.writes import proposal_open
 from learning.words import Words
 from tests.files.helpers import OVERLAY, fields, read
 

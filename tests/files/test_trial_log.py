@@ -1,9 +1,9 @@
 import pytest
 
-from learning.services.intake import workspace_read
-from learning.services.projection import files_render
-from learning.services.rounds import round_run
-from learning.services.rules import rule_revoke
+from learning.services.deciding.rules import rule_revoke
+from learning.services.rendering.projection import files_render
+from learning.services.running.intake import workspace_read
+from learning.services.running.rounds import round_run
 from learning.workspace.ledger import LEDGER
 from learning.workspace.trial_log import TRIAL_LOG
 from tests.files.helpers import append, line, read, replace, said, start_rule

@@ -6,9 +6,9 @@ import pytest
 
 from learning import clock
 from learning.errors import Refused, Stale
-from learning.services.events import events_store
-from learning.services.proposals import proposal_decide
-from learning.services.rules import rule_edit, rule_restore, rule_revoke
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_edit, rule_restore, rule_revoke
+from learning.services.storing.events import events_store
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded, settled, signals
 
 JUDGE = {

@@ -5,13 +5,14 @@ import pytest
 from learning import clock
 from learning.errors import Refused
 from learning.models import Session
-from learning.selectors.effect import rule_effect
-from learning.selectors.story import trial_progress
-from learning.services.events import events_store
-from learning.services.health import health_report
-from learning.services.rounds import round_due, rounds_run_due
-from learning.services.rules import rule_confirm, rule_revoke
-from learning.services.signals import signal_record
+from learning.selectors.backlog import round_due
+from learning.selectors.health import health_report
+from learning.selectors.pages.effect import rule_effect
+from learning.selectors.pages.story import trial_progress
+from learning.services.deciding.rules import rule_confirm, rule_revoke
+from learning.services.running.rounds import rounds_run_due
+from learning.services.storing.events import events_store
+from learning.services.storing.signals import signal_record
 from monitor.models import LoggedDecision
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded, settled, signals
 

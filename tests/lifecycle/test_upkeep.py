@@ -1,11 +1,12 @@
 import pytest
 
 from learning.errors import Refused
-from learning.services.groups import group_adopt, group_dismiss, group_split, groups_merge
-from learning.services.health import drift_check, health_report
-from learning.services.proposals import proposal_decide
-from learning.services.rounds import round_due
-from learning.services.rules import rule_restore, rule_revoke
+from learning.selectors.backlog import round_due
+from learning.selectors.health import health_report
+from learning.services.deciding.groups import group_adopt, group_dismiss, group_split, groups_merge
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_restore, rule_revoke
+from learning.services.judging.drift import drift_check
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, signals
 
 
@@ -99,7 +100,9 @@ def test_drift_warns_under_eighty_percent_and_changes_no_label(coding, monkeypat
             ]
         }
 
-    monkeypatch.setattr("learning.services.health.configured_judge", lambda: ScriptedJudge(answers={"label": label}))
+    monkeypatch.setattr(
+        "learning.services.judging.drift.configured_judge", lambda: ScriptedJudge(answers={"label": label})
+    )
     assert drift_check(coding)["warning"] is warning
     assert coding.events.filter(intent__phrase="x").count() == 12
 

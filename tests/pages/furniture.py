@@ -9,12 +9,12 @@ from django_q.models import OrmQ
 
 from learning import clock
 from learning.engine.facts import Candidate, Place
-from learning.services.changes import changing
-from learning.services.events import bad_lines_store, events_store
-from learning.services.proposals import proposal_decide
-from learning.services.records import proposal_open
-from learning.services.rounds import round_run
-from learning.services.rules import rule_revoke
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_revoke
+from learning.services.rendering.sync import changing
+from learning.services.running.rounds import round_run
+from learning.services.storing.events import bad_lines_store, events_store
+from learning.services.storing.writes import proposal_open
 from learning.words import Words
 from learning.workspace.event_fields import parse_event
 from learning.workspace.ledger import BadRow

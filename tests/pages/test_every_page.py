@@ -6,8 +6,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from learning import urls
-from learning.services.proposals import proposal_decide
-from learning.services.rounds import round_run
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.running.rounds import round_run
 from smlearn_site.signin import local_user
 from tests.pages.furniture import ask, learn, list_pages, propose, record_pages, url
 

@@ -1,10 +1,10 @@
 from datetime import timedelta
 
 from learning import clock
-from learning.selectors.repeats import repeats_by_period
-from learning.services.rounds import round_run
-from learning.services.rules import rule_revoke
-from learning.services.workspaces import workspace_register
+from learning.selectors.pages.repeats import repeats_by_period
+from learning.services.deciding.rules import rule_revoke
+from learning.services.running.rounds import round_run
+from learning.services.running.workspaces import workspace_register
 from tests.pages.furniture import CHANGELOG, ask, learn, url
 
 

@@ -3,8 +3,8 @@ from django.contrib.auth.models import User
 from django.urls import reverse
 
 from learning.models import Workspace
-from learning.services.rounds import round_run
-from learning.services.settings import user_settings
+from learning.selectors.settings import user_settings
+from learning.services.running.rounds import round_run
 from tests.pages.furniture import CHANGELOG, ask, learn, list_pages, propose, url
 
 PRIVATE = "Spell out every zebra"

@@ -1,4 +1,4 @@
-from learning.services.signals import signal_record
+from learning.services.storing.signals import signal_record
 from tests.pages.furniture import CHANGELOG, learn, loaded, url
 
 

@@ -1,4 +1,4 @@
-from learning.services.settings import user_settings
+from learning.selectors.settings import user_settings
 from tests.pages.furniture import url
 
 

@@ -1,8 +1,8 @@
 from datetime import timedelta
 
 from learning import clock
-from learning.services.proposals import proposal_decide
-from learning.services.rules import rule_restore, rule_revoke
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_restore, rule_revoke
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from learning.services.groups import block_lift
+from learning.services.deciding.groups import block_lift
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded
 
 

@@ -7,12 +7,15 @@ from django.db import connection
 
 from learning.errors import Refused
 from learning.models import JudgeCall
-from learning.services.intake import workspace_read
-from learning.services.pending import questions_pending
-from learning.services.questions import question_answer, question_get
-from learning.services.rounds import round_due, round_run
-from learning.services.rules import rule_get, rule_revoke
-from learning.services.settings import AUTOMATIC_CALLS_A_DAY, judge_resume, judge_state, setting_get, setting_set
+from learning.selectors.backlog import round_due
+from learning.selectors.lookups import question_get, rule_get
+from learning.selectors.settings import AUTOMATIC_CALLS_A_DAY, judge_state, setting_get
+from learning.services.deciding.rules import rule_revoke
+from learning.services.deciding.settings import judge_resume, setting_set
+from learning.services.judging.questions import question_answer
+from learning.services.running.intake import workspace_read
+from learning.services.running.pending import questions_pending
+from learning.services.running.rounds import round_run
 from tests.builders import ScriptedJudge, append, demand, event, learn, learned_rule, loaded
 
 

@@ -5,10 +5,10 @@ import pytest
 
 from learning.judges.protocol import Reply
 from learning.models import Workspace
-from learning.services.intake import workspace_read
-from learning.services.replay import replay
-from learning.services.rules import rule_revoke
-from learning.services.workspaces import workspace_register
+from learning.services.deciding.rules import rule_revoke
+from learning.services.running.intake import workspace_read
+from learning.services.running.replay import replay
+from learning.services.running.workspaces import workspace_register
 from learning.workspace.ledger import read_event_file
 from tests.builders import ScriptedJudge, append, demand, event, learned_rule
 

@@ -7,8 +7,8 @@ from django_q.models import OrmQ, Schedule
 
 from learning import clock, tasks
 from learning.models import Round
-from learning.services.rounds import round_run
-from learning.services.workspaces import workspace_register
+from learning.services.running.rounds import round_run
+from learning.services.running.workspaces import workspace_register
 from learning.workspace.ledger import append_events
 from smlearn_site.watcher import Watcher
 from tests.teams.desk import PNPM, correction, thrice

@@ -10,7 +10,7 @@ from django.test import Client
 from learning import clock
 from learning.agents.local_files import take_notices
 from learning.agents.spool import spool_write
-from learning.services.rounds import round_run
+from learning.services.running.rounds import round_run
 from learning.workspace.ledger import append_events
 from smlearn_site.team import accounts, workstation
 from smlearn_site.team.tokens import token_issue

@@ -6,9 +6,9 @@ from django.urls import reverse
 from learning import access, clock
 from learning.agents.spool import spooled_files
 from learning.models import Event, History, Setting
-from learning.services.intake import workspace_read
-from learning.services.rounds import round_run
-from learning.services.rules import rule_edit
+from learning.services.deciding.rules import rule_edit
+from learning.services.running.intake import workspace_read
+from learning.services.running.rounds import round_run
 from learning.workspace.ledger import append_events
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_site.backups import EPOCH

@@ -5,8 +5,8 @@ import pytest
 
 from learning.agents.hook import registered_root
 from learning.errors import Refused
-from learning.services.intake import workspace_read
-from learning.services.rounds import round_run
+from learning.services.running.intake import workspace_read
+from learning.services.running.rounds import round_run
 from learning.workspace.ledger import append_events
 from smlearn_site.team import accounts, workstation
 from smlearn_site.team.client import server_address

@@ -7,7 +7,7 @@ from learning import clock
 from learning.agents.local_files import read_briefing
 from learning.agents.spool import spooled_files
 from learning.errors import Refused
-from learning.services.rules import rule_restore
+from learning.services.deciding.rules import rule_restore
 from learning.workspace.ledger import LEDGER
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_site.team import accounts, outbox, workstation

@@ -1,0 +1,34 @@
+"""A workspace's rule, proposal, group or question, by the id that a person gives."""
+
+from learning.errors import Refused
+from learning.models import Intent, JudgeQuestion, Proposal, Rule, Workspace
+
+
+def rule_get(workspace: Workspace, code: str) -> Rule:
+    if rule := workspace.rules.filter(code__iexact=code.strip().strip("〔〕[]")).first():
+        return rule
+    raise Refused(f"there is no rule {code} in this workspace", f"本工作区没有规则 {code}")
+
+
+def proposal_get(workspace: Workspace, code: str) -> Proposal:
+    if proposal := workspace.proposals.filter(code__iexact=code.strip()).first():
+        return proposal
+    raise Refused(f"there is no proposal {code} in this workspace", f"本工作区没有提案 {code}")
+
+
+def group_get(workspace: Workspace, name: str) -> Intent:
+    """By its id in the watch pool, its phrase or its fingerprint."""
+    number = name.upper().removeprefix("G-")
+    intents = workspace.intents
+    found = intents.filter(phrase=name).first() or intents.filter(fingerprint=name).first()
+    if not found and number.isdecimal() and len(number) < 18:
+        found = intents.filter(pk=int(number)).first()
+    if not found:
+        raise Refused(f"there is no group {name} in this workspace", f"本工作区没有簇 {name}")
+    return found
+
+
+def question_get(workspace: Workspace, code: str) -> JudgeQuestion:
+    if question := workspace.questions.filter(code__iexact=code.strip()).first():
+        return question
+    raise Refused(f"there is no question {code} in this workspace", f"本工作区没有问题 {code}")

@@ -1,0 +1,1 @@
+"""What a person does to rules, proposals, groups and settings."""

@@ -1,0 +1,162 @@
+"""The person as the judge: merging, splitting, adopting and dismissing groups. They are never overridden."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from learning import clock
+from learning.engine.gates import Case, pass_gates
+from learning.engine.groups import Group
+from learning.engine.plan import ALL_BUT_CONSTRAINTS
+from learning.errors import Refused, Stale
+from learning.models import Intent, Proposal, Veto, Workspace
+from learning.selectors.facts import evidence_of, snapshot, window_events
+from learning.services.deciding.proposals import decision_apply
+from learning.services.judging.drafts import Drafts
+from learning.services.judging.questions import Asker
+from learning.services.rendering.sync import changing
+from learning.services.storing import writes
+from learning.services.storing.admission import allowed_text
+from learning.services.storing.changes import history_add
+from learning.services.storing.vocabulary import (
+    PHRASE_CHARACTERS,
+    intent_for,
+    intents_merge,
+    records_follow,
+    watch_fields,
+)
+from learning.services.storing.writes import Outcome
+from learning.words import Words
+
+
+def groups_merge(into: Intent, others: Iterable[Intent], *, actor: str) -> None:
+    workspace = into.workspace
+    others = [other for other in others if other != into]
+    if not others:
+        raise Refused("a merge needs at least two groups", "合并至少需要两个簇")
+    with changing(workspace):
+        _require_present(workspace, [into, *others])
+        before = {"intents": [other.phrase for other in others]}
+        intents_merge(into, others)
+        into.events.update(labelled_by="person")
+        workspace.intents.filter(pk=into.pk).update(provisional=False)
+        reason = Words("You merged these groups.", "你合并了这些簇。")
+        history_add(workspace, "merged", actor=actor, reason=reason, before=before, after={"intent": into.phrase})
+        _await_round(into)
+
+
+def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, actor: str) -> Intent:
+    workspace, phrase = intent.workspace, " ".join(phrase.split())
+    with changing(workspace):
+        _require_present(workspace, [intent])
+        leaving = intent.events.filter(key__in=event_keys).order_by("at", "pk")
+        if strangers := set(event_keys) - set(leaving.values_list("key", flat=True)):
+            raise Refused(f"{min(strangers)} is not in this group", f"{min(strangers)} 不在这个簇里")
+        if not 0 < leaving.count() < intent.events.count():
+            raise Refused("a split moves some of a group's events, not none or all", "拆分只能移出部分事件")
+        phrase = (phrase or leaving[0].raw)[:PHRASE_CHARACTERS]
+        if phrase == intent.phrase:
+            raise Refused("the new group needs a phrase of its own", "新的簇需要另一个名称")
+        intent.refresh_from_db()
+        workspace.intents.filter(pk=intent.pk).update(aliases=[name for name in intent.aliases if name != phrase])
+        new = intent_for(workspace, phrase)
+        intent.events.update(labelled_by="person")
+        leaving.update(intent=new)
+        workspace.intents.filter(pk=intent.pk).update(draft=None, draft_events=[], draft_question=None)
+        records_follow(workspace, workspace.events.filter(key__in=event_keys))
+        after = {"intent": phrase, "events": sorted(event_keys)}
+        reason = Words("You split this group.", "你拆分了这个簇。")
+        history_add(workspace, "split", actor=actor, reason=reason, before={"intent": intent.phrase}, after=after)
+        _await_round(intent)
+        _await_round(new)
+        return new
+
+
+def group_adopt(intent: Intent, *, actor: str, text: str = "") -> Outcome:
+    """Waives the counts, but no constraint, conflict check or cap."""
+    with changing(intent.workspace):
+        proposal = _as_proposal(intent, actor, text)
+        if proposal.kind != "suggestion":
+            reason = Words.from_json(proposal.reason)
+            words = Words(f"{reason.en} Decide {proposal.code} to go on.", f"{reason.zh}请先裁决 {proposal.code}。")
+            return Outcome(words, proposal=proposal)
+        return decision_apply(proposal, "adopt", actor=actor)
+
+
+def group_dismiss(intent: Intent, *, actor: str) -> None:
+    """A veto, as rejecting a proposal is."""
+    workspace = intent.workspace
+    with changing(workspace):
+        group = _watched_group(intent)
+        code = writes.next_code(workspace, "P", clock.now().date())
+        reason = Words("You dismissed it from the watch pool.", "你把它移出了观察池。")
+        text = group.events[0].raw
+        writes.veto_add(workspace, "rejected", code=code, reason=reason, evidence=group.ids, text=text, intent=intent)
+        for queued in intent.proposals.filter(status__in=("open", "queued")):
+            writes.proposal_end(queued, "closed", actor=actor, reason=reason)
+        workspace.intents.filter(pk=intent.pk).update(waiting_for="")
+        history_add(workspace, "dismissed", actor=actor, reason=reason, after={"id": code, "intent": intent.phrase})
+
+
+def block_lift(veto: Veto, *, actor: str) -> None:
+    """The next round drafts and gates it again, the hard constraints included."""
+    workspace = veto.workspace
+    with changing(workspace):
+        if not workspace.vetoes.filter(pk=veto.pk, kind="blocked", lifted_at=None).update(lifted_at=clock.now()):
+            raise Stale(f"{veto.code} is not blocked", f"{veto.code} 不在拦截名单中")
+        workspace.intents.filter(vetoes=veto).update(draft=None, draft_events=[], draft_question=None)
+        reason = Words("You asked to have it judged afresh.", "你要求重新评审。")
+        history_add(workspace, "unblocked", actor=actor, reason=reason, before={"id": veto.code})
+        writes.round_want(workspace)
+
+
+def _require_present(workspace: Workspace, intents: list[Intent]) -> None:
+    if workspace.intents.filter(pk__in=[intent.pk for intent in intents]).count() < len(set(intents)):
+        raise Stale("that group has changed since you saw it", "这个簇在你查看之后有了变化")
+
+
+def _group_of(intent: Intent) -> Group:
+    events = evidence_of(window_events(intent.workspace).filter(intent=intent))
+    return Group(intent.phrase, tuple(events), intent.workspace.profile)
+
+
+def _watched_group(intent: Intent) -> Group:
+    group = _group_of(intent)
+    if not group.events or not intent.workspace.intents.filter(pk=intent.pk).exclude(waiting_for="").exists():
+        raise Stale("that group is no longer in the watch pool", "这个簇已不在观察池中")
+    return group
+
+
+def _await_round(intent: Intent) -> None:
+    if (group := _group_of(intent)).events:
+        fields = watch_fields(group, "judge", Words("the next round", "下一轮学习"))
+        intent.workspace.intents.filter(pk=intent.pk).update(**fields)
+    writes.round_want(intent.workspace)
+
+
+def _as_proposal(intent: Intent, actor: str, text: str) -> Proposal:
+    workspace, group = intent.workspace, _watched_group(intent)
+    known = snapshot(workspace, window_events(workspace).none())
+    draft = Drafts(workspace, Asker(workspace, None), known.vetoes)(group, known.rules, fresh=False)
+    assert draft
+    if text.strip():
+        draft = replace(draft, rule=allowed_text(workspace, text))
+    case = Case.of(group, draft, known.rules)
+    fate = pass_gates(case, set(ALL_BUT_CONSTRAINTS) - {"active-rules", "norms"})
+    if fate.action == "block":
+        raise Refused(fate.reason.en, fate.reason.zh)
+    for earlier in intent.proposals.filter(status__in=("open", "queued")):
+        writes.proposal_end(earlier, "closed", actor=actor, reason=fate.reason)
+    workspace.intents.filter(pk=intent.pk).update(waiting_for="")
+    conflicts = fate.action == "propose"
+    return writes.proposal_open(
+        workspace,
+        fate.detail if conflicts else "suggestion",
+        candidate=case.candidate,
+        reason=fate.reason if conflicts else Words("You took it from the watch pool.", "你从观察池中选用了它。"),
+        evidence=group.ids,
+        intent=intent,
+        rule=workspace.rules.filter(code=fate.record).first(),
+        findings=fate.findings,
+        actor=actor,
+        gates=[gate.as_json() for gate in fate.gates],
+    )

@@ -1,0 +1,164 @@
+"""The four decisions on a proposal."""
+
+from learning.errors import Refused, Stale
+from learning.models import Proposal, Workspace
+from learning.selectors.facts import active_rules
+from learning.services.deciding.skeletons import skeleton_write
+from learning.services.rendering.sync import changing
+from learning.services.storing import writes
+from learning.services.storing.admission import admit, allowed_text, rule_veto, rules_evict
+from learning.services.storing.changes import LEARNER
+from learning.services.storing.rewording import rule_reword
+from learning.services.storing.self_check import outcome_note
+from learning.services.storing.writes import Outcome
+from learning.words import Words
+
+DECISIONS = ("adopt", "edit", "reject", "defer")
+ONLY_DISMISSED = ("cap", "suspension", "restore")
+
+
+def proposal_decide(
+    proposal: Proposal, decision: str, *, actor: str, text: str = "", version: int | None = None
+) -> Outcome:
+    if decision not in DECISIONS:
+        raise Refused(f"the decision must be one of {', '.join(DECISIONS)}", f"裁决只能是 {'、'.join(DECISIONS)}")
+    with changing(proposal.workspace):
+        return decision_apply(proposal, decision, actor=actor, text=text, version=version)
+
+
+def decision_apply(
+    proposal: Proposal, decision: str, *, actor: str, text: str = "", version: int | None = None
+) -> Outcome:
+    """Called inside a change."""
+    workspace = proposal.workspace
+    proposal.refresh_from_db()
+    withdrawn = proposal.status == "queued" and decision in ("reject", "defer")
+    if proposal.status != "open" and not withdrawn:
+        raise Stale(f"{proposal.code} is already {proposal.status}", f"{proposal.code} 已经处理过了")
+    if version not in (None, proposal.version):
+        raise Stale(f"{proposal.code} has changed since you saw it", f"{proposal.code} 在你查看之后有了变化")
+    if decision == "edit":
+        proposal.text = allowed_text(workspace, text)
+    if decision in ("adopt", "edit"):
+        outcome = _adopt(proposal, actor, edited=decision == "edit")
+    else:
+        outcome = _reject(proposal, actor) if decision == "reject" else _defer(proposal, actor)
+    if proposal.status == "queued" or workspace.intents.filter(waiting_for="inbox").exists():
+        writes.round_want(workspace)  # which brings the watch pool and the inbox up to date
+    return outcome
+
+
+def _adopt(proposal: Proposal, actor: str, *, edited: bool) -> Outcome:
+    _take_up(proposal)
+    if proposal.kind == "new-skill":
+        outcome = Outcome(skeleton_write(proposal))
+    elif proposal.kind == "suspension":
+        outcome = _reword(proposal, actor) if edited else _suspend(proposal, actor)
+    elif "keeps" in proposal.findings:
+        outcome = _keep(proposal, actor)
+    elif proposal.kind == "cap" and not proposal.text:
+        offered = [offer["id"] for offer in proposal.findings.get("retire", ())]
+        rules_evict(list(active_rules(proposal.workspace).filter(code__in=offered)), actor=actor)
+        outcome = Outcome(Words("Room is made.", "已腾出空间。"))
+    else:
+        outcome = admit(proposal, proposal.findings, actor=actor)
+    proposal.result = outcome.rule
+    writes.proposal_end(
+        proposal, "queued" if outcome.proposal == proposal else "adopted", actor=actor, reason=outcome.words
+    )
+    return outcome
+
+
+def _take_up(proposal: Proposal) -> None:
+    """Out of the inbox, so that its own effects do not close it as overtaken."""
+    Proposal.objects.filter(pk=proposal.pk).update(status="adopted")
+
+
+def _suspend(proposal: Proposal, actor: str) -> Outcome:
+    rule = proposal.rule
+    assert rule
+    cause = proposal.findings.get("retire_reason", "trial-failed")
+    status = "suspended" if cause == "trial-failed" else "retired"
+    reason = Words.from_json(proposal.reason)
+    writes.rule_stop(rule, status, status=status, retire_reason=cause, actor=actor, reason=reason)
+    if status == "suspended":
+        outcome_note(rule, correct=False)
+    return Outcome(Words(f"{rule.code} is {status}.", f"{rule.code} 已停用。"), rule=rule)
+
+
+def _reword(proposal: Proposal, actor: str) -> Outcome:
+    """Editing a suspension keeps the rule under a better wording, and counts its signals afresh."""
+    rule = proposal.rule
+    assert rule
+    rule_reword(rule, text=proposal.text, actor=actor)
+    _count_afresh(proposal, actor)
+    return Outcome(Words(f"{rule.code} stays, reworded.", f"{rule.code} 修改后继续生效。"), rule=rule)
+
+
+def _count_afresh(proposal: Proposal, actor: str) -> None:
+    if rule := proposal.rule:
+        reason = Words(f"You kept it in spite of {proposal.code}.", f"你在 {proposal.code} 中选择保留。")
+        writes.rule_change(rule, "kept", actor=actor, reason=reason, **writes.new_phase(rule))
+
+
+def _keep(proposal: Proposal, actor: str) -> Outcome:
+    """The proposal's rule is in force already; what it conflicts with gives way."""
+    rules = active_rules(proposal.workspace)
+    kept = rules.get(code=proposal.findings["keeps"])
+    for rule in rules.filter(code__in=proposal.findings.get("replaces", ())):
+        rule_veto(rule, actor=actor, reason=Words(f"It was replaced by {kept.code}.", f"已被 {kept.code} 取代。"))
+    rule_reword(kept, text=proposal.text, actor=actor)
+    return Outcome(Words(f"{kept.code} stays in force.", f"{kept.code} 继续生效。"), rule=kept)
+
+
+def _reject(proposal: Proposal, actor: str) -> Outcome:
+    workspace = proposal.workspace
+    if proposal.kind in ONLY_DISMISSED:
+        words = Words(f"{proposal.code} is dismissed.", f"已忽略 {proposal.code}。")
+        writes.proposal_end(proposal, "dismissed", actor=actor, reason=words)
+        if proposal.kind == "suspension":
+            _count_afresh(proposal, actor)
+        return Outcome(words)
+    words = Words(f"{proposal.code} is rejected.", f"已拒绝 {proposal.code}。")
+    writes.proposal_end(proposal, "rejected", actor=actor, reason=words)
+    if in_force := active_rules(workspace).filter(code=proposal.findings.get("keeps", "")).first():
+        rule_veto(in_force, actor=actor, reason=words)
+        words = Words(f"{words.en} {in_force.code} is revoked.", f"{words.zh}{in_force.code} 已撤销。")
+    else:
+        writes.veto_add(
+            workspace,
+            "rejected",
+            code=proposal.code,
+            reason=words,
+            evidence=writes.evidence_keys(proposal),
+            text=proposal.text,
+            intent=proposal.intent,
+            proposal=proposal,
+        )
+    return Outcome(words)
+
+
+def _defer(proposal: Proposal, actor: str) -> Outcome:
+    words = Words(f"{proposal.code} returns with new evidence.", f"{proposal.code} 已暂缓，有新证据时再提。")
+    writes.proposal_end(proposal, "deferred", actor=actor, reason=words)
+    if proposal.kind == "restore" and proposal.rule:
+        proposal.rule.restore_offered = False
+        proposal.rule.save(update_fields=["restore_offered"])
+    writes.round_want(proposal.workspace)  # which puts its group back in the watch pool
+    return Outcome(words)
+
+
+def queued_proposals_start(workspace: Workspace) -> None:
+    """Start what a person adopted while its file had no trial slot. Called inside a change."""
+    for proposal in workspace.proposals.filter(status="queued").order_by("decided_at", "pk"):
+        _take_up(proposal)
+        try:
+            outcome = admit(proposal, proposal.findings, actor=LEARNER)
+        except Refused as refusal:
+            writes.proposal_end(proposal, "open", actor=LEARNER, reason=refusal.words)
+            continue
+        if outcome.proposal == proposal:
+            proposal.save(update_fields=["status"])
+        else:
+            proposal.result = outcome.rule
+            writes.proposal_end(proposal, "adopted", actor=LEARNER, reason=outcome.words)

@@ -1,0 +1,63 @@
+"""Changing the user's settings and a workspace's."""
+
+import re
+
+from django.db import transaction
+
+from learning.errors import Refused
+from learning.judges.command import with_full_paths
+from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Setting, Workspace
+from learning.selectors.settings import (
+    RESUMED_AFTER,
+    USER_SETTINGS,
+    configured_judge,
+    require_known,
+    user_settings,
+)
+from learning.services.rendering.sync import changing
+from learning.services.storing.changes import history_add
+from learning.words import Words
+
+JUDGE_CHOICES = ("judge.command", "judge.preset", "judge.url")
+
+
+def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str = "person") -> None:
+    """An empty value unsets. Naming one kind of judge unsets the others."""
+    require_known(key)
+    value = value.strip()
+    if key == "judge.daily_calls" and not re.fullmatch(r"[0-9]{0,6}", value):
+        raise Refused(f"{key} is a whole number under a million", f"{key} 须是小于一百万的整数")
+    if key in USER_SETTINGS:
+        _judge_setting_set(key, with_full_paths(value) if value and key == "judge.command" else value)
+    elif ws is None:
+        raise Refused(f"{key} is a workspace's setting", f"{key} 是工作区的设置")
+    else:
+        with changing(ws):
+            before = {key: ws.options.get(key, "")}
+            ws.options = {name: kept for name, kept in ws.options.items() if name != key} | (
+                {key: value} if value else {}
+            )
+            ws.save(update_fields=["options"])
+            reason = Words(f"You changed {key}.", f"你修改了 {key}。")
+            history_add(ws, "configured", actor=actor, reason=reason, before=before, after={key: value})
+
+
+@transaction.atomic
+def _judge_setting_set(key: str, value: str) -> None:
+    if user_settings().get(key, "") == value:
+        return
+    Setting.objects.filter(key__in=JUDGE_CHOICES if value and key in JUDGE_CHOICES else [key]).delete()
+    if value:
+        Setting.objects.create(key=key, value=value)
+    configured_judge()  # refuses a bad value
+    judge_resume()
+    # What the last judge passed on, the next one may answer.
+    Event.objects.filter(label_passed=True).update(label_passed=False)
+    Message.objects.filter(state="passed").update(state="screened")
+    Intent.objects.filter(draft={"pass": True}).update(draft=None, draft_events=[])
+    JudgeQuestion.objects.filter(answer={"pass": True}).update(status="outdated")
+
+
+def judge_resume() -> None:
+    last = JudgeCall.objects.order_by("pk").last()
+    Setting.objects.update_or_create(key=RESUMED_AFTER, defaults={"value": str(last.pk if last else 0)})

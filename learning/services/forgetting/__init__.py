@@ -1,0 +1,1 @@
+"""Erasing a person's words from every row and file."""

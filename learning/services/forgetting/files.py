@@ -1,0 +1,74 @@
+"""The part of forgetting that is done in the workspace's own files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from learning.capture.blanking import blank_bad_lines, blank_events, blank_quotations
+from learning.capture.lines import Record
+from learning.capture.quotations import Quotations, letters_of
+from learning.capture.redact import redact
+from learning.errors import Refused
+from learning.models import Event, Workspace
+from learning.services.rendering.workspace_files import BACKUPS
+from learning.workspace.faults import cause_of
+from learning.workspace.ledger import ledger_files
+from learning.workspace.safe_files import inside
+
+_COPIES_OF_WORDS = (".learning/spool", ".learning/agents/notices", ".learning/proposals", ".learning/mentor-imports")
+_QUOTING = (
+    *_COPIES_OF_WORDS,
+    BACKUPS,
+    *(f".learning/{name}" for name in ("archive", "skills", "trial-log.md", "learn-state.json")),
+)
+
+
+def ledgers_blank(workspace: Workspace, events: Sequence[Event], *, everything: bool) -> list[str]:
+    """Returns what the lines said."""
+    # An id that was taken got a suffix, so the words tell which of its lines is meant.
+    wanted = {(event.key.partition("~")[0], letters_of(event.raw)) for event in events}
+    keys = {key for key, _ in wanted}
+
+    def is_forgotten(fields: Record) -> bool:
+        key = str(fields.get("id")).strip().partition("~")[0]
+        return everything or (key in keys and (key, letters_of(redact(str(fields.get("raw"))))) in wanted)
+
+    said: list[str] = []
+    _in_each(workspace, _ledgers(workspace), lambda path: said.extend(blank_events(path, is_forgotten)))
+    return said
+
+
+def copies_blank(workspace: Workspace, quotations: Quotations, *, everything: bool) -> None:
+    """Reports, mentor imports, backups and the like. Rule files are rendered afresh instead."""
+    ledgers = _ledgers(workspace)
+    _in_each(
+        workspace, ledgers, lambda path: blank_bad_lines(path, lambda line: everything or quotations.occur_in(line))
+    )
+    if everything:
+        _in_each(workspace, _files_under(workspace, (*_COPIES_OF_WORDS, BACKUPS)), Path.unlink)
+    others = [name for name in _files_under(workspace, _QUOTING) if name not in ledgers]
+    _in_each(workspace, others, lambda path: blank_quotations(path, quotations))
+
+
+def _ledgers(workspace: Workspace) -> list[str]:
+    return ledger_files(Path(workspace.root))
+
+
+def _files_under(workspace: Workspace, names: Iterable[str]) -> list[str]:
+    root = Path(workspace.root)
+    paths = (path for name in names for path in (root / name, *(root / name).rglob("*")))
+    return [path.relative_to(root).as_posix() for path in paths if path.is_file() and not path.is_symlink()]
+
+
+def _in_each(workspace: Workspace, names: Iterable[str], erase: Callable[[Path], object]) -> None:
+    for name in names:
+        try:
+            if (path := inside(workspace.root, name)).is_file():
+                erase(path)
+        except FileNotFoundError:
+            continue  # a hook took it meanwhile
+        except (OSError, Refused) as error:
+            cause = cause_of(name, error)
+            raise Refused(
+                f"not all is erased yet: {cause.en}. Mend that and run forget again",
+                f"尚未全部抹除：{cause.zh}。处理后请再运行一次 forget",
+            ) from error

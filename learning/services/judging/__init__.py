@@ -1,0 +1,1 @@
+"""Each kind of question for the judge, and what its answer changes."""

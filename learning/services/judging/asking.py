@@ -1,0 +1,19 @@
+"""What each kind of question needs of whoever puts it to the judge."""
+
+from typing import Any, Protocol
+
+from learning.words import Words
+
+
+class Asking(Protocol):
+    collecting: bool
+
+    @property
+    def expects_answers(self) -> bool: ...
+
+    @property
+    def listening(self) -> bool: ...
+
+    def tell(self, progress: Words) -> None: ...
+
+    def ask(self, kind: str, payload: dict[str, Any], subject: dict[str, Any] | None = None) -> bool: ...

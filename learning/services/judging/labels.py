@@ -1,0 +1,101 @@
+"""Giving each event an intent: by the judge where there is one, and provisionally where there is none."""
+
+from collections.abc import Mapping
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from learning.engine.facts import ACTIVE, Evidence
+from learning.engine.groups import commonest
+from learning.judges.answers import LabelAnswer
+from learning.judges.questions import LABEL_EVENTS, label_payload
+from learning.models import Event, JudgeQuestion, Workspace
+from learning.selectors.backlog import PROVISIONAL, awaiting_judge
+from learning.selectors.facts import evidence_of
+from learning.selectors.lists import event_json
+from learning.selectors.vocabulary import vocabulary_of
+from learning.services.judging.asking import Asking
+from learning.services.storing.changes import locked
+from learning.services.storing.vocabulary import PHRASE_CHARACTERS, intents_for, records_follow, unused_phrases_drop
+
+_RELABEL = 'UPDATE learning_event SET intent_id = %s, labelled_by = %s WHERE workspace_id = %s AND "key" = %s'
+
+
+def labels_ask(workspace: Workspace, events: QuerySet[Event], asker: Asking, *, most: int | None = None) -> bool:
+    """One question after another, since each must see the phrases that the last one added. True when none is left."""
+    asked = 0
+    while batch := list(awaiting_judge(events).order_by("processed", "at", "pk")[:LABEL_EVENTS]):
+        if not asker.listening or (most is not None and asked >= most):
+            return False
+        payload = label_payload([event_json(event) for event in batch], vocabulary_of(workspace), workspace.profile)
+        if not asker.ask("label", payload):
+            return False
+        asked += len(batch)
+    return True
+
+
+def labels_apply(question: JudgeQuestion, answer: LabelAnswer | None) -> None:
+    workspace = question.workspace
+    open_to_change = workspace.events.filter(labelled_by__in=PROVISIONAL, forgotten=False)
+    if answer is None:
+        open_to_change.filter(key__in=[event["id"] for event in question.payload["events"]]).update(label_passed=True)
+        return
+    changeable = set(open_to_change.filter(key__in=[label.id for label in answer.labels]).values_list("key", flat=True))
+    phrases = {label.id: label.intent or "" for label in answer.labels if label.id in changeable}
+    _relabel(workspace, phrases, by="judge")
+
+
+def labels_offline(workspace: Workspace, events: QuerySet[Event]) -> None:
+    """Regroup the provisional labels whenever a new event has come."""
+    events = events.exclude(type="approval")
+    if not events.filter(labelled_by="").exists():
+        return
+    from learning.judges.offline import group_offline
+
+    ruled = set(events.filter(rules__status__in=ACTIVE).values_list("key", flat=True))
+    clusters = group_offline(evidence_of(events), workspace.profile, ruled)
+    phrases: dict[str, str] = {}
+    firm: set[str] = set()
+    taken: set[str] = set()
+    for cluster in sorted(clusters, key=len, reverse=True):
+        phrase = _firm_phrase(cluster)
+        if phrase:
+            firm.add(phrase)
+        phrase = phrase or _provisional_phrase(cluster, taken)
+        taken.add(phrase)
+        for event in cluster:
+            label = event.given_intent or phrase
+            if event.labelled_by in PROVISIONAL and event.intent != label:
+                phrases[event.id] = label
+                firm.update(filter(None, [event.given_intent]))
+    with locked(workspace):
+        # A judge or the person may have labelled some of them meanwhile.
+        still = set(events.filter(labelled_by__in=PROVISIONAL).values_list("key", flat=True))
+        intents_for(workspace, firm & set(phrases.values()))
+        _relabel(workspace, {key: phrase for key, phrase in phrases.items() if key in still}, by="offline")
+
+
+def _firm_phrase(cluster: list[Evidence]) -> str:
+    decided = (event.intent for event in cluster if event.labelled_by not in PROVISIONAL)
+    return commonest(decided) or commonest(event.given_intent for event in cluster)
+
+
+def _provisional_phrase(cluster: list[Evidence], taken: set[str]) -> str:
+    """The name that most of it had, or else its earliest sentence."""
+    if kept := commonest(event.intent for event in cluster if event.intent not in taken):
+        return kept
+    first = min(cluster, key=lambda event: event.at)
+    sentence = " ".join(first.raw.split())[:PHRASE_CHARACTERS]
+    return sentence if sentence and sentence not in taken else f"{sentence} ({first.id})"
+
+
+def _relabel(workspace: Workspace, phrases: Mapping[str, str], *, by: str) -> None:
+    intents = intents_for(workspace, set(phrases.values()) - {""}, provisional=by == "offline")
+    moved = workspace.events.filter(key__in=list(phrases))
+    former = set(moved.exclude(intent=None).values_list("intent", flat=True))
+    labels = [(intents[phrase].pk if phrase else None, by, workspace.pk, key) for key, phrase in phrases.items()]
+    # A first round has thousands of phrases, and building a query for each would hold the write lock for seconds.
+    with connection.cursor() as cursor:
+        cursor.executemany(_RELABEL, labels)
+    records_follow(workspace, moved)
+    unused_phrases_drop(workspace, former)

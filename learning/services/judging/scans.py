@@ -1,0 +1,124 @@
+"""Looking over the active rules for contradictions, and over the vocabulary for synonyms."""
+
+from itertools import combinations
+
+from django.db.models import Q, QuerySet
+
+from learning.judges.answers import ScanAnswer
+from learning.judges.questions import scan_payload
+from learning.judges.similarity import opposes
+from learning.models import Event, JudgeQuestion, Proposal, Rule, Workspace
+from learning.selectors.facts import active_rules, candidate_of, phrase_of
+from learning.selectors.norms import norms_of
+from learning.selectors.scans import evidently_opposed
+from learning.selectors.vocabulary import vocabulary_of
+from learning.services.judging.asking import Asking
+from learning.services.storing import writes
+from learning.services.storing.changes import LEARNER, history_add
+from learning.services.storing.vocabulary import intents_merge
+from learning.words import Words
+
+
+def scan_ask(workspace: Workspace, asker: Asking) -> bool:
+    """False when a judge is expected to answer and has not."""
+    if not asker.listening:
+        return not asker.expects_answers
+    rules = [
+        {"id": rule.code, "status": rule.status, "intent": phrase_of(rule), "text": rule.text}
+        for rule in active_rules(workspace).select_related("intent")
+    ]
+    vocabulary, norms = vocabulary_of(workspace), norms_of(workspace)
+    if not rules and len(vocabulary) < 2:
+        return True
+    return asker.ask("scan", scan_payload(rules, vocabulary, norms.lines, workspace.profile))
+
+
+def scan_apply(question: JudgeQuestion, answer: ScanAnswer | None) -> None:
+    if answer is None:
+        return
+    workspace = question.workspace
+    rules = {rule.code: rule for rule in active_rules(workspace)}
+    for pair in answer.contradictions:
+        if pair.a in rules and pair.b in rules:
+            conflict_propose(rules[pair.a], rules[pair.b])
+    for conflict in answer.norm_conflicts:
+        if conflict.rule in rules:
+            _norm_conflict_propose(rules[conflict.rule], conflict.norm)
+    for covered in answer.covered:
+        rule = rules.get(covered.rule)
+        if rule and not rule.absorbed:
+            reason = Words(f"Your norms now say it: {covered.line}", f"本地规范已经写明：{covered.line}")
+            writes.rule_change(rule, "absorbed", actor=LEARNER, reason=reason, absorbed=True)
+    for synonyms in answer.synonyms:
+        _synonyms_merge(workspace, synonyms.keep, synonyms.merge, question.answered_by)
+
+
+def scan_offline(workspace: Workspace, *, judged: bool) -> None:
+    """What is mechanically evident. The scan stays wanted until an expected judge has answered too."""
+    rules, norms = list(active_rules(workspace)), norms_of(workspace)
+    for first, second in combinations(rules, 2):
+        if evidently_opposed(first, second):
+            conflict_propose(first, second)
+    for rule in rules:
+        if rule.checked_norms != norms.digest and (line := next((n for n in norms.lines if opposes(rule.text, n)), "")):
+            _norm_conflict_propose(rule, line)
+    active_rules(workspace).update(checked_norms=norms.digest)
+    workspace.scan_wanted = not judged
+    workspace.save(update_fields=["scan_wanted"])
+
+
+def conflict_propose(one: Rule, other: Rule, *, forced: bool = False) -> None:
+    """Adopting keeps the newer rule, and rejecting the older."""
+    if one == other:
+        return
+    old, new = sorted((one, other), key=lambda rule: (rule.in_force_at, rule.code))
+    asked = old.proposals.filter(kind="amendment", findings__keeps=new.code)
+    if asked.filter(status="open").exists() or (not forced and _still_deferred(asked, [old, new])):
+        return
+    writes.proposal_open(
+        old.workspace,
+        "amendment",
+        candidate=candidate_of(new),
+        reason=Words(f"{new.code} contradicts {old.code}.", f"{new.code} 与 {old.code} 矛盾。"),
+        evidence=writes.evidence_keys(new),
+        intent=new.intent,
+        rule=old,
+        findings={"keeps": new.code, "replaces": [old.code]},
+    )
+
+
+def _still_deferred(asked: QuerySet[Proposal], rules: list[Rule]) -> bool:
+    deferred = asked.filter(status="deferred").order_by("decided_at").last()
+    if deferred is None:
+        return False
+    return not Event.objects.filter(rules__in=rules, round__finished_at__gt=deferred.decided_at).exists()
+
+
+def _norm_conflict_propose(rule: Rule, norm: str) -> None:
+    put_already = Q(rule=rule) | Q(result=rule)
+    earlier = rule.workspace.proposals.filter(put_already, kind="norm-conflict").exclude(status="closed")
+    settled = Q(status="open") | Q(status="adopted", findings__norm_conflict=norm)
+    if earlier.filter(settled).exists() or _still_deferred(earlier, [rule]):
+        return
+    writes.proposal_open(
+        rule.workspace,
+        "norm-conflict",
+        candidate=candidate_of(rule),
+        reason=Words(f"{rule.code} now conflicts with your norms: {norm}", f"{rule.code} 与本地规范冲突：{norm}"),
+        evidence=writes.evidence_keys(rule),
+        intent=rule.intent,
+        rule=rule,
+        findings={"keeps": rule.code, "norm_conflict": norm},
+    )
+
+
+def _synonyms_merge(workspace: Workspace, keep: str, merge: str, judge: str) -> None:
+    intents = {intent.phrase: intent for intent in workspace.intents.filter(phrase__in=(keep, merge))}
+    if len(intents) < 2:
+        return
+    # The person's own merges and splits are never overridden.
+    if workspace.events.filter(intent__in=intents.values(), labelled_by="person").exists():
+        return
+    intents_merge(intents[keep], [intents[merge]])
+    reason = Words("The judge found that two phrases mean the same.", "评审认为两个意图含义相同。")
+    history_add(workspace, "merged", actor=judge, reason=reason, before={"intent": merge}, after={"intent": keep})

@@ -1,0 +1,1 @@
+"""What hooks and agents pass on: messages, reports and typed commands."""

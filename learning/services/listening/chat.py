@@ -1,0 +1,137 @@
+"""Carry out the phrases of chat."""
+
+from dataclasses import dataclass
+from typing import TypeVar
+
+from learning.agents.phrases import DECISIONS, LOOKS, parse_phrase
+from learning.agents.records import Record
+from learning.engine.disclosure import disclosed
+from learning.errors import Refused
+from learning.models import Proposal, Rule, Workspace
+from learning.selectors.briefing import standing_answers
+from learning.selectors.lookups import proposal_get, rule_get
+from learning.services.deciding.proposals import proposal_decide
+from learning.services.deciding.rules import rule_restore, rule_revoke
+from learning.services.listening.agent_reports import message_classify
+from learning.services.listening.mentor import mentor_teach
+from learning.services.one_round.steps import round_take
+from learning.services.rendering.sync import workspace_rebuild
+from learning.services.storing.changes import history_add, locked
+from learning.services.storing.events import event_record
+from learning.words import Words
+from learning.workspace.mentor_list import mentor_items
+
+NOTE_CHARACTERS = 320
+Owned = TypeVar("Owned", Rule, Proposal)
+
+
+@dataclass(frozen=True)
+class Speaker:
+    actor: str  # as history names them
+    session: str
+    person: str = ""  # a team member's user name
+    target: str = ""
+
+
+def phrase_run(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:
+    if not (phrase := parse_phrase(text)):
+        raise Refused("that is not one of SM Learn's phrases", "这不是 SM Learn 的指令")
+    return command_run(workspace, *phrase, speaker)
+
+
+def typed_command_run(workspace: Workspace, record: Record, *, person: str) -> list[Words]:
+    """Once only, however often the record is read. A refusal is the answer, not a failure."""
+    if workspace.history.filter(action="chat", after__record=record.key).exists():
+        return []
+    # A workstation passes on what its agent asked through MCP as such a record, too.
+    actor = f"{person or 'person'} ({'agent' if record.agent == 'mcp' else 'chat'})"
+    speaker = Speaker(actor, record.session, person, record.target)
+    said: list[Words] = []
+    for argument in record.text.split() if record.command in ("revoke", "restore", *DECISIONS) else [record.text]:
+        try:
+            said += command_run(workspace, record.command, argument, speaker)
+        except Refused as refusal:
+            said.append(refusal.words)
+    with locked(workspace):
+        reason = Words(f"Typed in chat: {record.command}", f"在对话中输入：{record.command}")
+        history_add(workspace, "chat", actor=speaker.actor, reason=reason, after={"record": record.key})
+    return [Words(f"SM Learn: {words.en}", f"SM Learn：{words.zh}") for words in said]
+
+
+def command_run(workspace: Workspace, name: str, argument: str, speaker: Speaker) -> list[Words]:
+    if name in LOOKS:
+        en, zh = (standing_answers(workspace, language, person=speaker.person)[name] for language in ("en", "zh"))
+        return [Words(en, zh)]
+    if name in ("revoke", "restore"):
+        rules = [_theirs(rule_get(workspace, code), speaker) for code in argument.split()]
+        return [_revoke(rule, speaker) if name == "revoke" else _restore(rule, speaker) for rule in rules]
+    if name in DECISIONS:
+        proposals = [_theirs(proposal_get(workspace, code), speaker) for code in argument.split()]
+        return [proposal_decide(proposal, name, actor=speaker.actor).words for proposal in proposals]
+    if name == "learn":
+        return [Words.from_json(round_take(workspace, trigger="manual", actor=speaker.actor).summary)]
+    if name == "rebuild":
+        workspace_rebuild(workspace, actor=speaker.actor)
+        return [Words("Every file was written again from the records.", "已根据记录重建全部文件。")]
+    if name == "teach":
+        return _teach(workspace, argument, speaker)
+    if name == "note":
+        return [_note(workspace, argument, speaker)]
+    raise Refused(f"there is no command {name!r}", f"没有指令 {name}")
+
+
+def _theirs(record: Owned, speaker: Speaker) -> Owned:
+    if speaker.person and record.person not in ("", speaker.person):
+        raise Refused(f"there is no {record.code} here", f"这里没有 {record.code}")
+    return record
+
+
+def _revoke(rule: Rule, speaker: Speaker) -> Words:
+    rule_revoke(rule, actor=speaker.actor)
+    return Words(
+        f'Revoked {rule.code}; "restore {rule.code}" brings it back.',
+        f"已撤销 {rule.code}，说“恢复 {rule.code}”可复活。",
+    )
+
+
+def _restore(rule: Rule, speaker: Speaker) -> Words:
+    return rule_restore(rule, actor=speaker.actor).words
+
+
+def _teach(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:
+    taught = mentor_teach(workspace, mentor_items(text), original=text, actor=speaker.actor, person=speaker.person)
+    said = [disclosed(f"{one.code} [{one.kind}] {one.text}", one.findings) for one in taught.proposals] + taught.notes
+    if taught.plain:
+        count, codes = len(taught.plain), " ".join(proposal.code for proposal in taught.plain)
+        said.append(
+            Words(
+                f'To confirm the {count} without a conflict, type "adopt {codes}".',
+                f"确认其中无冲突的 {count} 条，请输入“采纳 {codes}”。",
+            )
+        )
+    return said
+
+
+def _note(workspace: Workspace, text: str, speaker: Speaker) -> Words:
+    """With no text of its own, the phrase means the person's previous message."""
+    earlier = workspace.messages.filter(session=speaker.session, person=speaker.person)
+    previous = None if text else earlier.exclude(text="").order_by("at", "pk").last()
+    if not (raw := " ".join((previous.text if previous else text).split())):
+        raise Refused(
+            'there is no earlier message to note; write "note this down: …"',
+            "没有可记的上一条消息；请写“把这条记下来：…”",
+        )
+    if len(raw) > NOTE_CHARACTERS:
+        raise Refused(
+            f'a note holds {NOTE_CHARACTERS} characters at most; write its key sentence after "note this down:"',
+            f"一条记录最多 {NOTE_CHARACTERS} 字；请把关键句写在“把这条记下来：”之后",
+        )
+    kind = "follow-up" if raw.endswith(("?", "？", "吗", "呢")) else "correction"
+    fields = {"type": kind, "src": "manual", "raw": raw, "target": speaker.target, "skill": "general"}
+    fields["sub"] = "other" if kind == "correction" else ""
+    with locked(workspace):
+        if previous:
+            event = message_classify(previous, fields)
+        else:
+            event = event_record(workspace, fields, session=speaker.session, person=speaker.person)
+    return Words(f"Noted as {event.key}: {event.raw}", f"已记为 {event.key}：{event.raw}")

@@ -1,0 +1,85 @@
+"""A mentor's list becomes events, a round drafts them, and the person confirms each."""
+
+import re
+import secrets
+from dataclasses import dataclass
+
+from learning import clock
+from learning.capture.redact import redact
+from learning.engine.facts import GENERAL_HOME
+from learning.errors import Refused
+from learning.models import Event, Proposal, Round, Workspace
+from learning.selectors.norms import known_targets, skill_known
+from learning.services.one_round.steps import round_take
+from learning.services.rendering.reports import mentor_original_save
+from learning.services.storing.events import event_record
+from learning.words import Words
+
+
+@dataclass(frozen=True)
+class Taught:
+    proposals: list[Proposal]
+    notes: list[Words]  # on the items that did not become a proposal
+    carried: int
+
+    @property
+    def plain(self) -> list[Proposal]:
+        """Those that may be confirmed all at once, since they conflict with nothing."""
+        return [one for one in self.proposals if one.kind == "mentor" and not one.findings.get("replaces")]
+
+
+def mentor_teach(
+    workspace: Workspace, items: list[str], *, original: str, actor: str, skill: str = "", person: str = ""
+) -> Taught:
+    """Without items it takes up those that an earlier import carried over."""
+    carried = workspace.events.filter(src="mentor", processed=False, person=person)
+    if not items and not carried.exists():
+        raise Refused("the list has no items", "清单里没有条目")
+    if not (home := skill_known(workspace, skill or GENERAL_HOME)):
+        raise Refused(f"there is no skill {skill} in this workspace", f"本工作区没有 skill {skill}")
+    targets = known_targets(workspace)
+    if items:
+        mentor_original_save(workspace, redact(original))
+    session = f"{clock.now():%m%d}{secrets.token_hex(2)}"
+    moment = clock.now().isoformat()  # the same for all, so that they keep the list's order
+    for item in dict.fromkeys(items):
+        fields = {"skill": home, "home": home, "type": "question", "src": "mentor", "raw": item, "disp": "deferred"}
+        event_record(workspace, fields | {"ts": moment} | _named_target(item, targets), session=session, person=person)
+    workspace.sessions.filter(key=session).delete()  # a list is no conversation
+
+    round_ = round_take(workspace, trigger="mentor", actor=actor)
+    taken = round_.events.filter(src="mentor", person=person)
+    proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
+    notes = [_note(event, round_) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
+    if round_.error:
+        notes.insert(0, Words(f"The judge failed: {round_.error}", f"评审模型出错：{round_.error}"))
+    return Taught(proposals, notes, carried.count())
+
+
+def _named_target(item: str, targets: list[str]) -> dict[str, str]:
+    """Targets are named `ticker_name`, and a person writes either."""
+    named = [
+        target
+        for target in targets
+        if any(
+            len(part) > 1 and re.search(rf"(?<![A-Za-z0-9]){re.escape(part)}(?![A-Za-z0-9])", item)
+            for part in target.split("_", 1)
+        )
+    ]
+    return {"target": named[0]} if len(named) == 1 else {}
+
+
+def _note(event: Event, round_: Round) -> Words:
+    if rule := event.rules.last():
+        fate = Words(f"{rule.code} says it.", f"{rule.code} 已经覆盖。")
+    elif veto := event.vetoes.last():
+        fate = Words.from_json(veto.reason)
+    elif event.intent is None:
+        fate = Words("The judge found that it could not be a rule.", "评审认为它不能成为规则。")
+    elif event.intent.waiting_for:
+        lack = Words.from_json(event.intent.lack)
+        fate = Words(f"It is in the watch pool and needs {lack.en}.", f"已进入观察池，还差{lack.zh}。")
+    else:
+        reasons = (row["reason"] for row in round_.audit["skipped"] if row["intent"] == str(event.intent))
+        fate = Words.from_json(next(reasons, None))
+    return Words(f"“{event.raw}”: {fate.en}", f"「{event.raw}」：{fate.zh}")

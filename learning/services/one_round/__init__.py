@@ -1,0 +1,1 @@
+"""One round, from its questions to its audit."""

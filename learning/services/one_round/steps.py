@@ -1,0 +1,110 @@
+"""A round: ask the judge with no transaction open, then commit, whole or not at all, what its answers allow."""
+
+from datetime import timedelta
+
+from learning import clock
+from learning.models import Round, Workspace
+from learning.selectors.facts import new_events, new_sessions
+from learning.selectors.settings import configured_judge
+from learning.services.deciding.proposals import queued_proposals_start
+from learning.services.judging.questions import Asker
+from learning.services.judging.scans import scan_offline
+from learning.services.one_round.agenda import plan_make, questions_put
+from learning.services.one_round.audits import audit_write
+from learning.services.one_round.batches import Batch
+from learning.services.one_round.fates import Plan, fates_write
+from learning.services.one_round.lock import round_lock
+from learning.services.one_round.mentions import mentions_apply
+from learning.services.one_round.trials import idle_trials_release, trials_settle
+from learning.services.reading.ledger import ledger_archive
+from learning.services.rendering.reports import proposals_archive
+from learning.services.rendering.sync import changing
+from learning.services.storing.changes import locked, within_round
+from learning.services.storing.messages import messages_expire
+
+MANUAL_WAIT_SECONDS = 20
+
+
+def round_take(workspace: Workspace, *, trigger: str, actor: str, round_: Round | None = None) -> Round:
+    """Wait for the workspace's turn, then hold a round on what has been read so far."""
+    with round_lock(workspace, wait=0 if trigger == "due" else MANUAL_WAIT_SECONDS):
+        if round_:
+            round_.refresh_from_db()
+            if round_.status not in ("queued", "running"):
+                return round_
+        return round_with_files(workspace, trigger, actor, round_)
+
+
+def round_with_files(workspace: Workspace, trigger: str, actor: str, round_: Round | None) -> Round:
+    judge = None if workspace.demo else configured_judge()
+    round_ = round_hold(workspace, Asker(workspace, judge, automatic=trigger == "due"), trigger, actor, round_)
+    ledger_archive(workspace)
+    if trigger != "due":
+        proposals_archive(workspace)
+    return round_
+
+
+def round_hold(workspace: Workspace, asker: Asker, trigger: str, actor: str, round_: Round | None = None) -> Round:
+    """The round itself, for a caller that holds the round lock."""
+    interrupted = workspace.rounds.filter(status="running").exclude(pk=round_.pk if round_ else 0)
+    interrupted.update(status="failed", error="interrupted before it could commit; nothing was lost")
+    round_ = round_ or Round(trigger=trigger, actor=actor)
+    round_.workspace, round_.status, round_.started_at = workspace, "running", clock.now()
+    round_.attempts += 1
+    round_.save()
+    try:
+        with within_round(round_):
+            _learn(round_, asker)
+    except BaseException as error:
+        failed = {"status": "failed", "error": str(error) or type(error).__name__, "finished_at": clock.now()}
+        workspace.rounds.filter(pk=round_.pk, status="running").update(**failed)
+        raise
+    return round_
+
+
+def _learn(round_: Round, asker: Asker) -> None:
+    workspace = round_.workspace
+    with locked(workspace):
+        # Cleared first, so that an answer which arrives during this round gets another.
+        workspace.round_wanted = False
+        workspace.save(update_fields=["round_wanted"])
+        workspace.questions.filter(status="pending").update(status="outdated")
+    if not clock.is_replaying():
+        messages_expire(workspace)
+    asked = questions_put(workspace, asker, round_.trigger)
+    batch, known, plan = asked.batch, asked.known, asked.plan
+
+    asker.silent = True
+    with changing(workspace):
+        idle_trials_release(workspace)
+        queued = workspace.proposals.filter(status="queued").exists()
+        queued_proposals_start(workspace)
+        if queued or workspace.revision != asked.revision + 1:
+            # Something changed meanwhile, a veto perhaps, so decide again from the stored answers.
+            known, plan = plan_make(batch, asker)
+        fates_write(workspace, known, plan)
+        mentions_apply(workspace, batch.events)
+        trials_settle(workspace)
+        queued_proposals_start(workspace)
+        if asked.scanning:
+            scan_offline(workspace, judged=asked.scanned)
+        _close(round_, batch, plan, asker.failure)
+
+
+def _close(round_: Round, batch: Batch, plan: Plan, judge_failure: str) -> None:
+    workspace = round_.workspace
+    workspace.cursor = batch.events.order_by("pk").values_list("key", flat=True).last() or workspace.cursor
+    batch.events.update(processed=True, round=round_)
+    new_sessions(workspace).update(counted=True)
+    workspace.questions.filter(status="outdated", asked_at__lt=clock.now() - timedelta(days=1), answer=None).delete()
+    workspace.round_count += 1
+    workspace.last_round_at = clock.now()
+    # Only a backlog that this round's limit left: events that came meanwhile wait for their threshold.
+    filled = round_.events.count() >= workspace.profile.thresholds.round_events
+    workspace.round_wanted |= filled and new_events(workspace).exclude(src="mentor").exists()
+    audit_write(round_, plan)
+    workspace.skipped = workspace.dropped = 0
+    workspace.save()
+    round_.number, round_.status, round_.finished_at = workspace.round_count, "done", clock.now()
+    round_.error, round_.progress = judge_failure, {}
+    round_.save()

@@ -1,0 +1,1 @@
+"""Reading the ledger, the trial log and the profile into the database."""

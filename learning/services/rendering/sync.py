@@ -1,0 +1,54 @@
+"""Keeping the files in step with the database around a change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from learning.errors import Refused
+from learning.models import Workspace
+from learning.services.rendering.hand_edits import hand_edits_read
+from learning.services.rendering.projection import files_render
+from learning.services.rendering.workspace_files import folder_present
+from learning.services.storing.changes import files_are_held, history_add, locked
+from learning.words import Words
+
+
+@contextmanager
+def changing(workspace: Workspace) -> Iterator[None]:
+    """`locked`, with the person's hand edits taken in before and the files rendered after the commit."""
+    outermost = not files_are_held()
+    if outermost:
+        hand_edits_read(workspace)
+    with locked(workspace):
+        yield
+    if outermost:
+        files_render(workspace)
+
+
+def files_refresh(workspace: Workspace) -> list[Words]:
+    """Render if the database is ahead of the files. Returns a warning if they stay behind."""
+    if not workspace.has_files:
+        return []
+    workspace.refresh_from_db()
+    if workspace.render_error or workspace.rendered_revision < workspace.revision:
+        files_render(workspace)
+    error = workspace.render_error
+    return [Words(f"some files are out of date: {error}", f"部分文件未能更新：{error}")] if error else []
+
+
+def deliver_everywhere() -> None:
+    """The monitor's thresholds are the user's, so a change in them concerns every workspace."""
+    for workspace in Workspace.objects.filter(paused=False, scratch=False).exclude(root=""):
+        if Path(workspace.root).is_dir():
+            files_render(workspace)
+
+
+def workspace_rebuild(workspace: Workspace, *, actor: str) -> None:
+    """Write every file again. One that cannot be read is backed up and replaced."""
+    if workspace.root and not workspace.scratch and not folder_present(workspace):
+        raise Refused(f"the folder {workspace.root} is missing", f"找不到文件夹 {workspace.root}")
+    with locked(workspace):
+        history_add(workspace, "rebuilt", actor=actor, reason=Words("The files were written again.", "已重建文件。"))
+    files_render(workspace, overwrite=True)
+    if error := workspace.render_error:
+        raise Refused(f"some files could not be written: {error}", f"部分文件未能写入：{error}")

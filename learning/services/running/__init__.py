@@ -1,0 +1,1 @@
+"""What commands, pages and the worker start: each reads the whole workspace, then acts."""

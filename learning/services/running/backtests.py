@@ -1,0 +1,103 @@
+"""A backtest from the browser: uploaded history is kept, previewed by a worker, then applied or discarded."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from django.db import transaction
+
+from learning.capture.messages import TypedMessage
+from learning.capture.redact import redact
+from learning.capture.transcripts import is_transcript, read_transcript
+from learning.errors import Refused, Stale
+from learning.models import Backtest, Workspace
+from learning.services.reading.ledger import bad_row_words, shortened
+from learning.services.running.replay import replay
+from learning.words import Words
+from learning.workspace.ledger import read_event_file
+
+UNFINISHED = ("previewing", "applying")
+FREE_TEXT = ("raw", "norm", "note", "intent", "text", "context")
+
+
+def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str) -> Backtest:
+    """It takes the place of the workspace's earlier one."""
+    events: list[dict[str, Any]] = []
+    messages: list[dict[str, Any]] = []
+    warnings: list[Words] = []
+    names = []
+    for path in paths:
+        names.append(path.name)
+        if is_transcript(path):
+            typed = read_transcript(path, warnings.append)
+            messages += [_redacted(asdict(message) | {"at": message.at.isoformat()}) for message in typed]
+        else:
+            read = read_event_file(path, workspace.profile)
+            events += map(_redacted, read.events)
+            warnings += [bad_row_words(path.name, row) for row in read.bad]
+    if not events and not messages:
+        cause = warnings[0] if warnings else Words("", "")
+        raise Refused(f"These files hold no event and no message. {cause.en}", f"文件里没有事件或消息。{cause.zh}")
+    with transaction.atomic():
+        workspace.backtests.all().delete()
+        return workspace.backtests.create(
+            name=", ".join(names),
+            person=person,
+            events=events,
+            messages=messages,
+            warnings=[warning.as_json() for warning in shortened(warnings)],
+        )
+
+
+def _redacted(record: dict[str, Any]) -> dict[str, Any]:
+    return {name: redact(value) if name in FREE_TEXT else value for name, value in record.items()}
+
+
+def backtest_accept(workspace: Workspace, backtest_id: int) -> None:
+    if not workspace.backtests.filter(pk=backtest_id, status="previewed").update(status="applying", done=0):
+        raise Stale("That preview was already applied or discarded.", "这份预览已经应用或丢弃了。")
+
+
+def backtest_discard(workspace: Workspace, backtest_id: int) -> None:
+    workspace.backtests.filter(pk=backtest_id).delete()
+
+
+def backtest_run(backtest_id: int) -> None:
+    """The worker's part. Safe to repeat, since a replay stores nothing twice."""
+    row = Backtest.objects.filter(pk=backtest_id, status__in=UNFINISHED)
+    backtest = row.first()
+    if backtest is None:
+        return
+
+    def on_progress(done: int, total: int) -> None:
+        if done * 100 // max(total, 1) != backtest.done * 100 // max(total, 1):
+            backtest.done = done
+            row.update(done=done, total=total)
+
+    previewing = backtest.status == "previewing"
+    messages = [TypedMessage(**one | {"at": datetime.fromisoformat(one["at"])}) for one in backtest.messages]
+    try:
+        result = replay(
+            backtest.workspace,
+            backtest.events,
+            messages,
+            dry_run=previewing,
+            on_progress=on_progress,
+            person=backtest.person,
+        )
+    except Exception as error:
+        cause = error.words if isinstance(error, Refused) else Words(repr(error), repr(error))
+        row.update(status="failed", error=cause.as_json(), events=[], messages=[])
+        if not isinstance(error, Refused):
+            raise
+    else:
+        kept: dict[str, Any] = {} if previewing else {"events": [], "messages": []}
+        row.update(status="previewed" if previewing else "applied", result=_without_evidence(result), **kept)
+
+
+def _without_evidence(result: dict[str, Any]) -> dict[str, Any]:
+    """The page shows only how many events are behind each item, and the ids can run to megabytes."""
+    lists = ("rules", "proposals", "vetoes", "watch")
+    return result | {name: [item | {"events": len(item["events"])} for item in result[name]] for name in lists}

@@ -1,0 +1,34 @@
+"""Everything that others wrote to a workspace's files, taken in before a command acts."""
+
+from pathlib import Path
+
+from learning.models import Workspace
+from learning.services.listening.spool import spool_read
+from learning.services.reading.files import files_read
+from learning.services.reading.profile import PROFILE
+from learning.services.rendering.sync import files_refresh
+from learning.words import Words
+from learning.workspace.entries import ADOPTED, REJECTED
+from learning.workspace.faults import noting
+from learning.workspace.ledger import ARCHIVE, LEDGER, ledger_files
+from learning.workspace.marker import MARKER
+from learning.workspace.trial_log import TRIAL_LOG
+
+
+def workspace_read(workspace: Workspace) -> list[Words]:
+    """The files, then what hooks spooled, among which typed commands are carried out. Returns warnings."""
+    warnings = files_read(workspace)
+    if workspace.has_files:
+        with noting(warnings, ".learning/spool"):
+            warnings += spool_read(workspace)
+    return warnings + files_refresh(workspace)
+
+
+def watched_paths(workspace: Workspace) -> list[Path]:
+    """Files and folders whose change makes `workspace_read` worth calling. They need not exist."""
+    if not workspace.root or workspace.scratch:
+        return []
+    fixed = [MARKER, LEDGER, ARCHIVE, TRIAL_LOG, ADOPTED, REJECTED, PROFILE, ".learning/spool"]
+    rendered = workspace.rendered_files.exclude(path__contains="|").values_list("path", flat=True)
+    latest_archive = ledger_files(Path(workspace.root))[-2:]
+    return [Path(workspace.root, name) for name in dict.fromkeys([*fixed, *latest_archive, *rendered])]

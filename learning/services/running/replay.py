@@ -1,0 +1,128 @@
+"""The backtest: history is fed in time order, the clock follows it, and rounds run as they fall due."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from datetime import datetime
+from typing import Any
+
+from learning import clock
+from learning.capture.messages import TypedMessage
+from learning.judges.protocol import Judge
+from learning.models import Workspace
+from learning.selectors.backlog import thresholds_met
+from learning.selectors.lists import proposals_json, rules_json, vetoes_json, watch_json
+from learning.selectors.settings import FAILURES_TO_PAUSE, configured_judge
+from learning.services.judging.questions import Asker
+from learning.services.one_round.lock import round_lock
+from learning.services.one_round.steps import MANUAL_WAIT_SECONDS, round_hold
+from learning.services.rendering.sync import changing
+from learning.services.running.scratch import scratch_copy
+from learning.services.storing.changes import LEARNER, files_held
+from learning.services.storing.events import events_store
+from learning.services.storing.messages import messages_store
+from learning.services.storing.writes import round_want
+
+Item = dict[str, Any] | TypedMessage
+
+
+def replay(
+    workspace: Workspace,
+    events: Sequence[dict[str, Any]],
+    messages: Sequence[TypedMessage] = (),
+    *,
+    dry_run: bool = False,
+    on_progress: Callable[[int, int], None] | None = None,
+    person: str = "",
+    judge: Judge | None = None,
+) -> dict[str, Any]:
+    """What the workspace holds as of the last event. `judge` stands in for the user's own."""
+    items: list[Item] = sorted([*events, *messages], key=_moment)
+    with scratch_copy(workspace) if dry_run else nullcontext(workspace) as learner:
+        before = set(learner.rules.values_list("code", flat=True))
+        rounds = _Rounds(learner, judge)
+        if items:
+            with round_lock(learner, wait=MANUAL_WAIT_SECONDS), _rendered_at_the_end(learner):
+                _feed(learner, items, rounds, person, on_progress or (lambda done, total: None))
+        return _outcome(learner, before) | {"judge_error": rounds.failure}
+
+
+@contextmanager
+def _rendered_at_the_end(workspace: Workspace) -> Iterator[None]:
+    try:
+        with files_held():
+            yield
+    finally:
+        with changing(workspace):
+            pass
+
+
+class _Rounds:
+    def __init__(self, workspace: Workspace, judge: Judge | None) -> None:
+        self.workspace, self.accounted = workspace, judge is None
+        self.judge = judge or (None if workspace.demo else configured_judge())
+        self.failure, self.failures_in_a_row = "", 0
+
+    def run(self) -> bool:
+        """Whether it read or changed anything."""
+        asker = Asker(self.workspace, self.judge, accounted=self.accounted)
+        asker.silent = self.failures_in_a_row >= FAILURES_TO_PAUSE
+        given_up = asker.silent
+        round_ = round_hold(self.workspace, asker, "replay", LEARNER)
+        if not given_up:
+            self.failures_in_a_row = self.failures_in_a_row + 1 if asker.failure else 0
+        self.failure = asker.failure or self.failure
+        return round_.changed or bool(round_.audit["events"]["count"])
+
+
+def _feed(
+    workspace: Workspace, items: list[Item], rounds: _Rounds, person: str, on_progress: Callable[[int, int], None]
+) -> None:
+    session_ends = {_session(item): position for position, item in enumerate(items, 1)}
+    fed = 0
+    horizon = clock.horizon()
+    last = next((moment for moment in map(_moment, reversed(items)) if moment <= horizon), clock.now())
+    for end in sorted(session_ends.values()):
+        chunk, fed = items[fed:end], end
+        with clock.pinned(min(_moment(chunk[-1]), last), replaying=True):
+            if events := [item for item in chunk if isinstance(item, dict)]:
+                events_store(workspace, events, historical=True, person=person)
+            if typed := [item for item in chunk if isinstance(item, TypedMessage)]:
+                messages_store(workspace, typed, historical=True, person=person)
+            while thresholds_met(workspace) and rounds.run():
+                pass
+            while fed == len(items) and rounds.run():
+                pass
+        on_progress(fed, len(items))
+    if workspace.events.filter(at__range=(last, clock.horizon())).exclude(at=last).exists():
+        round_want(workspace)  # which brings the watch pool back to the present
+    # Messages are kept from when they were read, not from when they were typed.
+    read = workspace.messages.filter(key__in=[item.id for item in items if isinstance(item, TypedMessage)])
+    read.update(read_at=clock.now())
+
+
+def _moment(item: Item) -> datetime:
+    return item.at if isinstance(item, TypedMessage) else datetime.fromisoformat(item["ts"]).astimezone()
+
+
+def _session(item: Item) -> str:
+    return item.session if isinstance(item, TypedMessage) else item["session"]
+
+
+def _outcome(workspace: Workspace, before: set[str]) -> dict[str, Any]:
+    learned = [
+        {
+            "id": rule.code,
+            "at": rule.created_at.astimezone().isoformat(timespec="minutes"),
+            "text": rule.text,
+            "saved": rule.evidence.filter(at__gt=rule.created_at).count(),
+        }
+        for rule in workspace.rules.order_by("created_at", "code")
+        if rule.code not in before
+    ]
+    return {
+        "rules": rules_json(workspace),
+        "proposals": proposals_json(workspace),
+        "vetoes": vetoes_json(workspace),
+        "watch": watch_json(workspace),
+        "learned": learned,
+    }

@@ -1,0 +1,31 @@
+"""Starting rounds, once everything that came for the workspace is read."""
+
+from learning.errors import Busy
+from learning.models import Round, Workspace
+from learning.selectors.backlog import (
+    round_due,
+)
+from learning.services.one_round.lock import round_lock
+from learning.services.one_round.steps import round_take, round_with_files
+from learning.services.running.intake import workspace_read
+from learning.services.storing.changes import LEARNER
+
+
+def rounds_run_due(workspace: Workspace) -> list[Round]:
+    """Further rounds drain a backlog; one that takes in nothing new is the last."""
+    rounds: list[Round] = []
+    workspace_read(workspace)
+    try:
+        with round_lock(workspace):
+            while round_due(workspace):
+                rounds.append(round_with_files(workspace, "due", LEARNER, None))
+                if not (rounds[-1].audit["events"]["count"] or rounds[-1].questions.filter(status="answered").exists()):
+                    break
+    except Busy:
+        pass
+    return rounds
+
+
+def round_run(workspace: Workspace, *, trigger: str = "manual", actor: str, round_: Round | None = None) -> Round:
+    workspace_read(workspace)
+    return round_take(workspace, trigger=trigger, actor=actor, round_=round_)

@@ -1,0 +1,201 @@
+"""Registering a folder, and finding its workspace again after it was moved or copied."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from learning.errors import Refused
+from learning.home import data_home
+from learning.models import Workspace
+from learning.models.workspaces import new_uid
+from learning.profiles import SHIPPED, load_profile
+from learning.selectors.layout import layout_of
+from learning.selectors.norms import unreadable_norms
+from learning.services.reading.profile import PROFILE, profile_apply, profile_checked
+from learning.services.reading.takeover_folder import PENDING
+from learning.services.rendering.projection import files_render, ignore_in_git, marker_write
+from learning.services.rendering.takeover_trust import TRUSTED
+from learning.services.rendering.workspace_files import back_up
+from learning.services.running.intake import workspace_read
+from learning.services.storing.changes import LEARNER, history_add, locked
+from learning.words import Words
+from learning.workspace import marker
+from learning.workspace.git_files import is_tracked
+from learning.workspace.norm_files import is_harness
+from learning.workspace.safe_files import inside, remove_temporaries, write_atomic
+
+_FOLDER_ID = "folder_id"  # an option that tells the registered folder from a new one at its path
+
+
+@dataclass(frozen=True)
+class Registered:
+    workspace: Workspace
+    notes: list[Words]
+
+
+def workspace_register(folder: Path | str, *, profile_name: str | None = None, trust: bool = False) -> Registered:
+    """Take over what the folder holds. `profile_name` is a shipped profile or a TOML file. Repeating it is harmless."""
+    root = _root_for(folder)
+    _refuse_team_folder(root)
+    notes: list[Words] = []
+    with _registry_lock():
+        workspace = _known(root, notes) or _emptied(root)
+        name, changes = _chosen_profile(profile_name, workspace.profile_name if workspace else _likely_profile(root))
+        inside(root, ".learning").mkdir(exist_ok=True)
+        ignore_in_git(root, ".learning")
+        workspace = workspace or _created(root, name)
+        _link(workspace)
+    if changes is not None:
+        back_up(workspace, PROFILE)
+        write_atomic(inside(root, PROFILE), changes)
+    profile_apply(workspace, name, workspace.profile_changes if changes is None else changes, actor="person")
+    if trust:
+        _trust(workspace)
+    notes += workspace_read(workspace)
+    files_render(workspace)
+    return Registered(workspace, list(dict.fromkeys([*notes, *_remarks(workspace, Path(folder))])))
+
+
+def workspace_find(folder: Path | str, *, mend: bool = False) -> Workspace:
+    """The workspace around a folder. With `mend`, also one whose .learning/ was deleted, which gets its id back."""
+    found = marker.find_root(str(folder)) if Path(folder).is_dir() else None
+    if found:
+        uid = marker.read_marker(found).get("id", "")
+        usual = Workspace.objects.filter(uid=uid, root=found, paused=False).first()
+        if usual and marker.is_registered(data_home(), uid):
+            return usual
+        _refuse_team_folder(Path(found))
+    with _registry_lock():
+        workspace = _known(Path(found), []) if found else None
+        if not workspace and mend:
+            workspace = _emptied(Path(found or os.path.realpath(folder)))
+        if workspace:
+            _link(workspace)
+            return workspace
+    where = found or folder
+    raise Refused(
+        f"{where} is not a registered workspace; run `smlearn init` there",
+        f"{where} 不是已注册的工作区；请先在其中运行 `smlearn init`",
+    )
+
+
+def _refuse_team_folder(root: Path) -> None:
+    if (root / ".learning/team.json").exists():
+        raise Refused(
+            "this folder learns on a team's server; use its pages or the chat phrases, or `smlearn sync --unlink`",
+            "该文件夹由团队服务器学习；请使用其页面或对话口令，或运行 `smlearn sync --unlink`",
+        )
+
+
+def _registry_lock() -> FileLock:
+    data_home().mkdir(mode=0o700, parents=True, exist_ok=True)
+    return FileLock(data_home() / "registry.lock")
+
+
+def _root_for(folder: Path | str) -> Path:
+    real = os.path.realpath(folder)
+    if not Path(real).is_dir():
+        raise Refused(f"there is no folder {folder}", f"文件夹 {folder} 不存在")
+    main = Path(marker.in_main_checkout(real))
+    return main if main.is_dir() else Path(real)
+
+
+def _known(root: Path, notes: list[Words]) -> Workspace | None:
+    """The workspace that the folder's id names: relinked if it moved here, or a new one if this is a copy."""
+    workspace = Workspace.objects.filter(uid=marker.read_marker(root).get("id", ""), scratch=False).first()
+    if not workspace or not workspace.root or workspace.root == str(root):
+        return workspace if workspace and workspace.root else None
+    former = workspace.root
+    if marker.read_marker(former).get("id") == workspace.uid and not root.samefile(former):
+        notes.append(
+            Words(f"This is a copy of {former}, so it gets an id of its own.", f"这是 {former} 的副本，已另给新 ID。")
+        )
+        return _created(root, workspace.profile_name)
+    moved = Words(f"The workspace moved here from {former}.", f"工作区已从 {former} 移到此处。")
+    notes.append(moved)
+    with locked(workspace):
+        workspace.root = str(root)
+        workspace.name = root.name if workspace.name == Path(former).name else workspace.name
+        workspace.save(update_fields=["root", "name"])
+        history_add(workspace, "moved", actor=LEARNER, reason=moved, before={"root": former}, after={"root": str(root)})
+    return workspace
+
+
+def _emptied(root: Path) -> Workspace | None:
+    """The workspace of this very folder, when its id is gone, as after `git clean -x` or a crash in `init`."""
+    if not root.is_dir():
+        return None
+    return Workspace.objects.filter(root=str(root), scratch=False, options__folder_id=_folder_id(root)).last()
+
+
+def _folder_id(root: Path) -> str:
+    return f"inode {root.stat().st_ino}"
+
+
+def _created(root: Path, profile_name: str) -> Workspace:
+    """After the database is lost a folder keeps its id, unless the id came with a clone."""
+    uid = marker.read_marker(root).get("id", "")
+    if not uid or Workspace.objects.filter(uid=uid).exists() or is_tracked(root, marker.MARKER):
+        uid = new_uid()
+    options = {PENDING: True, _FOLDER_ID: _folder_id(root)}
+    name = root.name or str(root)
+    workspace = Workspace.objects.create(uid=uid, name=name, root=str(root), profile_name=profile_name, options=options)
+    history_add(workspace, "registered", actor="person", reason=Words(f"Registered {root}.", f"已注册 {root}。"))
+    return workspace
+
+
+def _link(workspace: Workspace) -> None:
+    remove_temporaries(inside(workspace.root, marker.MARKER))
+    marker_write(workspace)
+    marker.register(data_home(), workspace.uid, workspace.root)
+    with locked(workspace):
+        workspace.paused = False
+        workspace.options[_FOLDER_ID] = _folder_id(Path(workspace.root))
+        workspace.save(update_fields=["paused", "options"])
+
+
+def _trust(workspace: Workspace) -> None:
+    with locked(workspace):
+        workspace.options[TRUSTED] = True
+        workspace.save(update_fields=["options"])
+        workspace.read_marks.filter(path=PROFILE).delete()
+        reason = Words("Files that git tracks are the person's own.", "受 git 跟踪的文件视为本人所写。")
+        history_add(workspace, "trusted", actor="person", reason=reason)
+
+
+def _likely_profile(root: Path) -> str:
+    earlier = marker.read_marker(root).get("profile", "")
+    if earlier in SHIPPED and not is_tracked(root, marker.MARKER):
+        return earlier
+    return "investor" if is_harness(root) else "coding"
+
+
+def _chosen_profile(choice: str | None, default: str) -> tuple[str, str | None]:
+    """The shipped profile, and the text to lay over it if a file was named."""
+    if choice and choice.casefold() not in SHIPPED and Path(choice).expanduser().is_file():
+        return profile_checked(Path(choice).expanduser(), default)
+    name = (choice or default).casefold()
+    load_profile(name)
+    return name, None
+
+
+def _remarks(workspace: Workspace, folder: Path) -> list[Words]:
+    remarks = unreadable_norms(workspace)
+    if workspace.root != os.path.realpath(folder):
+        root = workspace.root
+        remarks.append(
+            Words(f"This git worktree shares the workspace in {root}.", f"该 git worktree 共用 {root} 的工作区。")
+        )
+    layout = layout_of(workspace)
+    if workspace.profile.layout == "harness" and not layout.may_write_coverage:
+        command = f'smlearn config set coverage_root "{layout.coverage}"'
+        remarks.append(
+            Words(
+                f"The coverage root is read but not written, so rules for one target go under .learning/targets/, "
+                f"which the pack does not load. To allow writing there: {command}",
+                f"coverage_root 只读不写，单一标的的规则将写入 .learning/targets/（不会被加载）。如允许写入：{command}",
+            )
+        )
+    return remarks

@@ -1,0 +1,1 @@
+"""Writes inside a transaction, which every layer above shares."""

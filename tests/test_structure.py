@@ -1,0 +1,30 @@
+"""The shape of the source, beyond the layers that import-linter holds."""
+
+from collections import Counter
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import grimp
+
+from learning.moves import MOVES
+from scripts.public_names import PACKAGES
+
+ROOT = Path(__file__).resolve().parents[1]
+SOURCES = [path.relative_to(ROOT) for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
+
+
+def test_no_import_cycle_not_even_inside_functions_or_for_types():
+    graph = grimp.build_graph(*PACKAGES, cache_dir=None)
+    imported = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imported).static_order())) == len(graph.modules)
+
+
+def test_no_folder_holds_more_than_25_modules():
+    sizes = Counter(path.parent for path in SOURCES if path.stem != "__init__")
+    assert [folder for folder, size in sizes.items() if size > 25] == []
+
+
+def test_the_source_uses_no_old_import_path():
+    gone = [old for old in MOVES if ":" not in old]
+    texts = {path: (ROOT / path).read_text(encoding="utf-8") for path in SOURCES}
+    assert [(path, old) for path, text in texts.items() for old in gone if f"from {old} import" in text] == []
