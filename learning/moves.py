@@ -125,4 +125,12 @@ MOVES = {
     "learning.services.workspaces": "learning.services.running.workspaces",
     "learning.services.workspaces:workspace_rebuild": "learning.services.rendering.sync",
     "learning.workspace.safe_files:remove_drafts": "learning.workspace.safe_files:remove_temporaries",
+    "smlearn_site.cli.backup": "smlearn_site.cli.serving.backup",
+    "smlearn_site.cli.calibration": "smlearn_site.cli.monitoring.calibration",
+    "smlearn_site.cli.learner": "smlearn_site.cli.monitoring.learner",
+    "smlearn_site.cli.monitor": "smlearn_site.cli.monitoring.monitor",
+    "smlearn_site.cli.monitor_options": "smlearn_site.cli.monitoring.monitor_options",
+    "smlearn_site.cli.server": "smlearn_site.cli.serving.server",
+    "smlearn_site.cli.sync": "smlearn_site.cli.serving.sync",
+    "smlearn_site.cli.team": "smlearn_site.cli.serving.team",
 }

@@ -8,7 +8,7 @@ import click
 # section -> command -> (module:attribute in this package, one line of help)
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Start": {
-        "serve": ("server:serve", "Start the dashboard and its worker on this machine."),
+        "serve": ("serving.server:serve", "Start the dashboard and its worker on this machine."),
         "init": ("workspace:init", "Register this folder as a workspace."),
         "connect": ("agents:connect", "Install hooks, rules and the MCP server for an agent."),
         "disconnect": ("agents:disconnect", "Take out what connect installed."),
@@ -48,20 +48,20 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "judge": ("judge:judge", "List and answer the judge's questions."),
     },
     "Monitor": {
-        "monitor": ("monitor:monitor", "Decide whether to proceed, take care or ask for help."),
-        "calibration": ("calibration:calibration", "Measure how far stated confidence can be trusted."),
-        "learner": ("learner:learner", "Record operations and preferences, and reflect on them."),
+        "monitor": ("monitoring.monitor:monitor", "Decide whether to proceed, take care or ask for help."),
+        "calibration": ("monitoring.calibration:calibration", "Measure how far stated confidence can be trusted."),
+        "learner": ("monitoring.learner:learner", "Record operations and preferences, and reflect on them."),
     },
     "Upkeep": {
         "rebuild": ("workspace:rebuild", "Write every file again from the records."),
         "forget": ("forget:forget", "Erase the stored text of an event or a workspace."),
-        "backup": ("backup:backup", "Save the database, or bring a saved one back."),
+        "backup": ("serving.backup:backup", "Save the database, or bring a saved one back."),
     },
     "Teams": {
-        "web": ("server:web", "Serve the pages and the API, without a worker."),
-        "worker": ("server:worker", "Run background work, without pages."),
-        "team": ("team:team", "Manage a server's workspaces, accounts and tokens."),
-        "sync": ("sync:sync", "Exchange events and rules with the team's server."),
+        "web": ("serving.server:web", "Serve the pages and the API, without a worker."),
+        "worker": ("serving.server:worker", "Run background work, without pages."),
+        "team": ("serving.team:team", "Manage a server's workspaces, accounts and tokens."),
+        "sync": ("serving.sync:sync", "Exchange events and rules with the team's server."),
     },
     "Run by agents": {
         "hook": ("agents:hook", "Handle an agent's hook payload from stdin."),

@@ -8,7 +8,8 @@ from django.test import Client
 from django.urls import reverse
 
 from learning.errors import Refused
-from smlearn_site.cli import cli, team
+from smlearn_site.cli import cli
+from smlearn_site.cli.serving import team
 from smlearn_site.team import accounts
 from smlearn_site.team.models import Token
 from tests.teams.desk import PASSWORD

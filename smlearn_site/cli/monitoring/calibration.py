@@ -11,7 +11,7 @@ from monitor.report import Counted, Summary
 from monitor.values import DEFAULT_DOMAIN, domain_key, domain_name
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import json_option, say, say_json, say_table, warn
-from smlearn_site.cli.monitor_options import bin_options, brief_bad_input
+from smlearn_site.cli.monitoring.monitor_options import bin_options, brief_bad_input
 
 MOST_DOMAINS_MEASURED = 500
 

@@ -5,7 +5,7 @@ import click
 from learning.home import data_home
 from monitor import advice, patterns
 from smlearn_site.cli.common import json_option, say, say_json, say_table
-from smlearn_site.cli.monitor_options import brief_bad_input
+from smlearn_site.cli.monitoring.monitor_options import brief_bad_input
 
 
 def _chosen(context: click.Context, parameter: click.Parameter, named: Path | None) -> Path:

@@ -10,7 +10,7 @@ from monitor.values import parse_json
 from monitor.wording import Phrase as _
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
-from smlearn_site.cli.monitor_options import ROW_NUMBER, bin_options, brief_bad_input
+from smlearn_site.cli.monitoring.monitor_options import ROW_NUMBER, bin_options, brief_bad_input
 
 MOST_STDIN_BYTES = 50_000_000
 CHANGES_SHOWN = 50
@@ -94,7 +94,7 @@ def _report(decision_id: str, *, correct: bool) -> None:
 def _calibrate(pairs: object, binned: dict[str, Any]) -> None:
     from monitor.report import summarise
     from monitor.tally import Tally
-    from smlearn_site.cli.calibration import say_summary
+    from smlearn_site.cli.monitoring.calibration import say_summary
 
     if not isinstance(pairs, list):
         raise click.ClickException("PAIRS is a JSON list, such as [[0.9, true], [0.6, false]]")
