@@ -9,9 +9,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from learning.agents.delivery import deliver
-from learning.agents.program import hook_words, program_words
-from learning.agents.spool import spooled_files
+from learning.agents.connecting.program import hook_words, program_words
+from learning.agents.delivering.delivery import deliver
+from learning.agents.local.spool import spooled_files
 from learning.engine.facts import KnownRule, Place
 from learning.profiles import load_profile
 from learning.workspace.marker import MARKER, register

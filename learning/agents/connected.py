@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from learning.agents.instructions import HARNESS_MARK
-from learning.agents.loading import ENTRY_FILES, glance
+from learning.agents.delivering.instructions import HARNESS_MARK
+from learning.agents.delivering.loading import ENTRY_FILES, glance
 
 HOOK_FILES = {
     "codex": ".codex/hooks.json",

@@ -8,16 +8,16 @@ import os
 import sys
 
 from learning.agents.checkout import branch_of
+from learning.agents.hooks.payloads import Call
+from learning.agents.hooks.phrases import parse_phrase
 from learning.agents.limits import (
     MOST_MESSAGE_CHARACTERS,
     MOST_NAME_CHARACTERS,
     MOST_PAYLOAD_BYTES,
     TURN_END_CHARACTERS,
 )
-from learning.agents.local_files import read_briefing, take_notices
-from learning.agents.payloads import Call
-from learning.agents.phrases import parse_phrase
-from learning.agents.spool import spool_write
+from learning.agents.local.local_files import read_briefing, take_notices
+from learning.agents.local.spool import spool_write
 from learning.capture.redact import redact_typed
 from learning.capture.typed import typed_text
 from learning.workspace.marker import find_root, is_registered, read_marker
@@ -34,7 +34,7 @@ def main(argv: list[str]) -> None:
         if reply := handle(call, home):
             print(json.dumps(reply), flush=True)  # ASCII, whatever the console's code page
     except Exception as error:
-        from learning.agents.faults import fault_log
+        from learning.agents.local.faults import fault_log
 
         fault_log(home, f"hook: {type(error).__name__}: {error}")
 
@@ -69,7 +69,7 @@ def _act(call: Call, root: str, folder: str, home: str) -> tuple[str, list[str]]
     context = ""
     notices = take_notices(root) if call.can_be_told else []
     if call.kind == "start":
-        from learning.agents.session_start import greet
+        from learning.agents.hooks.session_start import greet
 
         context, news = greet(call, root, folder, briefing, record)
         notices += news
@@ -78,7 +78,7 @@ def _act(call: Call, root: str, folder: str, home: str) -> tuple[str, list[str]]
         typed = typed_text(call.text)[: 2 * MOST_MESSAGE_CHARACTERS]
         # A note is an event, and with the harness those are its postamble's to record.
         if (phrase := parse_phrase(typed)) and not (phrase[0] == "note" and briefing.get("harness")):
-            from learning.agents.typed_commands import obey
+            from learning.agents.hooks.typed_commands import obey
 
             context, said = obey(call, phrase, root, home, briefing, record)
             return context, notices + said
@@ -89,7 +89,7 @@ def _act(call: Call, root: str, folder: str, home: str) -> tuple[str, list[str]]
     if record.get("text") != "" and not briefing.get("harness"):
         spool_write(root, record)
     if call.kind in ("start", "end"):
-        from learning.agents.launch import catch_up
+        from learning.agents.hooks.launch import catch_up
 
         catch_up(root, home)
     return context, notices

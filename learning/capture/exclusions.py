@@ -2,7 +2,7 @@
 
 import re
 
-from learning.agents.phrases import parse_phrase
+from learning.agents.hooks.phrases import parse_phrase
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)|![\w./]|\$ |\$[a-z][\w-]+(?:\s|$)")
 _SHELL_LINE = re.compile(

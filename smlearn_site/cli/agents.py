@@ -8,10 +8,10 @@ import click
 
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES
+from learning.agents.connecting.installation import AGENTS, GIT_EXCLUDE, Plan, carry_out, plan_connect, plan_disconnect
+from learning.agents.connecting.settings_files import MCP_FILES
 from learning.agents.hook import registered_root
-from learning.agents.installation import AGENTS, GIT_EXCLUDE, Plan, carry_out, plan_connect, plan_disconnect
-from learning.agents.launch import is_workstation
-from learning.agents.settings_files import MCP_FILES
+from learning.agents.hooks.launch import is_workstation
 from learning.errors import Refused
 from learning.home import data_home
 from learning.workspace.marker import find_root, in_main_checkout, read_marker

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from learning.agents.checks import Check, agent_checks, folder_checks
-from learning.agents.launch import is_workstation
+from learning.agents.connecting.probes import Probe, agent_probes, folder_probes
+from learning.agents.hooks.launch import is_workstation
 from learning.errors import Refused
 from learning.home import data_home
 from learning.workspace.marker import find_root
@@ -15,22 +15,22 @@ from smlearn_site.cli.common import folder_option, json_option, say, say_json
 @json_option
 @folder_option
 def doctor(folder: Path, as_json: bool) -> None:
-    """Check the chain from hook to rule file. Exits with 1 when a link in it is broken."""
+    """Probe the chain from hook to rule file. Exits with 1 when a link in it is broken."""
     home, root = data_home(), find_root(str(folder))
-    checks = _database_probes(Path(root)) if root and not is_workstation(root) else []
-    checks += folder_checks(folder, home)
+    probes = _database_probes(Path(root)) if root and not is_workstation(root) else []
+    probes += folder_probes(folder, home)
     if root:
-        checks += agent_checks(Path(root), home)
+        probes += agent_probes(Path(root), home)
     if as_json:
-        say_json([check._asdict() for check in checks])
+        say_json([probe._asdict() for probe in probes])
     else:
-        for check in checks:
-            say(f"{check.level:<5} {check.text}")
-    if any(check.level == "fail" for check in checks):
+        for probe in probes:
+            say(f"{probe.level:<5} {probe.text}")
+    if any(probe.level == "fail" for probe in probes):
         raise click.exceptions.Exit(1)
 
 
-def _database_probes(root: Path) -> list[Check]:
+def _database_probes(root: Path) -> list[Probe]:
     from django.db import DatabaseError
 
     try:
@@ -39,6 +39,6 @@ def _database_probes(root: Path) -> list[Check]:
 
         return database_probes(root)
     except DatabaseError as error:
-        return [Check("fail", f"the database cannot be used: {error}. Hooks keep spooling, so nothing is lost")]
+        return [Probe("fail", f"the database cannot be used: {error}. Hooks keep spooling, so nothing is lost")]
     except (Refused, OSError) as error:
-        return [Check("fail", str(error))]
+        return [Probe("fail", str(error))]

@@ -8,7 +8,7 @@ from mcp.server.mcpserver import Context, Elicit, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
-from learning.agents.phrases import DECISIONS, LOOKS, parse_phrase
+from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
 from learning.engine.disclosure import disclosed
 from learning.errors import Refused
 from learning.workspace.markdown import one_line

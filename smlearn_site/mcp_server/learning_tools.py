@@ -6,8 +6,8 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from learning.agents.checkout import branch_of
-from learning.agents.launch import catch_up
-from learning.agents.local_files import read_briefing
+from learning.agents.hooks.launch import catch_up
+from learning.agents.local.local_files import read_briefing
 from learning.home import data_home
 from smlearn_site.mcp_server.place import Place
 

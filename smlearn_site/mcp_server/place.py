@@ -14,7 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from learning.agents.checkout import branch_of
 from learning.agents.hook import registered_root
-from learning.agents.launch import is_workstation
+from learning.agents.hooks.launch import is_workstation
 from learning.errors import Refused
 from learning.home import data_home
 from monitor.errors import BadInput

@@ -3,8 +3,8 @@
 from django.contrib.auth.models import User
 
 from learning import access
-from learning.agents.phrases import DECISIONS, MOST_IDS
-from learning.agents.records import Record
+from learning.agents.hooks.phrases import DECISIONS, MOST_IDS
+from learning.agents.local.records import Record
 from learning.errors import Refused
 from learning.models import Workspace
 from learning.services.listening.chat import Speaker, command_run

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from learning import clock
-from learning.agents.delivery import deliver
+from learning.agents.delivering.delivery import deliver
 from learning.engine.facts import Place
 from learning.errors import Refused
 from learning.profiles import load_profile

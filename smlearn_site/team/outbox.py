@@ -10,10 +10,10 @@ from typing import Any, BinaryIO
 
 from pydantic import BaseModel
 
-from learning.agents.foreign_records import foreign_records_drop
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS
-from learning.agents.records import parse_record
-from learning.agents.spool import spooled_files, spooled_record
+from learning.agents.local.foreign_records import foreign_records_drop
+from learning.agents.local.records import parse_record
+from learning.agents.local.spool import spooled_files, spooled_record
 from learning.capture.detector import redact_fully
 from learning.errors import Refused
 from learning.profiles.schema import Profile

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from pydantic import ValidationError
 
 from learning import clock
-from learning.agents.records import Record, parse_record
+from learning.agents.local.records import Record, parse_record
 from learning.errors import Refused
 from learning.models import Rule, Workspace
 from learning.services.listening.spool import spool_apply

@@ -11,8 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from learning.agents.local_files import leave_notice
-from learning.agents.phrases import LOOKS, parse_phrase
+from learning.agents.hooks.phrases import LOOKS, parse_phrase
+from learning.agents.local.local_files import leave_notice
 from learning.errors import Refused
 from learning.home import data_home
 from learning.profiles import load_profile

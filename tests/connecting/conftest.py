@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from learning.agents import hook, launch, typed_commands
+from learning.agents import hook
+from learning.agents.hooks import launch, typed_commands
 from learning.services.rendering.sync import changing
 from smlearn_site.cli import cli
 

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.agents.blocks import with_block, without_block
+from learning.agents.delivering.blocks import with_block, without_block
 
 texts = st.lists(st.sampled_from(["a", "字", "\n", "\r\n", "\r", "\ufeff", " "])).map("".join)
 

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from learning.agents.phrases import parse_phrase
-from learning.agents.spool import spooled_files, spooled_record
+from learning.agents.hooks.phrases import parse_phrase
+from learning.agents.local.spool import spooled_files, spooled_record
 from learning.services.listening.agent_reports import event_report
 from learning.services.listening.spool import spool_apply
 from learning.services.rendering.projection import files_render

@@ -4,7 +4,7 @@ import tomllib
 
 import pytest
 
-from learning.agents.program import shell_line
+from learning.agents.connecting.program import shell_line
 from learning.models import Workspace
 from learning.selectors.settings import setting_get
 from smlearn_site.cli import agent_offers

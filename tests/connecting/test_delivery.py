@@ -3,7 +3,7 @@ import re
 import pytest
 
 from learning.agents.limits import AGENTS_MD_BYTES
-from learning.agents.spool import spooled_files
+from learning.agents.local.spool import spooled_files
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
 from learning.services.running.intake import workspace_read

@@ -2,7 +2,7 @@ import json
 
 from django.db import OperationalError
 
-from learning.agents.program import program_words
+from learning.agents.connecting.program import program_words
 
 
 def test_a_connected_workspace_passes(command, fire):

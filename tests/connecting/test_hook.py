@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from learning.agents.faults import recent_faults
 from learning.agents.limits import MOST_PAYLOAD_BYTES
-from learning.agents.spool import spooled_files, spooled_record
+from learning.agents.local.faults import recent_faults
+from learning.agents.local.spool import spooled_files, spooled_record
 from learning.services.listening.spool import spool_apply
 from learning.services.rendering.sync import changing
 from learning.services.running.intake import workspace_read

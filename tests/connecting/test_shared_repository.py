@@ -1,6 +1,6 @@
 """A workspace is often a repository that others commit to, and whose branches are older than a revoke."""
 
-from learning.agents.spool import spool_write, spooled_files
+from learning.agents.local.spool import spool_write, spooled_files
 from learning.services.deciding.rules import rule_revoke
 from learning.services.rendering.projection import files_render
 from learning.services.running.intake import workspace_read

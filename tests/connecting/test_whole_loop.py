@@ -11,8 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from learning.agents.faults import recent_faults
-from learning.agents.program import shell_line
+from learning.agents.connecting.program import shell_line
+from learning.agents.local.faults import recent_faults
 from tests.connecting.conftest import payload_for
 
 RULE = "Install packages with pnpm."

@@ -8,8 +8,8 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from learning import clock
-from learning.agents.local_files import take_notices
-from learning.agents.spool import spool_write
+from learning.agents.local.local_files import take_notices
+from learning.agents.local.spool import spool_write
 from learning.services.running.rounds import round_run
 from learning.workspace.ledger import append_events
 from smlearn_site.team import accounts, workstation

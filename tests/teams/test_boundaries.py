@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from learning import access, clock
-from learning.agents.spool import spooled_files
+from learning.agents.local.spool import spooled_files
 from learning.models import Event, History, Setting
 from learning.services.deciding.rules import rule_edit
 from learning.services.running.intake import workspace_read

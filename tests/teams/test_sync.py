@@ -4,8 +4,8 @@ import pytest
 from django.urls import reverse
 
 from learning import clock
-from learning.agents.local_files import read_briefing
-from learning.agents.spool import spooled_files
+from learning.agents.local.local_files import read_briefing
+from learning.agents.local.spool import spooled_files
 from learning.errors import Refused
 from learning.services.deciding.rules import rule_restore
 from learning.workspace.ledger import LEDGER

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from learning.agents.phrases import DECISIONS, LOOKS, parse_phrase
-from learning.agents.records import Record
+from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
+from learning.agents.local.records import Record
 from learning.engine.disclosure import disclosed
 from learning.errors import Refused
 from learning.models import Proposal, Rule, Workspace

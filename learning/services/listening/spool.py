@@ -6,11 +6,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from learning.agents.foreign_records import foreign_records_drop
 from learning.agents.limits import SESSION_OUTPUT_CHARACTERS
-from learning.agents.local_files import SPOOL, leave_notice, own_folder
-from learning.agents.records import Record, parse_record
-from learning.agents.spool import spooled_files, spooled_record
+from learning.agents.local.foreign_records import foreign_records_drop
+from learning.agents.local.local_files import SPOOL, leave_notice, own_folder
+from learning.agents.local.records import Record, parse_record
+from learning.agents.local.spool import spooled_files, spooled_record
 from learning.capture.messages import CONTEXT_CHARACTERS, TypedMessage
 from learning.capture.redact import redact_typed
 from learning.errors import Refused

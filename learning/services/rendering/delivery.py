@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from learning import clock
-from learning.agents.delivery import Delivered, deliver
+from learning.agents.delivering.delivery import Delivered, deliver
 from learning.engine.facts import ACTIVE, Candidate, Place
 from learning.models import Workspace
 from learning.selectors.briefing import recent_summaries, standing_answers

@@ -4,8 +4,8 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from learning.agents.loading import ENTRY_FILES, RULE_FILES
-from learning.agents.local_files import BRIEFING
+from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES
+from learning.agents.local.local_files import BRIEFING
 from learning.engine.facts import Place
 from learning.errors import Refused
 from learning.models import Workspace

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from learning.agents.spool import spooled_files
+from learning.agents.local.spool import spooled_files
 from learning.words import Words
 from learning.workspace.git_files import tracked_files
 

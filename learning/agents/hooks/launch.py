@@ -6,8 +6,8 @@ import sys
 import time
 from pathlib import Path
 
-from learning.agents.faults import fault_log
-from learning.agents.local_files import own_folder
+from learning.agents.local.faults import fault_log
+from learning.agents.local.local_files import own_folder
 
 ALIVE_SECONDS = 15  # a worker touches its file far more often
 

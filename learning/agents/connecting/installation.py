@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
-from learning.agents import settings_files as files
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES, connected_agents
-from learning.agents.delivery import block_edits, carriers
-from learning.agents.loading import RULE_FILES
-from learning.agents.local_files import read_briefing
+from learning.agents.connecting import settings_files as files
+from learning.agents.delivering.delivery import block_edits, carriers
+from learning.agents.delivering.loading import RULE_FILES
+from learning.agents.local.local_files import read_briefing
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.errors import Refused
 from learning.words import Words

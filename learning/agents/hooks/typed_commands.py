@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from learning.agents.blocks import BEGIN, block_of
-from learning.agents.launch import catch_up, is_workstation, launch
+from learning.agents.delivering.blocks import BEGIN, block_of
+from learning.agents.delivering.listing import fits_context, revoked_words
+from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, glance
+from learning.agents.hooks.launch import catch_up, is_workstation, launch
+from learning.agents.hooks.payloads import Call
+from learning.agents.hooks.phrases import LOOKS
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
-from learning.agents.listing import fits_context, revoked_words
-from learning.agents.loading import ENTRY_FILES, RULE_FILES, glance
-from learning.agents.local_files import twin_was_first, write_briefing
-from learning.agents.payloads import Call
-from learning.agents.phrases import LOOKS
-from learning.agents.spool import spool_write
+from learning.agents.local.local_files import twin_was_first, write_briefing
+from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
 from learning.capture.redact import redact_typed
 from learning.words import Words

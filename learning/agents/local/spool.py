@@ -7,7 +7,7 @@ import os
 import time
 
 from learning.agents.limits import MOST_PAYLOAD_BYTES
-from learning.agents.local_files import SPOOL, own_folder, put
+from learning.agents.local.local_files import SPOOL, own_folder, put
 
 
 def spool_write(root: str, record: dict[str, object]) -> None:

@@ -10,7 +10,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from learning.agents.connected import OUR_HOOK
-from learning.agents.program import hook_words, program_words, shell_line
+from learning.agents.connecting.program import hook_words, program_words, shell_line
 from learning.errors import Refused
 
 MCP_FILES = {"codex": ".codex/config.toml", "claude-code": ".mcp.json", "cursor": ".cursor/mcp.json"}

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from learning.agents.checkout import checkout_top
-from learning.agents.listing import for_start_hook, listed, revoked_words
-from learning.agents.loading import loaded_text
-from learning.agents.local_files import claim, sweep, twin_was_first
-from learning.agents.payloads import Call
-from learning.agents.spool import revokes_waiting
+from learning.agents.delivering.listing import for_start_hook, listed, revoked_words
+from learning.agents.delivering.loading import loaded_text
+from learning.agents.hooks.payloads import Call
+from learning.agents.local.local_files import claim, sweep, twin_was_first
+from learning.agents.local.spool import revokes_waiting
 from learning.words import Words
 
 MOST_NAMED_IDS = 20

@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from learning.agents.blocks import BEGIN, with_block, without_block
 from learning.agents.connected import HOOK_FILES, connected_agents, uses_harness_pack
-from learning.agents.instructions import block_lines
+from learning.agents.delivering.blocks import BEGIN, with_block, without_block
+from learning.agents.delivering.instructions import block_lines
+from learning.agents.delivering.listing import Item, listed, take_fitting, without_room
+from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, codex_file, glance, loaded_files, loaded_text
 from learning.agents.limits import AGENTS_MD_BYTES, RULE_FILE_BYTES
-from learning.agents.listing import Item, listed, take_fitting, without_room
-from learning.agents.loading import ENTRY_FILES, RULE_FILES, codex_file, glance, loaded_files, loaded_text
-from learning.agents.local_files import read_briefing, write_briefing
-from learning.agents.spool import revokes_waiting
+from learning.agents.local.local_files import read_briefing, write_briefing
+from learning.agents.local.spool import revokes_waiting
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.engine.facts import ACTIVE, KnownRule
 from learning.errors import Refused

@@ -1,0 +1,1 @@
+"""Putting our hooks and MCP server into an agent's settings, and probing that they work."""

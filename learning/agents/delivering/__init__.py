@@ -1,0 +1,1 @@
+"""Getting each rule before each agent exactly once."""

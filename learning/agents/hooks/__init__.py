@@ -1,0 +1,1 @@
+"""What `smlearn hook` does at each moment of a session."""

@@ -1,0 +1,1 @@
+"""The hooks' own files: the briefing, the spool and the fault log."""
