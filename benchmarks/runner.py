@@ -6,7 +6,10 @@ import os
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 
-NAMES = ("startup", "rounds", "transcripts", "pages", "idle", "calibration", "offline_judge", "files", "faults", "team")
+NAMES = (
+    *("startup", "rounds", "transcripts", "pages", "idle", "calibration", "offline_judge", "files", "faults", "team"),
+    "redaction",
+)
 
 
 def _measure(name: str, home: str) -> list[tuple[str, float, float | None]]:
