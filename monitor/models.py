@@ -20,6 +20,7 @@ class Domain(models.Model):
     scope = models.CharField(_("scope"), max_length=64, blank=True)
     name = models.CharField(_("name"), max_length=MOST_DOMAIN_CHARACTERS)
     key = models.TextField()  # the name without letter case
+    inferred = models.BooleanField(_("inferred"), default=False)  # its confidences were read from wording, not stated
     help_threshold = models.FloatField(_("help threshold"), default=HELP_UNCERTAINTY)
     alarms_since_step = models.PositiveIntegerField(default=0)
     outcomes = models.PositiveIntegerField(_("outcomes"), default=0)
@@ -52,7 +53,8 @@ class OutcomeImport(models.Model):
     scope = models.CharField(_("scope"), max_length=64, blank=True)
     name = models.CharField(_("name"), max_length=200)
     digest = models.CharField(max_length=64)
-    rows = models.PositiveIntegerField(_("outcomes"))
+    rows = models.PositiveIntegerField(_("outcomes"))  # those that it added
+    listed = models.JSONField(default=list)  # the decision of each of its rows in order, also those of earlier files
     at = models.DateTimeField(_("time"), default=timezone.now)
     actor = models.CharField(_("by"), max_length=200, blank=True)
 
@@ -73,6 +75,7 @@ class LoggedDecision(models.Model):
     imported = models.ForeignKey(
         OutcomeImport, models.CASCADE, null=True, related_name="decisions", verbose_name=_("imported file")
     )
+    row_key = models.CharField(max_length=16, blank=True)  # a digest of the id that an imported row had
     at = models.DateTimeField(_("time"), default=timezone.now)
     actor = models.CharField(_("by"), max_length=200, blank=True)
 
@@ -85,6 +88,7 @@ class LoggedDecision(models.Model):
     requested = models.BooleanField(_("requested"), default=False)
 
     verdict = models.CharField(_("verdict"), max_length=16, blank=True, choices=[(v.value, v.value) for v in Verdict])
+    slowed = models.BooleanField(_("slowed by the record"), default=False)  # PROCEED, but the action was DEGRADE
     reason = models.TextField(_("reason"), blank=True)
     correct = models.BooleanField(_("correct"), null=True)
     outcome_at = models.DateTimeField(_("outcome reported"), null=True)

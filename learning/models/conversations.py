@@ -46,6 +46,10 @@ class Message(models.Model):
     state = models.CharField(max_length=10, default="new")  # new, excluded, screened, judged, passed, erased
     read_at = models.DateTimeField(default=clock.now)
 
+    # The first reply to a turn of the agent's tells whether the work that it handed back was really done.
+    awaits_claim = models.BooleanField(default=False)  # no judge has read it for that yet
+    claim = models.ForeignKey("monitor.LoggedDecision", models.SET_NULL, null=True, blank=True, related_name="replies")
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "key"], name="one_message_per_id")]
         indexes = [models.Index(fields=["workspace", "state", "at"]), models.Index(fields=["workspace", "session"])]

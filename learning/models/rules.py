@@ -42,6 +42,7 @@ class Worded(Learned):
     conditions = models.JSONField(default=dict, blank=True)  # trigger, sector, scenes, skills, quick_look
     contradicts = models.JSONField(default=list, blank=True)  # ids of rules that cannot stand beside it
     confidence = models.FloatField(null=True, blank=True)
+    monitor_decision = models.TextField(blank=True)  # where the draft's confidence is logged
 
     class Meta:
         abstract = True
@@ -77,7 +78,6 @@ class Rule(Worded):
     spot_check_due = models.BooleanField(default=False)
     spot_checked_uses = models.PositiveIntegerField(default=0)
     restore_offered = models.BooleanField(default=False)
-    monitor_decision = models.TextField(blank=True)  # where the draft's confidence is logged
 
     class Meta:
         default_related_name = "rules"
