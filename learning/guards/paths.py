@@ -1,0 +1,41 @@
+"""Patterns as in `.gitignore`. The pathspec library takes longer to import than a tool hook may take in all."""
+
+from learning.guards.actions import is_inside
+
+
+def path_matches(patterns: list[str], path: str) -> bool:
+    """The last pattern that fits decides, and one that starts with `!` takes the file out again."""
+    if not is_inside(path):
+        return False
+    names = path.split("/")
+    for pattern in reversed(patterns):
+        if _fits(pattern.removeprefix("!"), names):
+            return not pattern.startswith("!")
+    return False
+
+
+def _fits(pattern: str, names: list[str]) -> bool:
+    pattern = "/" + pattern[2:] if pattern.startswith("./") else pattern
+    parts = pattern.strip("/").split("/")
+    if "/" not in pattern.rstrip("/"):
+        parts.insert(0, "**")
+    if pattern.endswith("/") or parts[-1] == "**":
+        parts.append("*")
+    depths = {0}  # how many of the path's names the parts so far can stand for
+    for part in parts:
+        if part == "**":
+            depths = set(range(min(depths), len(names) + 1))
+        else:
+            depths = {depth + 1 for depth in depths if depth < len(names) and _name_fits(part, names[depth])}
+        if not depths:
+            return False
+    return True  # the file itself, or a folder above it
+
+
+def _name_fits(part: str, name: str) -> bool:
+    rest = part.removeprefix("*")
+    if "*" in rest or "?" in rest or "[" in rest:
+        from fnmatch import fnmatchcase
+
+        return fnmatchcase(name, part.replace("\\[", "[[]").replace("\\]", "]"))
+    return name == part if rest == part else name.endswith(rest)
