@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+from django.contrib.auth.models import AnonymousUser, User
+
+from learning import access
 from learning.engine.disclosure import disclosed
 from learning.engine.facts import ACTIVE
 from learning.models import Round, Workspace
@@ -10,6 +13,7 @@ from learning.workspace.markdown import as_text
 
 MOST_SUMMARIES = 3
 MOST_ANSWER_LINES = 30
+ON_THE_SERVER = Words("The team's dashboard has all of it.", "完整内容见团队面板。")
 
 
 def recent_summaries(workspace: Workspace) -> dict[str, str]:
@@ -37,21 +41,22 @@ def _without_rules(round_: Round, language: str) -> list[str]:
 
 
 def standing_answers(workspace: Workspace, language: str, *, person: str = "") -> dict[str, str]:
-    """A team member is told only of what is everyone's or their own."""
+    """A team's member is told of the rules that they are given, and of the rest what the pages would show them."""
 
     def said(words: Words) -> str:
         return as_text(words.in_language(language))
 
     def answer(lines: Iterable[str], total: int, title: Words, command: str) -> str:
-        rest = Words(f"In full: `smlearn {command}`", f"完整内容：`smlearn {command}`")
+        rest = ON_THE_SERVER if person else Words(f"In full: `smlearn {command}`", f"完整内容：`smlearn {command}`")
         return "\n".join([f"{title.in_language(language)} ({total})", *lines, rest.in_language(language)])
 
     rules = workspace.rules.filter(status__in=ACTIVE).order_by("-code")
     proposals = workspace.proposals.filter(status="open").order_by("-strength", "pk")
     watched = workspace.intents.exclude(waiting_for="").order_by("-rank", "pk")
     if person:
-        rules, proposals = rules.filter(person__in=("", person)), proposals.filter(person__in=("", person))
-        watched = watched.filter(pk__in=workspace.events.filter(person=person).values("intent"))
+        reader = User.objects.filter(username=person).first() or AnonymousUser()
+        rules = rules.filter(person__in=("", person))
+        proposals, watched = access.visible(reader, proposals, workspace), access.visible(reader, watched, workspace)
     in_force = [f"- {rule.code} [{rule.status}] {as_text(rule.text)}" for rule in rules[:MOST_ANSWER_LINES]]
     last_round = None if person else workspace.rounds.filter(status="done").order_by("pk").last()
     return {

@@ -2,6 +2,7 @@ from collections import Counter
 from typing import Any
 
 from learning.models import Workspace
+from learning.selectors.facts import new_events, new_sessions
 from learning.selectors.lists import open_proposals, watched
 
 
@@ -14,8 +15,8 @@ def status_of(workspace: Workspace) -> dict[str, Any]:
         "profile": workspace.profile_name,
         "paused": workspace.paused,
         "events": workspace.events.count(),
-        "new_events": workspace.events.filter(processed=False).count(),
-        "new_sessions": workspace.sessions.filter(counted=False).count(),
+        "new_events": new_events(workspace).count(),
+        "new_sessions": new_sessions(workspace).count(),
         "bad_lines": workspace.bad_lines.count(),
         "rules": dict(Counter(workspace.rules.values_list("status", flat=True))),
         "proposals": open_proposals(workspace).count(),

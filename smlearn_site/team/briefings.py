@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 
 from learning import access, clock
-from learning.engine.disclosure import disclosed
 from learning.models import Rule, Setting, Workspace
+from learning.selectors.briefing import standing_answers
 from learning.selectors.facts import known_rule
 from learning.words import Words
 from learning.workspace.render import as_text
@@ -17,7 +17,6 @@ from smlearn_site.team.protocol import Briefing, SharedRule
 
 NEWS_AGE = timedelta(days=14)
 MOST_NEWS = 6
-MOST_LISTED = 30
 
 
 def briefing_for(user: User, workspace: Workspace) -> Briefing:
@@ -35,7 +34,7 @@ def briefing_for(user: User, workspace: Workspace) -> Briefing:
             "rules": [_shared(rule) for rule in active],
             "stopped": [rule.code for rule in rules if not rule.is_active],
             "summaries": {key: words.in_language(language) for key, words in _news(rules)},
-            "answers": _answers(user, workspace, active),
+            "answers": standing_answers(workspace, language, person=user.username),
             "tuning": tuning_lines(workspace.uid, language=language),
             "epoch": Setting.objects.filter(key=EPOCH).values_list("value", flat=True).first() or "",
         }
@@ -64,28 +63,3 @@ def _news(rules: Sequence[Rule]) -> list[tuple[str, Words]]:
         for at, code, en, zh in sorted(news)[-MOST_NEWS:]
         if clock.now() - at < NEWS_AGE
     ]
-
-
-def _answers(user: User, workspace: Workspace, active: Sequence[Rule]) -> dict[str, str]:
-    language = workspace.profile.language
-    proposals = access.visible(user, workspace.proposals.filter(status="open"), workspace).order_by("-strength", "pk")
-    watched = access.visible(user, workspace.intents.exclude(waiting_for=""), workspace).order_by("-rank", "pk")
-    rest = Words("The team's dashboard has all of it.", "完整内容见团队面板。").in_language(language)
-
-    def listing(title: Words, total: int, lines: list[str]) -> str:
-        return "\n".join([f"{title.in_language(language)} ({total})", *(f"- {as_text(line)}" for line in lines), rest])
-
-    def said(stored: dict[str, str]) -> str:
-        return Words.from_json(stored).in_language(language)
-
-    rule_lines = [f"{rule.code} ({rule.status}) {rule.text}" for rule in active[::-1][:MOST_LISTED]]
-    proposal_lines = [
-        f"{one.code} ({one.kind}) {disclosed(one.text, one.findings).in_language(language)} — {said(one.reason)}"
-        for one in proposals[:MOST_LISTED]
-    ]
-    group_lines = [f"{group.phrase} — {said(group.lack)}" for group in watched[:MOST_LISTED]]
-    return {
-        "learned": listing(Words("Rules in force", "生效中的规则"), len(active), rule_lines),
-        "proposals": listing(Words("Open proposals", "待裁决的提案"), proposals.count(), proposal_lines),
-        "watch": listing(Words("Watch pool", "观察池"), watched.count(), group_lines),
-    }
