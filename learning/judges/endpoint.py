@@ -1,4 +1,8 @@
-"""An OpenAI-compatible chat endpoint as the judge: OpenAI, Ollama, llama.cpp."""
+"""An OpenAI-compatible chat endpoint as the judge: OpenAI, Ollama, llama.cpp.
+
+It makes its own retries. OpenAI's client and httpx-retries bound neither a whole call's time nor a reply's size, and
+both try again when the account has no credit left.
+"""
 
 import asyncio
 import json
