@@ -71,7 +71,7 @@ def monitor_scopes(user: Visitor, role: Role = "viewer") -> list[str] | None:
 
 
 def visible(user: Visitor, rows: QuerySet[Row], workspace: Workspace | None = None) -> QuerySet[Row]:
-    """Owners read all of a workspace. Others read what is their own or the team's, and the evidence of the team's."""
+    """Owners read all of a workspace. Others read what is their own or the team's, and the sentences offered to it."""
     model: Any = rows.model
     path = {Workspace: "pk", Signal: "rule__workspace"}.get(model, "workspace")
     if path == "workspace" and not hasattr(model, "workspace"):
@@ -115,7 +115,12 @@ def _events(name: str) -> Q:
     behind_rules = Rule.evidence.through.objects.filter(rule__person="").values("event")
     teams_proposals = Proposal.objects.filter(_proposals(name), person="")
     behind_proposals = Proposal.evidence.through.objects.filter(proposal__in=teams_proposals).values("event")
-    return _own(name) | Q(pk__in=behind_rules) | Q(pk__in=behind_proposals)
+    consenting = User.objects.filter(
+        username=OuterRef("person"), memberships__workspace=OuterRef("workspace"), memberships__shares_sentences=True
+    )
+    # Events without a person are from before the workspace was a team's, when its one person shared it.
+    offered = Q(person="") | Q(Exists(consenting))
+    return _own(name) | (offered & (Q(pk__in=behind_rules) | Q(pk__in=behind_proposals)))
 
 
 def _intents(name: str) -> Q:

@@ -89,7 +89,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "smlearn_site.middleware.BearerToken",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "smlearn_site.middleware.SignInRequired",
     "smlearn_site.middleware.NoNulCharacters",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

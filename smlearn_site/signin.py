@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth import login
+from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
@@ -41,7 +42,16 @@ def accounts_exist() -> bool:
     return User.objects.filter(is_active=True).exclude(username=LOCAL_USER).exists()
 
 
+class SignInForm(AuthenticationForm):
+    def clean_username(self) -> str:
+        """No two accounts differ only in letter case, so any case names the account."""
+        typed = self.cleaned_data["username"]
+        known = User.objects.filter(username__iexact=typed).values_list("username", flat=True)
+        return typed if typed in known else known.first() or typed
+
+
 class SignIn(LoginView):
+    form_class = SignInForm
     template_name = "team/signin.html"
 
     def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:

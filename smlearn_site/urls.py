@@ -10,7 +10,7 @@ from smlearn_site.signin import SignIn
 
 urlpatterns = [
     path("signin/", SignIn.as_view(), name="signin"),
-    path("signout/", LogoutView.as_view(), name="signout"),
+    path("signout/", login_not_required(LogoutView.as_view()), name="signout"),
     path("language/", login_not_required(set_language), name="set_language"),
     path("health/", health, name="health"),
     path("team/", include("smlearn_site.team.urls")),

@@ -100,18 +100,41 @@ def role_set(workspace: Workspace, user: User, role: str | None, *, actor: str) 
         before = held.values_list("role", flat=True).first()
         if before == role:
             return
-        if before == "owner" and not workspace.memberships.filter(role="owner").exclude(user=user).exists():
+        other_owners = workspace.memberships.filter(role="owner", user__is_active=True).exclude(user=user)
+        if before == "owner" and user.is_active and not other_owners.exists():
             raise Refused(
                 f"{user} is the only owner of {workspace}; name another first",
                 f"{user} 是 {workspace} 唯一的所有者，请先指定另一位",
             )
-        held.delete()
         if role:
-            Membership.objects.create(workspace=workspace, user=user, role=role)
+            Membership.objects.update_or_create(workspace=workspace, user=user, defaults={"role": role})
         else:
+            held.delete()
             workspace.tokens.filter(user=user, revoked_at=None).update(revoked_at=timezone.now())
         reason = Words(f"The role of {user} is now {role or 'none'}.", f"{user} 的角色改为 {role or '无'}。")
         history_add(workspace, "role-set", actor=actor, reason=reason, before={"role": before}, after={"role": role})
+
+
+def member_add(workspace: Workspace, user: User, *, actor: str) -> None:
+    with locked(workspace):
+        if workspace.memberships.filter(user=user).exists():
+            raise Refused(
+                f"{user} is in {workspace} already, and keeps their role", f"{user} 已在 {workspace} 中，角色保持不变"
+            )
+        role_set(workspace, user, "member", actor=actor)
+
+
+def sentences_share(workspace: Workspace, user: User, *, shared: bool) -> None:
+    """Whether colleagues may read this person's sentences behind the team's rules. Only the person decides it."""
+    with locked(workspace):
+        if not workspace.memberships.filter(user=user).update(shares_sentences=shared):
+            raise Refused(f"{user} has no role in {workspace}", f"{user} 在 {workspace} 中没有角色")
+        reason = (
+            Words(f"{user} shows their sentences to the team.", f"{user} 向团队公开了自己的原话。")
+            if shared
+            else Words(f"{user} keeps their sentences private.", f"{user} 不再向团队公开自己的原话。")
+        )
+        history_add(workspace, "configured", actor=user.username, reason=reason)
 
 
 def _check_length(name: str) -> None:

@@ -18,6 +18,10 @@ REPLY_SECONDS = 180  # teaching waits for the server's judge
 Reply = TypeVar("Reply", bound=BaseModel)
 
 
+class TokenEnded(Refused):
+    """Unlike a server that is away, this does not pass by itself."""
+
+
 def server_address(url: str) -> str:
     """The URL in its plain form. One over which the token would travel in the clear is refused."""
     try:
@@ -71,6 +75,13 @@ class Client:
             raise Refused(
                 f"{self.server} could not be reached ({cause})", f"无法连接 {self.server}（{cause}）"
             ) from error
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise TokenEnded(
+                f"{self.server} no longer accepts this token (unknown or revoked). Make one on its Team page, and run "
+                f"`smlearn connect AGENT --server {self.server}`",
+                f"{self.server} 不再接受此令牌（不存在或已撤销）。请在团队页面新建令牌，再运行 "
+                f"`smlearn connect AGENT --server {self.server}`",
+            )
         if response.status_code != 200:
             raise Refused(f"{self.server} answered {response.status_code}: {_cause(content, response)}")
         try:

@@ -10,6 +10,7 @@ class Membership(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=[(role, role) for role in ROLES])
+    shares_sentences = models.BooleanField(default=False)  # colleagues may read them behind the team's rules
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "workspace"], name="one_role_per_workspace")]

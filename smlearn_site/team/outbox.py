@@ -4,6 +4,7 @@ Nothing is removed or marked as sent before the server has answered, and sending
 """
 
 import hashlib
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -57,8 +58,18 @@ class Outbox:
 
     def withhold(self) -> None:
         """What a viewer types is not kept for the day on which they may send."""
+        self.tell_undone(Words("a viewer cannot change anything", "查看者不能做任何更改"))
         for path in spooled_files(str(self.root)):
             Path(path).unlink(missing_ok=True)
+
+    def tell_undone(self, cause: Words) -> None:
+        """The hook has said that each waiting command was taken, and that its result would be shown."""
+        for path in spooled_files(str(self.root)):
+            with suppress(Refused, OSError):
+                if (record := parse_record(spooled_record(path))).kind == "command":
+                    typed = f"{record.command} {record.text[:60]}".strip()
+                    en, zh = f"“{typed}” was not carried out, since {cause.en}.", f"「{typed}」未执行：{cause.zh}。"
+                    self.told.append(Words(en, zh))
 
     def _upload(self, kind: str, items: list[dict[str, Any]]) -> None:
         self.told += self.client.upload(kind, items)

@@ -9,4 +9,5 @@ urlpatterns = [
     path("tokens/", views.token_add, name="token_add"),
     path("tokens/<int:number>/revoke/", views.token_remove, name="token_revoke"),
     path("roles/<slug:uid>/", views.role_change, name="role"),
+    path("sentences/<slug:uid>/", views.sentences_share, name="sentences"),
 ]

@@ -55,11 +55,29 @@ def role_change(request: HttpRequest, uid: str) -> HttpResponse:
     access.require(request.user, workspace, "owner")
     try:
         user = accounts.user_get(storable(request.POST.get("name", "")).strip())
-        accounts.role_set(workspace, user, request.POST.get("role") or None, actor=request.user.get_username())
+        if "adding" in request.POST:
+            accounts.member_add(workspace, user, actor=request.user.get_username())
+        else:
+            accounts.role_set(workspace, user, request.POST.get("role") or None, actor=request.user.get_username())
     except Refused as refusal:
         messages.error(request, refusal.words.in_language(get_language()))
     else:
         messages.success(request, _("The role is saved."))
+    return redirect("team:index")
+
+
+@require_POST
+def sentences_share(request: HttpRequest, uid: str) -> HttpResponse:
+    workspace = get_object_or_404(accounts.hosted_workspaces(), uid=uid, memberships__user=request.user)
+    access.require(request.user, workspace, "member")
+    shared = request.POST.get("shared") == "yes"
+    accounts.sentences_share(workspace, cast(User, request.user), shared=shared)
+    messages.success(
+        request,
+        _("Colleagues can read your sentences behind the team's rules.")
+        if shared
+        else _("Only you and the owners can read your sentences."),
+    )
     return redirect("team:index")
 
 

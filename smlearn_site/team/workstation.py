@@ -20,7 +20,7 @@ from learning.words import Words
 from learning.workspace.marker import MARKER, read_marker, register
 from learning.workspace.safe_files import inside, read_text, write_atomic
 from smlearn_site.boot import home_prepare
-from smlearn_site.team.client import Client, server_address
+from smlearn_site.team.client import Client, TokenEnded, server_address
 from smlearn_site.team.local_rules import keep_from_git, rules_set_aside, rules_write
 from smlearn_site.team.outbox import Outbox, Progress, redacted_record
 from smlearn_site.team.protocol import Briefing
@@ -126,6 +126,16 @@ def _exchange(root: Path, linked: Link, client: Client) -> Synced:
         progress.rule_ids.update(rule.id for rule in briefing.rules)
         _progress_save(root, progress)  # before the lines are written, so that none is ever left without an owner
         outbox.told += rules_write(root, briefing, written_before=progress.rule_ids)
+    except TokenEnded as ended:
+        en, zh = ended.words.en, ended.words.zh
+        outbox.told.append(Words(f"Nothing is sent or received: {en}.", f"同步已停止：{zh}。"))
+        outbox.tell_undone(Words("the token has ended; it waits for a new one", "令牌已失效，换上新令牌后会执行"))
+        raise
+    except Refused as refusal:
+        outbox.tell_undone(
+            Words(f"{refusal.words.en}; it waits for the next sync", f"{refusal.words.zh}，下次同步时重试")
+        )
+        raise
     finally:
         _progress_save(root, progress)
         for words in outbox.told[:MOST_TOLD]:

@@ -59,7 +59,7 @@ def test_a_viewer_is_offered_no_change_and_can_make_none(client, team, enter):
 def test_a_member_forgets_only_their_own_words(client, team, enter):
     enter("member")
     evidence = team.rules.get(text=CHANGELOG).evidence
-    assert client.post(url(team, "forget", evidence.filter(person="second")[0].pk)).status_code == 403
+    assert client.post(url(team, "forget", evidence.filter(person="second")[0].pk)).status_code == 404
     assert client.post(url(team, "forget", evidence.filter(person="first")[0].pk)).status_code == 302
     assert team.events.get(forgotten=True).person == "first"
 

@@ -87,3 +87,34 @@ def test_only_its_holder_or_an_owner_revokes_a_token(desk):
     assert desk.browser("member-b").post(address).status_code == 404
     desk.browser("owner").post(address)
     assert Token.objects.get().revoked_at
+
+
+def test_adding_an_owner_as_a_member_does_not_demote_them(desk):
+    desk.user("owner-b")
+    address = reverse("team:role", args=[desk.workspace.uid])
+    page = desk.browser("owner-a").post(address, {"name": "Owner-B", "adding": "yes"}, follow=True)
+    assert "keeps their role" in page.text
+    assert desk.user("owner-b").memberships.get().role == "owner"
+
+
+def test_a_disabled_owner_does_not_count_as_the_one_who_stays(desk):
+    disabled = desk.user("owner-b")
+    disabled.is_active = False
+    disabled.save()
+    with pytest.raises(Refused, match="only owner"):
+        accounts.role_set(desk.workspace, desk.user("owner-a"), "member", actor="owner-a")
+    accounts.role_set(desk.workspace, disabled, None, actor="owner-a")
+    assert not disabled.memberships.exists()
+
+
+@pytest.mark.parametrize("route", ["signout", "team:token_add"])
+def test_a_form_sent_from_a_stale_tab_leads_to_the_overview_after_signing_in_in_any_case(desk, route):
+    desk.user("member")
+    browser = Client()
+    form = browser.post(reverse(route), follow=True)
+    fields = {"username": "Member", "password": PASSWORD, "next": form.context["next"]}
+    page = browser.post(reverse("signin"), fields, follow=True)
+    assert (page.status_code, page.request["PATH_INFO"]) == (
+        200,
+        reverse("learning:overview", args=[desk.workspace.uid]),
+    )

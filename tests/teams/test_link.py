@@ -38,7 +38,7 @@ def test_a_folders_own_file_cannot_redirect_the_token(desk, line):
 
 
 def test_a_wrong_token_leaves_the_folder_as_it_was(desk, folder):
-    with pytest.raises(Refused, match="401"):
+    with pytest.raises(Refused, match="no longer accepts"):
         workstation.link(folder, SERVER, "sml_wrong")
     assert not list(folder.iterdir())
 

@@ -12,6 +12,7 @@ from learning.workspace.ledger import LEDGER
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_site.team import accounts, outbox, workstation
 from smlearn_site.team.briefings import briefing_for
+from smlearn_site.team.tokens import token_revoke
 from tests.teams.desk import DATES, PNPM, Desk, correction, thrice
 
 
@@ -186,3 +187,23 @@ def test_an_agent_passes_on_a_revoke_and_the_file_follows_at_once(desk):
     assert "Revoked" in workstation.chat(station.root, f"revoke {rule.code}", "talk")
     assert rule.code not in station.rules
     assert rule.history.last().actor == "member (agent)"
+
+
+def test_a_viewer_is_told_that_a_revoke_was_not_carried_out(desk):
+    rule, station = desk.rule(PNPM, "member-a", "member-b"), desk.station("viewer")
+    station.spool("command", rule.code, command="revoke")
+    station.sync()
+    assert f"“revoke {rule.code}” was not carried out, since a viewer" in station.notices
+    assert rule.code in station.rules
+
+
+def test_an_ended_token_is_told_once_in_the_next_session_and_the_command_waits(desk):
+    rule, station = desk.rule(PNPM, "member-a"), desk.station("member-a")
+    token_revoke(desk.workspace.tokens.latest("pk"))
+    station.spool("command", rule.code, command="revoke")
+    for _ in range(2):
+        with pytest.raises(Refused):
+            station.sync()
+    told = station.notices
+    assert (told.count("no longer accepts this token"), told.count("was not carried out")) == (1, 1)
+    assert desk.station("member-a").sync().briefing.rules == []

@@ -1,3 +1,5 @@
+from django.urls import reverse
+
 from learning import access
 from learning.models import Event, Intent, Message, Proposal, Rule
 from tests.teams.desk import DATES, PNPM, correction, thrice
@@ -25,10 +27,13 @@ def test_a_second_persons_event_makes_it_the_teams_and_is_no_recurrence(desk):
     assert not rule.signals.exists()
 
 
-def test_members_read_others_words_only_behind_a_team_rule(desk):
+def test_members_read_others_words_only_behind_a_team_rule_and_with_their_consent(desk):
     desk.upload("member-a", records=[{"kind": "message", "at": 1.7e9, "session": "s", "text": "good morning"}])
     desk.rule(DATES, "member-a")
     desk.rule(PNPM, "member-a", "member-b")
+    assert readable(desk, "member-b", Event, "person") == {"member-b"}
+    desk.browser("member-a").post(reverse("team:sentences", args=[desk.workspace.uid]), {"shared": "yes"})
+    assert readable(desk, "member-b", Event, "person") == {"member-a", "member-b"}
     assert readable(desk, "member-b", Event, "raw") == {PNPM}
     assert readable(desk, "member-b", Intent, "phrase") == {PNPM}
     assert readable(desk, "member-b", Message, "text") == set()

@@ -67,7 +67,7 @@ def take_notices(root: str) -> list[str]:
             except FileNotFoundError:
                 continue  # another hook took it
             notices.append(text)
-    return notices
+    return list(dict.fromkeys(notices))
 
 
 def _claim_path(root: str, subject: str) -> str:
