@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from learning.admin.base import TrailAdmin, WorkspaceFilter, excerpt, value_filter
 from learning.labels import LABELS
-from learning.models import Event, History, Proposal, Rule, Signal, Veto
+from learning.models import Event, Guard, GuardTally, History, Proposal, Rule, Signal, Veto
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
 
@@ -18,7 +18,7 @@ class RuleAdmin(TrailAdmin):
     list_display = ["code", excerpt("text"), "status", "layer", "workspace", "created_at"]
     list_filter = [WorkspaceFilter, value_filter("status", LABELS["status"]), value_filter("layer", LABELS["layer"])]
     search_fields = ["code", "text", "place_name"]
-    leads_to = {Event: "rules", History: "rule", Signal: "rule", Proposal: "rule", Veto: "rule"}
+    leads_to = {Event: "rules", History: "rule", Signal: "rule", Guard: "rule", Proposal: "rule", Veto: "rule"}
     actions = ["revoke", "restore"]
 
     def view_on_site(self, rule: Rule) -> str:
@@ -83,3 +83,19 @@ class SignalAdmin(TrailAdmin):
     list_display = ["at", "rule", "session", "satisfied", "recurrence", "ignored", "source"]
     list_filter = ["satisfied", "recurrence", "ignored"]
     search_fields = ["session", "rule__code"]
+
+
+@admin.register(Guard)
+class GuardAdmin(TrailAdmin):
+    list_display = ["code", excerpt("text"), "level", "source", "workspace", "created_at"]
+    list_filter = [WorkspaceFilter]
+    search_fields = ["code", "text"]
+    leads_to = {GuardTally: "guard"}
+
+
+@admin.register(GuardTally)
+class GuardTallyAdmin(TrailAdmin):
+    workspace_path = "guard__workspace"
+    list_display = ["at", "guard", "session", "occasions", "breaches", "caught"]
+    list_select_related = ["guard"]
+    search_fields = ["session", "guard__code"]

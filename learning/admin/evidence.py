@@ -4,7 +4,7 @@ from django.contrib import admin
 
 from learning.admin.base import TrailAdmin, WorkspaceFilter, excerpt, value_filter
 from learning.labels import LABELS
-from learning.models import BadLine, Event, Intent, Message, Proposal, Rule, Session, Veto
+from learning.models import BadLine, Event, Intent, Message, Proposal, Rule, Session, StoredAction, Veto
 
 
 @admin.register(Event)
@@ -36,6 +36,13 @@ class SessionAdmin(TrailAdmin):
     list_display = ["key", "agent", "person", "started_at"]
     list_filter = [WorkspaceFilter]
     search_fields = ["key", "person"]
+
+
+@admin.register(StoredAction)
+class StoredActionAdmin(TrailAdmin):
+    list_display = ["at", "kind", "path", excerpt("text"), "outcome", "session"]
+    list_filter = [WorkspaceFilter]
+    search_fields = ["session", "path", "text"]
 
 
 @admin.register(BadLine)

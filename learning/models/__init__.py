@@ -1,6 +1,7 @@
 from learning.models.backtests import Backtest
 from learning.models.conversations import Message, Session, Signal
 from learning.models.events import BadLine, Event, Intent
+from learning.models.guards import Guard, GuardTally, StoredAction
 from learning.models.history import History
 from learning.models.judging import JudgeCall, JudgeQuestion, Setting
 from learning.models.rounds import Round
@@ -11,6 +12,8 @@ __all__ = [
     "Backtest",
     "BadLine",
     "Event",
+    "Guard",
+    "GuardTally",
     "History",
     "Intent",
     "JudgeCall",
@@ -24,6 +27,7 @@ __all__ = [
     "Session",
     "Setting",
     "Signal",
+    "StoredAction",
     "Veto",
     "Workspace",
 ]

@@ -69,9 +69,11 @@ class Rule(Worded):
     phase = models.PositiveIntegerField(default=1)
     phase_started_at = models.DateTimeField(default=clock.now)
     in_force_at = models.DateTimeField(default=clock.now)  # since it started, or was last restored
+    delivered_at = models.DateTimeField(null=True, blank=True)  # when the replay that learned it ended
     decided_at = models.DateTimeField(null=True, blank=True)  # the latest verdict, or when it stopped
     last_used_at = models.DateTimeField(null=True, blank=True)
     slot_freed = models.BooleanField(default=False)  # its trial lay idle
+    timed_out = models.BooleanField(default=False)  # adopted for lack of uses, and still short of them
     failed_once = models.BooleanField(default=False)  # extended or rewritten
     rewritten = models.BooleanField(default=False)
     low_confidence = models.BooleanField(default=False)
@@ -90,6 +92,11 @@ class Rule(Worded):
     @property
     def on_trial(self) -> bool:
         return self.status in ON_TRIAL
+
+    @property
+    def untested(self) -> bool:
+        lay_idle = self.on_trial and self.slot_freed and self.last_used_at is None
+        return lay_idle or (self.status == "adopted" and self.timed_out)
 
 
 class Proposal(Worded):

@@ -1,0 +1,68 @@
+from django.db import models
+
+from learning import clock
+from learning.models.rules import Rule
+from learning.models.workspaces import Workspace
+
+
+class StoredAction(models.Model):
+    """A command or an edit of an agent, redacted and cut, or the end of its turn."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="actions", db_index=False)
+    session = models.TextField()
+    key = models.TextField()
+    at = models.DateTimeField()
+    kind = models.CharField(max_length=10)  # command, edit or finish
+    text = models.TextField(blank=True)  # the command line, or the added lines
+    path = models.TextField(blank=True)
+    created = models.BooleanField(default=False)
+    outcome = models.CharField(max_length=10, default="unknown")  # ok, failed or unknown
+    refused = models.BooleanField(default=False)  # so it never ran
+    read_on = models.DateField()  # it is kept for 90 days from then
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "session", "key"], name="one_action_per_id")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Guard(models.Model):
+    """A rule, or a line of the user's norms, in a form that code can test."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="guards")
+    rule = models.ForeignKey(Rule, models.CASCADE, null=True, blank=True, related_name="guards")
+    code = models.TextField()  # the rule's id, or the line's, which starts with N-
+    text = models.TextField(blank=True)  # the wording that it was written for
+    key = models.CharField(max_length=12)  # names it in the briefing and in what hooks count
+    definition = models.JSONField()
+    level = models.CharField(max_length=10, default="observe")  # off, observe, remind or block
+    source = models.CharField(max_length=10)  # judge, offline or person
+    lowered = models.BooleanField(default=False)  # by the person, so it does not rise by itself
+    line_gone = models.BooleanField(default=False)  # the norms do not hold its line at present
+    created_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["workspace", "key"], name="one_guard_per_key")]
+
+    def __str__(self) -> str:
+        return f"guard of {self.code}"
+
+
+class GuardTally(models.Model):
+    """How one guard fared in one session. It holds no text, so it outlives the actions."""
+
+    guard = models.ForeignKey(Guard, models.CASCADE, related_name="tallies")
+    session = models.TextField()
+    at = models.DateTimeField()
+    occasions = models.PositiveIntegerField(default=0)
+    breaches = models.PositiveIntegerField(default=0)
+    caught = models.PositiveIntegerField(default=0)
+    hooked = models.BooleanField(default=False)  # counted by the tool hooks, not from stored actions
+    live = models.BooleanField(default=False)  # the session was under the rule; otherwise this is its backtest
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["guard", "session"], name="one_tally_per_guard_and_session")]
+
+    def __str__(self) -> str:
+        return f"tally in {self.session}"
