@@ -60,6 +60,7 @@ class Draft:
     confidence: float | None = None
     home: str = ""  # for a mentor's item that came without a skill
     sure: bool = True  # the judge may decide alone
+    personal: bool = False  # a habit of the person, not about one project
 
 
 @dataclass(frozen=True)

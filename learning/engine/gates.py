@@ -64,7 +64,7 @@ def _targets(case: Case) -> Fate | None:
 
 
 def _home(case: Case) -> Fate | None:
-    if case.group.homes:
+    if case.group.homes or (case.group.profile.new_skills_for == "procedures" and not case.draft.outline):
         return None
     outline = list(case.draft.outline)
     plain = [section.in_language(case.group.profile.language) for section in PLAIN_OUTLINE]

@@ -26,7 +26,8 @@ TEXT_CHARACTERS = 4_000
 LIST_ITEMS = 200
 
 # How models say "nothing" in a text field. Read as text, `"violates": "none"` would block a rule for good.
-_NOTHING = frozenset({"", "none", "null", "n/a", "false", "no", "-", "无", "没有", "否"})
+_UNSAID = frozenset({"", "none", "null", "n/a", "-", "无"})
+_NOTHING = _UNSAID | {"false", "no", "没有", "否"}
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff]")
 
 
@@ -73,7 +74,7 @@ class Answer(BaseModel):
         if field is None or value is None:
             return True
         if field.annotation in (bool, bool | None):
-            return False
+            return isinstance(value, str) and not field.is_required() and value.strip().lower() in _UNSAID
         if isinstance(value, str):
             said = str(_text(value)).lower().rstrip(".。")
             return not said if field.is_required() or name == "home" else said in _NOTHING
@@ -113,6 +114,7 @@ class DraftAnswer(Answer):
     outline: Names = []
     home: Name = ""
     confidence: Annotated[float, Field(ge=0, le=1)] | None = None
+    personal: bool = False
 
     @model_validator(mode="before")
     @classmethod

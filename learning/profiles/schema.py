@@ -78,6 +78,7 @@ class Profile(Frozen):
     protected_sections: tuple[str, ...] = ()
     placeholders: tuple[str, ...] = ()
     period_markers: tuple[str, ...] = ()  # a rule with one of these is about the latest period
+    new_skills_for: Literal["anything", "procedures"] = "anything"  # other demands with no skill are global rules
     thresholds: Thresholds = Thresholds()
     caps: Caps
     skills: dict[str, Skill]

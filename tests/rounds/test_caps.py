@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+import pytest
+
 from learning import clock
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
@@ -16,6 +18,13 @@ def test_a_round_activates_the_three_strongest(coding):
     assert [rule.intent.phrase for rule in coding.rules.order_by("code")] == ["demand 3", "demand 2", "demand 1"]
 
 
+@pytest.fixture
+def five_trials(coding):
+    coding.profile_changes = "[caps]\ntrials = 5\n"
+    coding.save()
+
+
+@pytest.mark.usefixtures("five_trials")
 def test_a_file_has_five_trials_until_one_lies_idle(coding):
     learn(coding, *demands(6))
     learn(coding)
@@ -27,6 +36,7 @@ def test_a_file_has_five_trials_until_one_lies_idle(coding):
     assert coding.history.filter(action="untested").count() == 5
 
 
+@pytest.mark.usefixtures("five_trials")
 def test_a_restore_waits_for_a_slot_and_starts_when_one_is_free(coding):
     first = learned_rule(coding)
     rule_revoke(first, actor="person")

@@ -9,7 +9,7 @@ from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, lo
     [
         ({"covered": "Use real types."}, {}, "reinforce"),
         ({"covered": "Use real types."}, {"target": "one"}, "reinforce"),
-        ({}, {"home": "none"}, "new-skill"),
+        ({"outline": ["Find", "Weigh", "Report"]}, {"home": "none"}, "new-skill"),
         ({"norm_conflict": "Anything goes."}, {}, "norm-conflict"),
         ({}, {"type": "redirect", "section": "Background"}, "de-emphasis"),
     ],
