@@ -70,8 +70,8 @@ class ThresholdChangeAdmin(ScopedAdmin):
 @admin.register(Domain)
 class DomainAdmin(ScopedAdmin):
     scope_path = "scope"
-    list_display = ["name", "scope", "outcomes", "help_threshold", "budget", "certified_threshold"]
-    fields = ["name", "scope", "outcomes", "help_threshold", "budget", "certified_threshold"]
+    list_display = ["name", "scope", "inferred", "outcomes", "help_threshold", "budget", "certified_threshold"]
+    fields = ["name", "scope", "inferred", "outcomes", "help_threshold", "budget", "certified_threshold"]
     search_fields = ["name"]
 
 
@@ -79,3 +79,4 @@ class DomainAdmin(ScopedAdmin):
 class OutcomeImportAdmin(ScopedAdmin):
     scope_path = "scope"
     list_display = ["name", "scope", "rows", "at", "actor"]
+    exclude = ["listed"]  # megabytes

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from monitor.errors import BadInput
-from monitor.values import truth, unit_number
+from monitor.values import EDGE_TOLERANCE, truth, unit_number
 from monitor.wording import Phrase as _
 from monitor.wording import quoted
 
@@ -31,8 +31,8 @@ def confidence_of(cell: str, scale: int) -> float:
     if number is None:
         return unit_number("confidence", cell)
     top = 100 if text.endswith("%") else scale
-    if 0 <= number <= top:
-        return abs(float(number / top))
+    if -EDGE_TOLERANCE <= number / top <= 1 + EDGE_TOLERANCE:
+        return unit_number("confidence", float(number / top))
     if top < number <= max(SCALES):
         raise BadInput(
             _(

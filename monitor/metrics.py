@@ -6,16 +6,14 @@ from typing import Literal, get_args
 import numpy as np
 
 from monitor.errors import BadInput
+from monitor.record import BINS, wilson_interval
 from monitor.tally import Counts, Floats, Tally
+from monitor.values import EDGE_TOLERANCE
 from monitor.wording import Phrase, quoted
 from monitor.wording import Phrase as _
 
 Binning = Literal["equal-width", "right-closed", "equal-mass"]
-BINS = 10
 MOST_BINS = 1000
-# 0.3 and 0.7 have no exact binary form; without this they could land on either side of their bin's edge.
-EDGE_TOLERANCE = 1e-9
-Z_95 = 1.959963984540054
 NOISE_DRAWS = 1000
 # Beyond these digits a sum holds only rounding, which would print 0.3 as 0.29999999999999993.
 DIGITS = 14
@@ -81,13 +79,6 @@ def filled_bins(tally: Tally, *, bins: int = BINS, binning: Binning = "equal-wid
         interval = wilson_interval(int(part.rights.sum()), part.n)
         filled.append(Bin(low, high, part.n, mean_confidence(part), accuracy(part), interval))
     return filled
-
-
-def wilson_interval(hits: int, n: int) -> tuple[float, float]:
-    """The 95% interval of a share. Unlike the normal one it keeps a width at 0 and 1, where small bins often lie."""
-    centre = (hits + Z_95**2 / 2) / (n + Z_95**2)
-    reach = Z_95 * (hits * (n - hits) / n + Z_95**2 / 4) ** 0.5 / (n + Z_95**2)
-    return (centre - reach if hits else 0.0), (centre + reach if hits < n else 1.0)
 
 
 def noise_floor(tally: Tally, *, bins: int = BINS, binning: Binning = "equal-width") -> NoiseFloor:

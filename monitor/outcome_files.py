@@ -2,7 +2,7 @@
 
 import functools
 import io
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from itertools import islice
 from pathlib import PurePath
@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 from monitor import cells
 from monitor.errors import BadInput
 from monitor.tables import match_columns, read_table
-from monitor.values import DEFAULT_DOMAIN, domain_key, domain_name, parse_json
+from monitor.values import DEFAULT_DOMAIN, EDGE_TOLERANCE, domain_key, domain_name, parse_json
 from monitor.wording import Phrase as _
 from monitor.wording import quoted
 
@@ -26,6 +26,7 @@ COLUMNS = {
     "correct": ("is correct", "correctness", "outcome", "success", "正确", "是否正确"),
     "domain": ("领域",),
     "date": ("at", "ts", "timestamp", "datetime", "日期"),
+    "id": ("row id", "task id", "question id", "item id", "case id", "decision id", "uuid", "编号"),
 }
 REQUIRED = ("confidence", "correct")
 Row = tuple[int, Mapping[str, object]]
@@ -36,6 +37,12 @@ class Outcome(NamedTuple):
     correct: bool
     domain: str
     at: datetime | None = None
+
+
+class IdentifiedOutcome(Outcome):
+    """From a row with an id. That is no part of the tuple, which callers unpack."""
+
+    id = ""
 
 
 def read_outcomes(
@@ -62,17 +69,34 @@ def read_outcomes(
     outcomes = []
     for row, fields in rows:
         try:
-            outcomes.append(
-                Outcome(
-                    confidence_of(str(fields["confidence"]), _scale_of(fields, scale)),
-                    correct_of(str(fields["correct"])),
-                    spelled(str(fields.get("domain") or domain)),
-                    time_of(str(fields.get("date") or "")),
-                )
+            outcome = (IdentifiedOutcome if "id" in fields else Outcome)(
+                confidence_of(str(fields["confidence"]), _scale_of(fields, scale)),
+                correct_of(str(fields["correct"])),
+                spelled(str(fields.get("domain") or domain)),
+                time_of(str(fields.get("date") or "")),
             )
         except BadInput as error:
             raise error.in_row(row) from error
+        if isinstance(outcome, IdentifiedOutcome):
+            outcome.id = str(fields["id"])
+        outcomes.append(outcome)
+    _question_scale(rows, outcomes, scale)
     return outcomes
+
+
+def _question_scale(rows: Sequence[Row], outcomes: Sequence[Outcome], scale: int) -> None:
+    """Numbers from 0 to 1 are valid on any scale, but on a larger one they would give a meaningless ECE."""
+    top = _scale_of(rows[0][1], scale)
+    if top == 1 or not 0 < max(outcome.confidence for outcome in outcomes) * top <= 1 + EDGE_TOLERANCE:
+        return
+    if not any("%" in str(fields["confidence"]) for _row, fields in rows):
+        raise BadInput(
+            _(
+                "no confidence is above 1, though the scale or the heading says 0 to %(top)s; choose the scale "
+                "0 to 1 and the heading confidence, or, if they really are this low, write them as 0.9%%",
+                top=top,
+            )
+        )
 
 
 def _is_json(text: str, name: str) -> bool:

@@ -1,11 +1,12 @@
 """The decision table: five numbers in, one verdict out."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 from typing import Any
 
 from monitor.errors import BadInput
+from monitor.record import Record, bin_floor
 from monitor.values import domain_name, truth, unit_number
 from monitor.wording import Phrase, quoted
 from monitor.wording import Phrase as _
@@ -62,6 +63,7 @@ class Decision:
     state: State
     verdict: Verdict
     phrase: Phrase
+    slowed: bool = False  # by the domain's record
 
     @property
     def calibration_failure(self) -> bool:
@@ -69,6 +71,8 @@ class Decision:
 
     @property
     def action(self) -> Verdict:
+        if self.slowed:
+            return Verdict.DEGRADE
         return Verdict.SEEK_HELP if self.calibration_failure else self.verdict
 
     @property
@@ -101,6 +105,22 @@ def decide(
             limit=level,
         )
     return Decision(parsed, verdict, phrase)
+
+
+def heeding(decision: Decision, record: Record) -> Decision:
+    """A PROCEED, held against the domain's outcomes at its confidence's bin and above."""
+    confidence = decision.state.confidence
+    if not record.falls_short_of(confidence):
+        return decision
+    phrase = _(
+        "In this domain only %(rights)s of %(n)s decisions at confidence %(floor)s or more were right, far below the "
+        "stated %(value)s: take a smaller, safer step and verify it.",
+        rights=record.rights,
+        n=record.n,
+        floor=bin_floor(confidence),
+        value=confidence,
+    )
+    return replace(decision, slowed=True, phrase=phrase)
 
 
 def _first_match(state: State, help_threshold: float) -> tuple[Verdict, Phrase]:

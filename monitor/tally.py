@@ -52,6 +52,7 @@ class Tally:
             raise BadInput(_("there are no rows"))
         if not ((stated >= 0) & (stated <= 1) & ((outcomes == 0) | (outcomes == 1))).all():
             list(_checked(zip(stated.tolist(), outcomes.tolist(), strict=True)))
+            stated = stated.clip(0, 1)
         levels, counts = np.unique(stated, return_counts=True)
         right_levels, right_counts = np.unique(stated[outcomes == 1], return_counts=True)
         rights = np.zeros_like(counts)

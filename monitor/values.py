@@ -4,6 +4,7 @@ import json
 import unicodedata
 from collections import Counter
 from numbers import Real
+from typing import Any
 
 from monitor.errors import BadInput
 from monitor.wording import Phrase as _
@@ -12,12 +13,15 @@ from monitor.wording import quoted
 DEFAULT_DOMAIN = "general"
 LEARNER_DOMAIN = "smlearn"
 MOST_DOMAIN_CHARACTERS = 80
+# Binary arithmetic leaves 0.3 or 1 a hair off, which could put it across a bin's edge or out of range.
+EDGE_TOLERANCE = 1e-9
 
 
-def unit_number(name: str, value: object) -> float:
-    # NaN fails both comparisons.
-    if isinstance(value, Real) and not isinstance(value, bool) and value <= 1 and not value < 0:
-        return abs(float(value))
+def unit_number(name: str, value: Any) -> float:
+    # NaN fails every comparison.
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if is_number and -EDGE_TOLERANCE <= value <= 1 + EDGE_TOLERANCE:
+        return min(1.0, max(0.0, float(value)))
     raise BadInput(_("%(name)s must be a number from 0 to 1, not %(value)s", name=name, value=quoted(value)))
 
 

@@ -7,12 +7,12 @@ from datetime import date
 from django.db.models import Avg, Count, F, Q, QuerySet, Value
 from django.db.models.functions import Floor, Least, TruncDate
 
-from monitor.metrics import EDGE_TOLERANCE, wilson_interval
 from monitor.models import LoggedDecision
 from monitor.policy import Verdict
+from monitor.record import wilson_interval
 from monitor.report import MOST_PERIODS, Counted, period_start
 from monitor.selectors.outcomes import counted
-from monitor.values import LEARNER_DOMAIN, domain_key
+from monitor.values import EDGE_TOLERANCE, LEARNER_DOMAIN, domain_key
 
 NOVELTY_BANDS = 5
 Decisions = QuerySet[LoggedDecision]
@@ -43,8 +43,8 @@ class Alarms:
 
 
 def decisions_in(scope: str, domain: str = "") -> Decisions:
-    """Without a domain, all but the learner's, whose confidence is not the agent's."""
-    decisions = LoggedDecision.objects.filter(domain__scope=scope)
+    """Stated confidences. Without a domain, all but the learner's, whose confidence is not the agent's."""
+    decisions = LoggedDecision.objects.filter(domain__scope=scope, domain__inferred=False)
     return decisions.filter(domain__key=domain_key(domain)) if domain else decisions.exclude(domain__key=LEARNER_DOMAIN)
 
 

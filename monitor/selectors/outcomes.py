@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from django.db.models import Count, Q, QuerySet
 
 from monitor.models import Domain, LoggedDecision
+from monitor.record import BINS, Record, bin_floor
+from monitor.values import EDGE_TOLERANCE
 
 if TYPE_CHECKING:
     from monitor.certification import Certificate
@@ -25,6 +27,12 @@ def tally_of(decisions: QuerySet[LoggedDecision]) -> "Tally":
     from monitor.tally import Tally
 
     return Tally.of_counts(counted(decisions))
+
+
+def record_at(domain: Domain, confidence: float) -> Record:
+    """The outcomes in this confidence's bin and above."""
+    above = domain.decisions.filter(confidence__gte=bin_floor(confidence) - EDGE_TOLERANCE / BINS)
+    return Record(**above.aggregate(n=Count("correct"), rights=Count("pk", filter=Q(correct=True))))
 
 
 def certificate_of(domain: Domain) -> "Certificate | None":

@@ -11,8 +11,8 @@ from django.utils import timezone
 from monitor import patterns
 from monitor.errors import BadInput, UnknownDecision
 from monitor.models import Domain, LoggedDecision
-from monitor.policy import NUMBERS, Decision, State, decide
-from monitor.selectors.outcomes import certificate_of, tally_of
+from monitor.policy import NUMBERS, Decision, State, Verdict, decide, heeding
+from monitor.selectors.outcomes import certificate_of, record_at, tally_of
 from monitor.services.domains import domain_lock
 from monitor.services.thresholds import alarm_count, certify_if_due
 from monitor.values import LEARNER_DOMAIN, domain_key, domain_name, truth, unit_number
@@ -35,6 +35,7 @@ def decision_log(
             domain=domain,
             actor=actor,
             verdict=decision.verdict.value,
+            slowed=decision.slowed,
             reason=decision.reason,
             requested=parsed.requested,
             **{name: getattr(parsed, name) for name in NUMBERS if name not in parsed.assumed},
@@ -65,7 +66,8 @@ def confidence_log(*, domain: str, confidence: float, scope: str = "") -> str:
 def outcome_report(decision_id: str, *, correct: bool, scope: str | None = None) -> None:
     """Say how a decision turned out; a later report replaces an earlier one. Without a scope, any is searched."""
     correct = truth("correct", correct)
-    decisions = LoggedDecision.objects.all() if scope is None else LoggedDecision.objects.filter(domain__scope=scope)
+    stated = LoggedDecision.objects.filter(domain__inferred=False)
+    decisions = stated if scope is None else stated.filter(domain__scope=scope)
     logged = decisions.filter(pk=decision_id).first() if str(decision_id).isprintable() else None
     if logged is None:
         raise UnknownDecision(_("no decision has the id %(id)s", id=quoted(decision_id)))
@@ -79,6 +81,16 @@ def outcome_report(decision_id: str, *, correct: bool, scope: str | None = None)
     if logged.confidence is not None:
         domain.outcomes += not replaced
         outcomes_changed(domain, refit=replaced)
+
+
+@transaction.atomic
+def outcome_withdraw(decision_id: str) -> None:
+    """Take an outcome back, as when the person undoes what gave it."""
+    decided = LoggedDecision.objects.filter(pk=decision_id, correct__isnull=False, confidence__isnull=False)
+    if logged := decided.first():
+        domain = domain_lock(logged.domain.scope, logged.domain.name)
+        domain.outcomes -= decided.update(correct=None, outcome_at=None)
+        outcomes_changed(domain, refit=True)
 
 
 def outcomes_changed(domain: Domain, *, refit: bool) -> None:
@@ -100,7 +112,10 @@ def refuse_learner_domain(name: str) -> None:
 
 
 def _decide_in(domain: Domain, state: Mapping[str, object]) -> Decision:
-    return decide(state, help_threshold=domain.help_threshold, certified_threshold=domain.threshold_in_force)
+    decision = decide(state, help_threshold=domain.help_threshold, certified_threshold=domain.threshold_in_force)
+    if decision.verdict is Verdict.PROCEED and domain.outcomes and "confidence" not in decision.state.assumed:
+        return heeding(decision, record_at(domain, decision.state.confidence))
+    return decision
 
 
 def _answer(decision: Decision, domain: Domain) -> dict[str, Any]:

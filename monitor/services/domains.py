@@ -12,11 +12,13 @@ MOST_DOMAINS = 500
 AUTOMATIC = "smlearn"
 
 
-def domain_lock(scope: str, name: str) -> Domain:
+def domain_lock(scope: str, name: str, *, inferred: bool = False) -> Domain:
     """Call inside a transaction. The domain is made on first use."""
     domains = Domain.objects.select_for_update()
-    domain, created = domains.get_or_create(scope=scope, key=domain_key(name), defaults={"name": name})
-    if created and Domain.objects.filter(scope=scope).count() > MOST_DOMAINS:
+    # No stated domain's key holds a capital, so an agent that names its own domain "claims/debug" gets another.
+    key = f"INFERRED {domain_key(name)}" if inferred else domain_key(name)
+    domain, created = domains.get_or_create(scope=scope, key=key, defaults={"name": name, "inferred": inferred})
+    if created and not inferred and Domain.objects.filter(scope=scope, inferred=False).count() > MOST_DOMAINS:
         raise BadInput(_("there can be at most %(most)s domains; a domain names a kind of task", most=MOST_DOMAINS))
     return domain
 

@@ -100,7 +100,8 @@ def _store(outcomes: list[Outcome], path: str) -> None:
     from monitor.services import outcomes_import
 
     imported = outcomes_import(outcomes, name=click.format_filename(path, shorten=True), actor="person")
-    warn(f"Imported {imported.rows} outcomes.")
+    known = len(outcomes) - imported.rows
+    warn(f"Imported {imported.rows} outcomes." + (f" Earlier files held the other {known}." if known else ""))
 
 
 def say_summary(summary: Summary) -> None:

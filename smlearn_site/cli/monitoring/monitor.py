@@ -133,7 +133,7 @@ def thresholds(as_json: bool) -> None:
             "budget": domain.budget if domain.certifying else None,
             "certified_threshold": domain.threshold_in_force,
         }
-        for domain in Domain.objects.filter(scope="").order_by("name")
+        for domain in Domain.objects.filter(scope="", inferred=False).order_by("name")
     ]
     changes = [
         {
