@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from learning.admin.base import TrailAdmin, WorkspaceFilter, excerpt, value_filter
 from learning.labels import LABELS
-from learning.models import Event, Guard, GuardTally, History, Proposal, Rule, Signal, Veto
+from learning.models import Event, Guard, GuardTally, History, Placement, Proposal, Rule, Signal, Veto
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
 
@@ -18,7 +18,15 @@ class RuleAdmin(TrailAdmin):
     list_display = ["code", excerpt("text"), "status", "layer", "workspace", "created_at"]
     list_filter = [WorkspaceFilter, value_filter("status", LABELS["status"]), value_filter("layer", LABELS["layer"])]
     search_fields = ["code", "text", "place_name"]
-    leads_to = {Event: "rules", History: "rule", Signal: "rule", Guard: "rule", Proposal: "rule", Veto: "rule"}
+    leads_to = {
+        Event: "rules",
+        History: "rule",
+        Signal: "rule",
+        Guard: "rule",
+        Proposal: "rule",
+        Veto: "rule",
+        Placement: "rule",
+    }
     actions = ["revoke", "restore"]
 
     def view_on_site(self, rule: Rule) -> str:
@@ -31,6 +39,13 @@ class RuleAdmin(TrailAdmin):
     @admin.action(description=_("Restore the selected rules"))
     def restore(self, request: HttpRequest, rules: QuerySet[Rule]) -> None:
         self.run_on_each(request, rules, lambda rule, actor: rule_restore(rule, actor=actor).words)
+
+
+@admin.register(Placement)
+class PlacementAdmin(TrailAdmin):
+    list_display = ["rule", "workspace", "withheld", excerpt("reason")]
+    list_filter = [WorkspaceFilter]
+    search_fields = ["rule__code", "rule__text"]
 
 
 @admin.register(Proposal)

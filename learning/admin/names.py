@@ -16,6 +16,7 @@ MODEL_NAMES = {
     "judgecall": (_("Judge call"), _("Judge calls")),
     "judgequestion": (_("Judge question"), _("Judge questions")),
     "message": (_("Message"), _("Messages")),
+    "placement": (_("Personal rule in a workspace"), _("Personal rules in workspaces")),
     "proposal": (_("Proposal"), _("Proposals")),
     "readmark": (_("Read mark"), _("Read marks")),
     "renderedfile": (_("Written file"), _("Written files")),
@@ -63,6 +64,7 @@ FIELD_NAMES = {
     "number": _("Number"),
     "occasions": _("Occasions"),
     "outcome": _("Outcome"),
+    "origin": _("Copied from"),
     "path": _("File"),
     "payload": _("What was asked"),
     "person": _("Person"),
@@ -91,6 +93,7 @@ FIELD_NAMES = {
     "type": _("Kind"),
     "value": _("Value"),
     "waiting_for": _("Waiting for"),
+    "withheld": _("Not given because"),
     "workspace": _("Workspace"),
 }
 

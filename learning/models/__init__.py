@@ -4,6 +4,7 @@ from learning.models.events import BadLine, Event, Intent
 from learning.models.guards import Guard, GuardTally, StoredAction
 from learning.models.history import History
 from learning.models.judging import JudgeCall, JudgeQuestion, Setting
+from learning.models.placements import Placement
 from learning.models.rounds import Round
 from learning.models.rules import Proposal, Rule, Veto
 from learning.models.workspaces import ReadMark, RenderedFile, Workspace
@@ -19,6 +20,7 @@ __all__ = [
     "JudgeCall",
     "JudgeQuestion",
     "Message",
+    "Placement",
     "Proposal",
     "ReadMark",
     "RenderedFile",

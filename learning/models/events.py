@@ -60,6 +60,8 @@ class Event(models.Model):
 
     person = models.TextField(blank=True)  # a team member's user name
     message = models.ForeignKey("Message", models.SET_NULL, null=True, blank=True, related_name="events")
+    # The personal workspace's events are copies of those that several workspaces have in common.
+    origin = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="copies")
     screened = models.BooleanField(default=False)  # classified by the offline screen alone
     standing = models.BooleanField(default=False)  # says "from now on"
     historical = models.BooleanField(default=False)  # imported or replayed, so never a trial's signal

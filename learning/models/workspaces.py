@@ -7,6 +7,8 @@ from learning import clock
 from learning.profiles import load_profile
 from learning.profiles.schema import Profile
 
+PERSONAL_UID = "personal-rules"  # no folder can claim it, since a folder's id has no hyphen
+
 
 def new_uid() -> str:
     return uuid.uuid4().hex
@@ -15,7 +17,7 @@ def new_uid() -> str:
 class Workspace(models.Model):
     uid = models.CharField(max_length=32, unique=True, default=new_uid)
     name = models.TextField()
-    root = models.TextField(blank=True)  # empty for a team's workspace, whose files are on the workstations
+    root = models.TextField(blank=True)  # empty for the personal workspace, and for a team's
     profile_name = models.CharField(max_length=40, default="coding")
     profile_changes = models.TextField(blank=True)  # the workspace's own TOML, once it is trusted
     options = models.JSONField(default=dict, blank=True)  # the user's settings for this workspace
@@ -47,6 +49,16 @@ class Workspace(models.Model):
     @property
     def path(self) -> Path | None:
         return Path(self.root) if self.root else None
+
+    @property
+    def is_personal(self) -> bool:
+        """The one workspace that holds the rules which follow the person into all their coding workspaces."""
+        return self.uid == PERSONAL_UID
+
+    @property
+    def is_team(self) -> bool:
+        """Its files are on the workstations."""
+        return not self.root and not self.is_personal
 
     @property
     def has_files(self) -> bool:
