@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext_lazy as _
 
-from learning.judges.presets import PRESETS
+from learning.judges.choose import PRESETS
 from learning.labels import LABELS
 
 MOST_RULE_CHARACTERS = 2000

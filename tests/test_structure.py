@@ -1,11 +1,13 @@
 """The shape of the source, beyond the layers that import-linter holds."""
 
+import ast
 from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 import grimp
 
+from learning.agents.adapters import AGENTS, HOOKED
 from learning.moves import MOVES
 from scripts.public_names import PACKAGES
 
@@ -28,3 +30,17 @@ def test_the_source_uses_no_old_import_path():
     gone = [old for old in MOVES if ":" not in old]
     texts = {path: (ROOT / path).read_text(encoding="utf-8") for path in SOURCES}
     assert [(path, old) for path, text in texts.items() for old in gone if f"from {old} import" in text] == []
+
+
+def test_only_an_agents_own_module_knows_its_name():
+    """`cursor` is also a field and `harness` a layout, so those two count only where code compares or looks up."""
+    found = []
+    for path in SOURCES:
+        if {"adapters", "migrations"} & set(path.parts):
+            continue
+        for node in ast.walk(ast.parse((ROOT / path).read_text(encoding="utf-8"))):
+            named = isinstance(node, ast.Constant) and node.value in tuple(HOOKED.keys() - {"cursor"})
+            code = ast.unparse(node) if isinstance(node, ast.Compare | ast.Subscript) else ""
+            if named or ("agent" in code.lower() and any(repr(name) in code for name in AGENTS)):
+                found.append(f"{path}:{node.lineno}")
+    assert found == []

@@ -3,20 +3,17 @@
 import re
 from pathlib import Path
 
+from learning.agents.adapters import HARNESS, HOOKED
 from learning.agents.delivering.instructions import HARNESS_MARK
 from learning.agents.delivering.loading import ENTRY_FILES, glance
 
-HOOK_FILES = {
-    "codex": ".codex/hooks.json",
-    "claude-code": ".claude/settings.local.json",
-    "cursor": ".cursor/hooks.json",
-}
+HOOK_FILES = {name: agent.project.hooks for name, agent in HOOKED.items()}
 OUR_HOOK = re.compile(r"smlearn\S* hook --agent ")
 _PACK_MENTION = re.compile(r"investor[-_]harness|core/_boot\.md|harness_path", re.IGNORECASE)
 
 
 def connected_agents(root: Path) -> list[str]:
-    found = ["harness"] if any(HARNESS_MARK in glance(root / name) for name in ENTRY_FILES) else []
+    found = [HARNESS.name] if any(HARNESS_MARK in glance(root / name) for name in ENTRY_FILES) else []
     return found + [agent for agent, name in HOOK_FILES.items() if OUR_HOOK.search(glance(root / name))]
 
 

@@ -1,7 +1,6 @@
 """Finding agents' transcripts and reading them as a stream of typed messages."""
 
 import io
-import os
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
@@ -11,6 +10,7 @@ from typing import IO
 
 import zstandard
 
+from learning.agents.adapters import HOOKED
 from learning.capture.claude_code import claude_code_messages
 from learning.capture.codex import codex_messages, is_codex
 from learning.capture.lines import Record, bounded_lines, record_at, record_of, text_at, texts_of
@@ -80,13 +80,12 @@ def read_transcript(path: Path, warn: Callable[[Words], None]) -> Iterator[Typed
 
 
 def find_transcripts(root: Path) -> list[Path]:
-    """This user's Claude Code and Codex sessions that ran in the workspace, oldest first."""
-    claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-    codex = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    """This user's sessions with any agent that ran in the workspace, oldest first."""
     candidates = [
-        *claude.glob("projects/*/*.jsonl"),  # subagents' files lie deeper, or are named agent-*
-        *codex.glob("sessions/**/rollout-*.jsonl*"),
-        *codex.glob("archived_sessions/**/rollout-*.jsonl*"),
+        path
+        for agent in HOOKED.values()
+        for pattern in agent.transcripts
+        for path in Path(agent.user_folder()).glob(pattern)
     ]
     root = root.resolve()
     found = [path for path in candidates if not path.name.startswith("agent-") and _belongs(_folder_of(path), root)]

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 
+from learning.agents.adapters import HOOKED
 from learning.errors import Refused
 from learning.judges.command import CommandJudge, split_command
-from learning.judges.presets import PRESETS
 from learning.judges.protocol import Judge, JudgeFailed, Reply
 
 __all__ = ["Judge", "JudgeFailed", "Reply", "judge_from"]
+
+PRESETS = {preset.key: preset for agent in HOOKED.values() if (preset := agent.judge())}
 
 
 def judge_from(settings: Mapping[str, str]) -> Judge | None:

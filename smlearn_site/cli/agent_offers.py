@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
+from learning.agents.adapters import AGENTS
 from smlearn_site.cli.common import say
-
-JUDGES = {"claude-code": ("claude", "claude -p", "Anthropic"), "codex": ("codex", "codex exec", "OpenAI")}
 
 
 def make_offers(root: Path, agent: str) -> None:
-    if agent in JUDGES:
+    if AGENTS[agent].transcripts:
         _offer_history(root)
-        _offer_judge(*JUDGES[agent])
+    if preset := AGENTS[agent].judge():
+        _offer_judge(preset.key, preset.command, preset.provider)
 
 
 def _offer_history(root: Path) -> None:

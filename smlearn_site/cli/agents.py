@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from learning.agents import adapters
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES
 from learning.agents.connecting.installation import AGENTS, GIT_EXCLUDE, Plan, carry_out, plan_connect, plan_disconnect
@@ -19,13 +20,6 @@ from smlearn_site.boot import boot
 from smlearn_site.cli.agent_offers import make_offers
 from smlearn_site.cli.common import folder_option, say, warn
 
-STILL_TO_DO = {
-    "claude-code": "Start Claude Code here, trust the folder if it asks, and approve the MCP server `smlearn`.",
-    "codex": "Start Codex here, trust the project, and trust the new hooks in /hooks. Until then it skips them.",
-    "cursor": "Reopen the folder in Cursor, trust it, and enable the MCP server `smlearn` in its settings.",
-    "harness": "See that `smlearn` is on the agent's PATH, and allow it to run. Connect the agent itself as well, "
-    "for typed phrases and the MCP tools.",
-}
 agent_argument = click.argument("agent", type=click.Choice(AGENTS, case_sensitive=False))
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
@@ -42,8 +36,9 @@ def connect(folder: Path, agent: str, dry_run: bool, server: str | None, token: 
     Run it again after moving or rebuilding the installation, and in each git worktree.
     """
     home, root = data_home(), _root_for(folder)
-    if agent == "harness" and read_marker(root).get("profile", "investor") != "investor":
-        raise Refused("`harness` is for an Investor Harness workspace, and this one has another profile")
+    adapter = adapters.AGENTS[agent]
+    if adapter.profile and read_marker(root).get("profile", adapter.profile) != adapter.profile:
+        raise Refused(f"`{agent}` is for an {adapter.title} workspace, and this one has another profile")
     plans = _plans(plan_connect, folder, root, agent)  # settings that cannot be merged stop it before any change
     if dry_run:
         if server or not registered_root(str(root), str(home)):
@@ -60,7 +55,7 @@ def connect(folder: Path, agent: str, dry_run: bool, server: str | None, token: 
         carry_out(plan, home)
     _report(plans, dry_run=False)
     _deliver(root)
-    say(f"Connected {agent}. Still to do: {STILL_TO_DO[agent]}")
+    say(f"Connected {agent}. Still to do: {adapter.still_to_do}")
     say("`smlearn doctor` checks the whole chain.")
     if sys.stdin.isatty() and sys.stdout.isatty() and not is_workstation(root):
         make_offers(root, agent)
@@ -126,7 +121,7 @@ def _register(root: Path, agent: str) -> None:
     from learning.services.running.workspaces import workspace_register
 
     known = registered_root(str(root), str(data_home()))
-    registered = workspace_register(root, profile_name="investor" if agent == "harness" else None)
+    registered = workspace_register(root, profile_name=adapters.AGENTS[agent].profile or None)
     for note in registered.notes:
         warn(note)
     if not known:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from learning.agents.adapters import agent_for_layout
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, say, warn
 
@@ -33,7 +34,7 @@ def init(folder: Path, profile: str | None, trust: bool) -> None:
     }
     if held := [f"{count} {nouns[count > 1]}" for nouns, count in counts.items() if count]:
         say(f"It holds {', '.join(held)}.")
-    agent = "harness" if workspace.profile.layout == "harness" else "claude-code"
+    agent = agent_for_layout(workspace.profile.layout).name
     say(f"Next: `smlearn connect {agent}` (or another agent), then `smlearn serve`.")
 
 

@@ -20,7 +20,7 @@ THEIR_FILES = {
     ".cursor/mcp.json": b"",
     "AGENTS.md": "\ufeff# Ours\r\n不要改这里".encode(),
 }
-AGENTS = ["claude-code", "codex", "cursor"]
+AGENTS = ["claude-code", "codex", "copilot", "cursor"]
 
 
 def write(folder, files):
@@ -62,7 +62,7 @@ def test_codex_servers_written_inline_are_merged(command, folder):
     write(folder, {".codex/config.toml": theirs.encode()})
     command("connect", "codex")
     merged = tomllib.loads((folder / ".codex/config.toml").read_text())
-    assert merged["mcp_servers"].pop("smlearn")["args"][-1] == "mcp"
+    assert merged["mcp_servers"].pop("smlearn")["args"][-3:] == ["mcp", "--workspace", str(folder)]
     assert merged == tomllib.loads(theirs)
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from learning.agents.limits import AGENTS_MD_BYTES
+from learning.agents.adapters.codex import AGENTS_MD_BYTES
 from learning.agents.local.spool import spooled_files
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
@@ -10,21 +10,24 @@ from learning.services.running.intake import workspace_read
 from monitor.services import decision_log
 from tests.connecting.conftest import add_rule, context_of, files_in, git
 
-AGENTS = ("claude-code", "codex", "cursor")
+AGENTS = ("claude-code", "codex", "cursor", "copilot")
 LOADS = {
     "claude-code": ["CLAUDE.md", ".claude/rules/smlearn.md"],
     "codex": ["AGENTS.md"],
+    "copilot": ["AGENTS.md", "CLAUDE.md", ".claude/rules/smlearn.md", ".github/instructions/smlearn.instructions.md"],
     "cursor": ["AGENTS.md", ".cursor/rules/smlearn.mdc"],
 }
 
 
 def seen_by(agent, folder, fire, also=()):
     paths = [folder / name for name in (*LOADS[agent], *also)]
+    if agent == "claude-code" and not (folder / "CLAUDE.md").exists():
+        paths.append(folder / "AGENTS.md")
     start = fire("sessionStart" if agent == "cursor" else "SessionStart", agent, at=folder)
     return "".join(path.read_text(errors="replace") for path in paths if path.exists()) + context_of(start)
 
 
-@pytest.mark.parametrize("connected", [("claude-code", "cursor"), ("codex",), AGENTS], ids=str)
+@pytest.mark.parametrize("connected", [("claude-code", "cursor"), ("codex",), ("copilot",), AGENTS], ids=str)
 def test_each_agent_gets_each_rule_exactly_once(coding, folder, command, fire, connected):
     git(folder, "init", "-q", "-b", "dates")
     for agent in connected:

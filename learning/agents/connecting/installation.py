@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
+from learning.agents.adapters import HARNESS
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting import settings_files as files
@@ -19,7 +20,7 @@ from learning.words import Words
 from learning.workspace.marker import read_marker
 from learning.workspace.safe_files import write_atomic
 
-AGENTS = ("claude-code", "codex", "cursor", "harness")
+AGENTS = (*sorted(HOOK_FILES), HARNESS.name)
 GIT_EXCLUDE = ".git/info/exclude"
 _EXCLUDE_NOTE = "# smlearn: for this machine only"
 
@@ -37,7 +38,7 @@ class Plan:
 def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = None) -> Plan:
     """Refused, with nothing written, if a settings file cannot be merged. A worktree gets the settings only."""
     plan = Plan(worktree or root, originals=_originals(worktree or root, home))
-    for name, add, remove in _settings_of(agent, home):
+    for name, add, remove in _settings_of(agent, home, plan.root):
 
         def merged(name: str, text: str | None, add: Change = add, remove: Change = remove) -> str | None:
             if _changed(name, text, remove) == text:
@@ -48,13 +49,13 @@ def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = 
     if not worktree:
         made = [edit.name for edit in plan.edits if edit.before is None]
         _plan_git_exclude(plan, add=[*made, *filter(None, [RULE_FILES.get(agent)])])
-        _plan_blocks(plan, {*connected_agents(root), agent}, strict=agent == "harness")
+        _plan_blocks(plan, {*connected_agents(root), agent}, strict=agent not in HOOK_FILES)
     return plan
 
 
 def plan_disconnect(root: Path, agent: str, home: Path, *, worktree: Path | None = None) -> Plan:
     plan = Plan(worktree or root, originals=_originals(worktree or root, home))
-    for name, add, remove in _settings_of(agent, home):
+    for name, add, remove in _settings_of(agent, home, plan.root):
 
         def parted(name: str, text: str | None, add: Change = add, remove: Change = remove) -> str | None:
             theirs, original = _changed(name, text, remove), plan.originals.get(name)
@@ -67,7 +68,7 @@ def plan_disconnect(root: Path, agent: str, home: Path, *, worktree: Path | None
         plan.edits.append(edit_of(plan.root, name, parted))
     if not worktree:
         _plan_git_exclude(plan, remove=[*(edit.name for edit in plan.edits), *filter(None, [RULE_FILES.get(agent)])])
-        _plan_blocks(plan, set(connected_agents(root)) - {agent}, strict=agent == "harness")
+        _plan_blocks(plan, set(connected_agents(root)) - {agent}, strict=agent not in HOOK_FILES)
     return plan
 
 
@@ -82,7 +83,7 @@ def carry_out(plan: Plan, home: Path) -> None:
                 (plan.root / folder).rmdir()
 
 
-def _settings_of(agent: str, home: Path) -> list[tuple[str, Change, Change]]:
+def _settings_of(agent: str, home: Path, root: Path) -> list[tuple[str, Change, Change]]:
     """Each file, with how to add our part to it and how to remove it."""
     if agent not in HOOK_FILES:
         return []
@@ -90,7 +91,7 @@ def _settings_of(agent: str, home: Path) -> list[tuple[str, Change, Change]]:
         (HOOK_FILES[agent], lambda settings: files.add_hooks(settings, agent, home), files.remove_hooks),
         (
             files.MCP_FILES[agent],
-            lambda settings: files.add_server(settings, agent, home),
+            lambda settings: files.add_server(settings, agent, home, root),
             lambda settings: files.remove_server(settings, agent),
         ),
     ]

@@ -68,9 +68,9 @@ def agent_probes(root: Path, home: Path) -> Iterator[Probe]:
     if not (agents := connected_agents(root)):
         yield Probe("warn", "no agent is connected; run `smlearn connect AGENT`")
     for agent in agents:
-        if agent == "harness":
+        if agent not in HOOK_FILES:
             found = shutil.which("smlearn")
-            yield Probe("ok" if found else "warn", f"harness: its block runs `smlearn`, {found or 'not on this PATH'}")
+            yield Probe("ok" if found else "warn", f"{agent}: its block runs `smlearn`, {found or 'not on this PATH'}")
             continue
         for name, probe in ((HOOK_FILES[agent], _hooks), (files.MCP_FILES[agent], _server)):
             try:

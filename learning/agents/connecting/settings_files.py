@@ -9,11 +9,12 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
+from learning.agents.adapters import HOOKED
 from learning.agents.connected import OUR_HOOK
 from learning.agents.connecting.program import hook_words, program_words, shell_line
 from learning.errors import Refused
 
-MCP_FILES = {"codex": ".codex/config.toml", "claude-code": ".mcp.json", "cursor": ".cursor/mcp.json"}
+MCP_FILES = {name: agent.project.mcp for name, agent in HOOKED.items()}
 SERVER = "smlearn"
 MOST_SETTINGS_CHARACTERS = 1_000_000
 
@@ -22,9 +23,7 @@ Settings = MutableMapping[str, Any]
 
 def hook_timeouts(agent: str) -> dict[str, int]:
     """Seconds for each event. Codex allows 3 at most as a session ends."""
-    if agent == "cursor":
-        return {"sessionStart": 10, "beforeSubmitPrompt": 10, "afterAgentResponse": 10, "sessionEnd": 3}
-    return {"SessionStart": 10, "UserPromptSubmit": 10, "Stop": 10, "SessionEnd": 3}
+    return {event: 3 if kind == "end" else 10 for event, kind in HOOKED[agent].events.items()}
 
 
 def parse_settings(name: str, text: str | None) -> Settings:
@@ -67,7 +66,7 @@ def _is_ours(handler: object) -> bool:
 
 
 def _handlers(entry: object) -> list:
-    """Cursor lists handlers; the others list groups of them."""
+    """Some agents list handlers, and others groups of them."""
     grouped = entry.get("hooks") if isinstance(entry, dict) else None
     return grouped if isinstance(grouped, list) else [entry]
 
@@ -93,12 +92,11 @@ def add_hooks(settings: Settings, agent: str, home: Path) -> None:
     if installed_hooks(settings) == dict.fromkeys(hook_timeouts(agent), command):
         return
     remove_hooks(settings)
-    if agent == "cursor":
-        settings.setdefault("version", 1)
+    if version := HOOKED[agent].hooks_version:
+        settings.setdefault("version", version)
     for event, timeout in hook_timeouts(agent).items():
-        handler = {"command": command, "timeout": timeout}
         entries = _of_kind(settings.setdefault("hooks", {}).setdefault(event, []), list, f'"hooks.{event}"')
-        entries.append(handler if agent == "cursor" else {"hooks": [{"type": "command", **handler}]})
+        entries.append(HOOKED[agent].hook_entry(event, command, timeout))
 
 
 def remove_hooks(settings: Settings) -> None:
@@ -118,7 +116,7 @@ def remove_hooks(settings: Settings) -> None:
 
 
 def _servers_key(agent: str) -> str:
-    return "mcp_servers" if agent == "codex" else "mcpServers"
+    return HOOKED[agent].servers_key
 
 
 def installed_server(settings: Settings, agent: str) -> dict[str, Any]:
@@ -126,18 +124,12 @@ def installed_server(settings: Settings, agent: str) -> dict[str, Any]:
     return _of_kind(servers.get(SERVER, {}), dict, f'"{_servers_key(agent)}.{SERVER}"')
 
 
-def add_server(settings: Settings, agent: str, home: Path) -> None:
+def add_server(settings: Settings, agent: str, home: Path, root: Path | None = None) -> None:
     """What the user added to our entry, such as more variables, stays."""
     program, *words = [*program_words(), "mcp"]
     present = installed_server(settings, agent)
     environment = dict(_of_kind(present.get("env", {}), dict, '"env"')) | {"SMLEARN_HOME": str(home)}
-    entry: dict[str, Any] = {**present, "command": program, "args": words}
-    if agent == "codex":
-        entry.setdefault("env_vars", ["DATABASE_URL"])  # Codex passes on only the variables that are named
-    else:
-        entry["type"] = "stdio"
-    if agent == "cursor":
-        entry["args"] = [*words, "--workspace", "${workspaceFolder}"]
+    entry = HOOKED[agent].server_entry({**present, "command": program}, words, str(root or ""))
     entry["env"] = environment
     if entry != present:
         settings[_servers_key(agent)] = settings.get(_servers_key(agent), {})

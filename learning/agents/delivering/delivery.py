@@ -4,12 +4,14 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from learning.agents.adapters import HARNESS, HOOKED, USUAL
+from learning.agents.adapters.base import Agent
 from learning.agents.connected import HOOK_FILES, connected_agents, uses_harness_pack
 from learning.agents.delivering.blocks import BEGIN, with_block, without_block
 from learning.agents.delivering.instructions import block_lines
 from learning.agents.delivering.listing import Item, listed, take_fitting, without_room
-from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, codex_file, glance, loaded_files, loaded_text
-from learning.agents.limits import AGENTS_MD_BYTES, RULE_FILE_BYTES
+from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, glance, loaded_files, loaded_text
+from learning.agents.limits import RULE_FILE_BYTES
 from learning.agents.local.local_files import read_briefing, write_briefing
 from learning.agents.local.spool import revokes_waiting
 from learning.agents.user_files import Edit, apply_edits, edit_of
@@ -19,7 +21,7 @@ from learning.profiles.schema import Profile
 from learning.words import Words
 from learning.workspace.markdown import as_text
 
-CURSOR_FRONT_MATTER = "---\ndescription: Rules that SM Learn has learned here\nalwaysApply: true\n---\n"
+_FRONT_MATTER = {agent.project.rules: agent.rules_front_matter for agent in HOOKED.values()}
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,7 @@ def deliver(
 
 def harness_runs(root: Path, profile: Profile, agents: Collection[str]) -> bool:
     """The pack's preamble then loads the rules and its postamble records the events, so we do neither."""
-    return profile.layout == "harness" and ("harness" in agents or uses_harness_pack(root))
+    return profile.layout == "harness" and (HARNESS.name in agents or uses_harness_pack(root))
 
 
 def items_of(root: Path, profile: Profile, rules: Sequence[KnownRule], agents: Collection[str]) -> list[Item]:
@@ -94,17 +96,28 @@ def _heading(rule: KnownRule) -> Words:
 
 
 def carriers(root: Path, agents: Collection[str]) -> list[str]:
-    """The files that get our block. An agent that already loads another's gets none of its own."""
+    """The files that get our block, so that no agent loads two. The start hook serves one that is left with none."""
+    loaded = {name: loaded_files(name, root) for name in HOOKED}
     chosen: list[str] = []
 
-    def loads_one(agent: str) -> bool:
-        return any((root / name).resolve() in loaded_files(agent, root) for name in chosen)
+    def loads_one(name: str) -> bool:
+        return any((root / file).resolve() in loaded[name] for file in chosen)
 
-    if "codex" in agents or ("harness" in agents and (root / codex_file(root)).is_file()):
-        chosen.append(codex_file(root))
-    if "harness" in agents and not loads_one("claude-code") and ((root / "CLAUDE.md").is_file() or not chosen):
-        chosen.append("CLAUDE.md")
-    return chosen + [name for agent, name in RULE_FILES.items() if agent in agents and not loads_one(agent)]
+    def shared_file(agent: Agent) -> str:
+        return agent.loads(root)[0]
+
+    # The harness needs its block before whichever agent runs it, connected or not.
+    by_harness = HARNESS.name in agents
+    for name, agent in HOOKED.items():
+        if not agent.project.rules and (name in agents or (by_harness and (root / shared_file(agent)).is_file())):
+            chosen.append(shared_file(agent))
+    if by_harness and not loads_one(USUAL.name) and ((root / shared_file(USUAL)).is_file() or not chosen):
+        chosen.append(shared_file(USUAL))
+    for name, file in RULE_FILES.items():
+        readers = [other for other in HOOKED if other in agents and (root / file).resolve() in loaded[other]]
+        if name in agents and not any(map(loads_one, readers)):
+            chosen.append(file)
+    return chosen
 
 
 def block_edits(
@@ -122,16 +135,17 @@ def block_edits(
     def filled(name: str, text: str | None) -> str:
         def holding(some: list[Item]) -> str:
             lines = block_lines(
-                listed(some, language), tuning=inert_tuning, harness="harness" in agents, language=language
+                listed(some, language), tuning=inert_tuning, harness=HARNESS.name in agents, language=language
             )
-            return with_block(CURSOR_FRONT_MATTER if text is None and name.endswith(".mdc") else text, lines)
+            return with_block((_FRONT_MATTER.get(name) or None) if text is None else text, lines)
 
-        room = AGENTS_MD_BYTES if name.startswith("AGENTS") else RULE_FILE_BYTES
+        readers = [agent for agent in HOOKED.values() if name in agent.loads(root)]
+        room = min((agent.most_loaded_bytes or RULE_FILE_BYTES for agent in readers), default=RULE_FILE_BYTES)
         return holding(take_fitting(general, lambda some: len(holding(some).encode()) <= room)[0])
 
-    def emptied(_name: str, text: str | None) -> str | None:
+    def emptied(name: str, text: str | None) -> str | None:
         theirs = without_block(text or "")
-        return None if theirs == CURSOR_FRONT_MATTER else theirs
+        return None if theirs and theirs == _FRONT_MATTER.get(name) else theirs
 
     changes = {(root / name).resolve(): (name, filled) for name in carriers(root, agents)}
     # A block in any other entry file came with a colleague's commit, and is theirs.

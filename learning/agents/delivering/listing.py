@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypedDict
 
-from learning.agents.limits import CODEX_CONTEXT_BYTES, CONTEXT_CHARACTERS
+from learning.agents.adapters import HOOKED
 from learning.words import Words
 
 INTRODUCTION = Words(
@@ -43,9 +43,7 @@ def take_fitting(items: Sequence[Item], fits: Callable[[list[Item]], bool]) -> t
 
 
 def fits_context(text: str, agent: str) -> bool:
-    if agent == "codex":
-        return len(text.encode()) <= CODEX_CONTEXT_BYTES
-    return len(text.encode("utf-16-le")) // 2 <= CONTEXT_CHARACTERS
+    return HOOKED[agent].fits_context(text)
 
 
 def for_start_hook(

@@ -3,36 +3,27 @@
 import re
 from pathlib import Path
 
-from learning.agents.limits import AGENTS_MD_BYTES
+from learning.agents.adapters import HOOKED
 from learning.workspace.safe_files import MOST_TEXT_BYTES
 
-RULE_FILES = {"claude-code": ".claude/rules/smlearn.md", "cursor": ".cursor/rules/smlearn.mdc"}
+RULE_FILES = {name: agent.project.rules for name, agent in HOOKED.items() if agent.project.rules}
 ENTRY_FILES = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md")
 IMPORT_HOPS = 4
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@([\w./-]{0,200}\w)")
 
 
-def codex_file(folder: Path) -> str:
-    return "AGENTS.override.md" if (folder / "AGENTS.override.md").is_file() else "AGENTS.md"
-
-
 def loaded_files(agent: str, folder: Path) -> set[Path]:
     """With links followed, so that one file under two names is one file."""
-    if agent == "codex":
-        return {(folder / codex_file(folder)).resolve()}
-    own = (folder / RULE_FILES[agent]).resolve()
-    if agent == "cursor":
-        return {own, (folder / "AGENTS.md").resolve()}
-    found = {(folder / name).resolve() for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")}
-    for _ in range(IMPORT_HOPS):
+    found = {(folder / name).resolve() for name in HOOKED[agent].loads(folder)}
+    for _ in range(IMPORT_HOPS if HOOKED[agent].follows_imports else 0):
         found |= {
             (path.parent / name).resolve()
             for path in found
-            if path.is_relative_to(folder.resolve())
+            if path.is_relative_to(folder.resolve()) and not path.name.startswith("smlearn")
             for name in _IMPORT.findall(_CODE.sub("", glance(path)))
         }
-    return found | {own}
+    return found
 
 
 def glance(path: Path, most: int = MOST_TEXT_BYTES) -> str:
@@ -44,7 +35,7 @@ def glance(path: Path, most: int = MOST_TEXT_BYTES) -> str:
 
 
 def loaded_text(agent: str, folder: Path) -> str:
-    most = AGENTS_MD_BYTES if agent == "codex" else MOST_TEXT_BYTES
+    most = HOOKED[agent].most_loaded_bytes or MOST_TEXT_BYTES
     return "\n".join(
         glance(path, most) for path in loaded_files(agent, folder) if path.is_relative_to(folder.resolve())
     )

@@ -1,17 +1,10 @@
-"""The three agents' hook payloads in one shape, and a reply in the shape that each expects."""
+"""Every agent's hook payload in one shape, and a reply in the shape that the agent expects."""
 
 import json
-import os
 
+from learning.agents.adapters import caller_of
+from learning.agents.adapters.base import text_in
 from learning.agents.limits import MOST_NAME_CHARACTERS, MOST_PAYLOAD_BYTES
-
-_CURSOR_KINDS = {
-    "sessionStart": "start",
-    "beforeSubmitPrompt": "message",
-    "afterAgentResponse": "turn",
-    "sessionEnd": "end",
-}
-_KINDS = {"SessionStart": "start", "UserPromptSubmit": "message", "Stop": "turn", "SessionEnd": "end", **_CURSOR_KINDS}
 
 
 class Call:
@@ -22,44 +15,27 @@ class Call:
             raise ValueError(f"the payload is over {MOST_PAYLOAD_BYTES} bytes")
         if not payload.strip():
             raise ValueError("stdin was empty")
-        fields = json.loads(payload.decode("utf-8-sig"))
+        fields = json.loads(payload.decode().lstrip("\ufeff"))  # each shell on the way may add a byte-order mark
         if not isinstance(fields, dict):
             raise ValueError("the payload is not a JSON object")
 
-        def text(*names: str) -> str:
-            found = next((fields[name] for name in names if fields.get(name)), "")
-            if not isinstance(found, str):
-                raise ValueError(f"{names[0]} in the payload is not text")
-            return found.replace("\x00", "").encode(errors="replace").decode()
-
-        self.event = text("hook_event_name")
-        self.kind = "" if fields.get("agent_id") else _KINDS.get(self.event, "")  # a subagent is not the person
-        self.session = text("conversation_id", "session_id")[:MOST_NAME_CHARACTERS]
+        self.fields = fields
+        self.adapter = caller_of(fields, installed_for)
+        self.agent = self.adapter.name
+        self.event = self.adapter.event_of(fields)
+        self.kind = "" if fields.get("agent_id") else self.adapter.kind_of(self.event)  # a subagent is not the person
+        self.session = text_in(fields, "conversation_id", "session_id", "sessionId")[:MOST_NAME_CHARACTERS]
         if not self.event or (self.kind and not self.session):
             raise ValueError("the payload lacks hook_event_name or session_id")
-        self.text = text("prompt", "last_assistant_message", "text")
-        self.source = text("source")
-        self.folders = [text("cwd")] if text("cwd") else fields.get("workspace_roots") or [os.curdir]
+        self.text = text_in(fields, "prompt", "last_assistant_message", "text")
+        self.source = text_in(fields, "source")
+        self.folders = self.adapter.folders_of(fields)
         self.handler = f"{installed_for} {self.event}"
-        if self.event in _CURSOR_KINDS or "cursor_version" in fields:
-            self.agent = "cursor"
-        elif installed_for:
-            self.agent = installed_for
-        else:
-            self.agent = "codex" if "turn_id" in fields or "rollout-" in text("transcript_path") else "claude-code"
 
     @property
     def can_be_told(self) -> bool:
-        return self.kind == "start" or (self.kind == "message" and self.agent != "cursor")
+        return self.kind in self.adapter.hears
 
     def reply(self, *, context: str, notice: str) -> dict[str, object]:
         """`context` is for the model and `notice` for the person."""
-        if self.event == "beforeSubmitPrompt":
-            return {"continue": True}
-        if self.event == "sessionStart":
-            relayed = notice and f"SM Learn has this news for the user, who has not seen it yet:\n{notice}"
-            return {"additional_context": "\n\n".join(filter(None, [context, relayed]))} if context or notice else {}
-        reply: dict[str, object] = {"systemMessage": notice} if notice else {}
-        if context:
-            reply["hookSpecificOutput"] = {"hookEventName": self.event, "additionalContext": context}
-        return reply
+        return self.adapter.reply(self.event, context, notice)

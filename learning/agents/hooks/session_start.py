@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from learning.agents.adapters.base import Agent
 from learning.agents.checkout import checkout_top
 from learning.agents.delivering.listing import for_start_hook, listed, revoked_words
 from learning.agents.delivering.loading import loaded_text
@@ -18,7 +19,7 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
     if not briefing:
         return "", []
     language, items, target = briefing["language"], briefing["rules"], str(record["target"])
-    loaded = loaded_text(call.agent, _project_folder(call.agent, Path(root), Path(folder)))
+    loaded = loaded_text(call.agent, _project_folder(call.adapter, Path(root), Path(folder)))
     told, left_out = for_start_hook(items, agent=call.agent, loaded=loaded, target=target, language=language)
     record["given"] = [item["id"] for item in items if item in told or item["line"] in loaded]
     record["left_out"] = [item["id"] for item in left_out]
@@ -50,9 +51,9 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
     return "\n".join(lines), notices
 
 
-def _project_folder(agent: str, root: Path, folder: Path) -> Path:
-    """A worktree has rule files of its own, or none. Only Claude Code also looks in the folders above one."""
+def _project_folder(agent: Agent, root: Path, folder: Path) -> Path:
+    """A worktree has rule files of its own, or none. Some agents also look in the folders above one."""
     top = Path(checkout_top(str(folder)) or root).resolve()
-    if root.resolve().is_relative_to(top) or (agent == "claude-code" and top.is_relative_to(root.resolve())):
+    if root.resolve().is_relative_to(top) or (agent.looks_above_a_checkout and top.is_relative_to(root.resolve())):
         return root
     return top

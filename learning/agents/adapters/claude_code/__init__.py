@@ -1,0 +1,60 @@
+"""Claude Code."""
+
+# ruff: noqa: PTH111, PTH118
+import json
+import os
+
+from learning.agents.adapters.base import Agent, Files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from learning.judges.presets import Preset
+
+_OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+
+
+class ClaudeCode(Agent):
+    name = "claude-code"
+    title = "Claude Code"
+    still_to_do = "Start Claude Code here, trust the folder if it asks, and approve the MCP server `smlearn`."
+    project = Files(
+        hooks=".claude/settings.local.json",
+        mcp=".mcp.json",
+        rules=".claude/rules/smlearn.md",
+        instructions="CLAUDE.md",
+        skills=".claude/skills",
+    )
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    folder_name = ".claude"
+    follows_imports = True
+    looks_above_a_checkout = True
+    transcripts = ("projects/*/*.jsonl",)
+    project_variable = "CLAUDE_PROJECT_DIR"
+
+    def user_files(self) -> Files:
+        folder = self.user_folder()
+        return Files(
+            hooks=os.path.join(folder, "settings.json"),
+            mcp=os.path.join(os.environ.get(self.folder_variable) or os.path.expanduser("~"), ".claude.json"),
+            rules=os.path.join(folder, "rules", "smlearn.md"),
+            instructions=os.path.join(folder, "CLAUDE.md"),
+            skills=os.path.join(folder, "skills"),
+        )
+
+    def scoped_rule(self, stem: str, patterns: list[str]) -> tuple[str, str]:
+        listed = "".join(f"  - {json.dumps(pattern, ensure_ascii=False)}\n" for pattern in patterns)
+        return f".claude/rules/{stem}.md", f"---\npaths:\n{listed}---\n"
+
+    def loads(self, folder: "Path") -> list[str]:
+        has_own = any((folder / name).is_file() for name in _OWN_INSTRUCTIONS)
+        return [*_OWN_INSTRUCTIONS, *([] if has_own else ["AGENTS.md"]), self.project.rules]
+
+    def user_loads(self) -> list[str]:
+        return [os.path.join(self.user_folder(), name) for name in ("CLAUDE.md", "rules/**/*.md")]
+
+    def judge(self) -> "type[Preset]":
+        from learning.agents.adapters.claude_code.judge import ClaudeJudge
+
+        return ClaudeJudge

@@ -1,0 +1,36 @@
+"""`claude -p` as the judge."""
+
+import json
+
+from learning.judges.presets import ROLE, Preset, prompt_of
+from learning.judges.programs import scratch
+from learning.judges.protocol import BadAnswer, JudgeFailed, Question, Reply, excerpt, read_object, token_count
+
+_CLAUDE_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+
+
+class ClaudeJudge(Preset):
+    key, command, provider = "claude", "claude -p", "Anthropic"
+
+    def ask(self, question: Question) -> Reply:
+        words = [
+            *("claude", "-p", "--output-format", "json"),
+            *("--json-schema", json.dumps(question["answer_schema"])),
+            *("--system-prompt", ROLE, *(["--model", self.model] if self.model else [])),
+            *("--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+            *("--settings", '{"disableAllHooks":true}', "--no-session-persistence"),
+        ]
+        with scratch() as place:
+            finished = place.run(words, prompt_of(question), self.seconds)
+        try:
+            result = read_object(finished.stdout)
+        except BadAnswer:
+            finished.require_success()
+            raise
+        if result.get("subtype") != "success" or result.get("is_error"):
+            said = excerpt(str(result.get("result") or result.get("subtype") or finished.stdout))
+            raise JudgeFailed(f"claude reported an error: {said}", f"claude 报错：{said}")
+        finished.require_success()
+        answer = result.get("structured_output") or read_object(str(result.get("result", "")))
+        usage = result.get("usage")
+        return Reply(answer, token_count(usage, *_CLAUDE_INPUT), token_count(usage, "output_tokens"))

@@ -1,0 +1,80 @@
+"""GitHub Copilot: the command-line program, and the agent in VS Code. Both also run Claude Code's hooks."""
+
+# ruff: noqa: PTH118
+import json
+import os
+
+from learning.agents.adapters.base import Agent, Fields, Files, text_in, with_news
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+# A hook that was installed under a camelCase name is sent no event name, so the first of these fields tells.
+_EVENT_BY_FIELD = {
+    "toolResult": "PostToolUse",
+    "error": "PostToolUseFailure",
+    "toolName": "PreToolUse",
+    "stopReason": "Stop",
+    "prompt": "UserPromptSubmit",
+    "source": "SessionStart",
+    "reason": "SessionEnd",
+}
+
+
+class Copilot(Agent):
+    name = "copilot"
+    title = "GitHub Copilot"
+    still_to_do = "Start Copilot here and trust the folder. Until then it skips the hooks and the MCP server."
+    project = Files(
+        hooks=".github/hooks/smlearn.json",
+        mcp=".github/mcp.json",
+        rules=".github/instructions/smlearn.instructions.md",
+        instructions=".github/copilot-instructions.md",
+        skills=".agents/skills",
+    )
+    folder_variable = "COPILOT_HOME"
+    folder_name = ".copilot"
+    rules_front_matter = '---\napplyTo: "**"\n---\n'
+    follows_imports = True
+    hooks_version = 1
+    runs_others_hooks = True
+    transcripts = ("session-state/*/events.jsonl",)
+
+    def user_files(self) -> Files:
+        folder = self.user_folder()
+        return Files(
+            hooks=os.path.join(folder, "hooks", "smlearn.json"),
+            mcp=os.path.join(folder, "mcp-config.json"),
+            rules=os.path.join(folder, "instructions", "smlearn.instructions.md"),
+            instructions=os.path.join(folder, "copilot-instructions.md"),
+            skills=os.path.join(folder, "skills"),
+        )
+
+    def scoped_rule(self, stem: str, patterns: list[str]) -> tuple[str, str]:
+        joined = json.dumps(",".join(patterns), ensure_ascii=False)
+        return f".github/instructions/{stem}.instructions.md", f"---\napplyTo: {joined}\n---\n"
+
+    def loads(self, folder: "Path") -> list[str]:
+        others = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/smlearn.md")
+        return [self.project.instructions, *others, self.project.rules]
+
+    def user_loads(self) -> list[str]:
+        names = ("copilot-instructions.md", "instructions/**/*.instructions.md")
+        return [os.path.join(self.user_folder(), name) for name in names]
+
+    def hook_entry(self, event: str, command: str, seconds: int) -> Fields:
+        return {"type": "command", "command": command, "timeoutSec": seconds}
+
+    def sent(self, fields: Fields) -> bool:
+        """In Claude Code's spelling, only the time tells its payloads apart."""
+        return "sessionId" in fields or ("timestamp" in fields and "permission_mode" not in fields)
+
+    def event_of(self, fields: Fields) -> str:
+        named = text_in(fields, "hook_event_name", "hookEventName")
+        return named or next((event for field, event in _EVENT_BY_FIELD.items() if field in fields), "")
+
+    def reply(self, event: str, context: str, notice: str) -> Fields:
+        """The program reads the top level, and VS Code what is nested."""
+        told = with_news(context, notice)
+        return {"additionalContext": told, **super().reply(event, told, "")} if told else {}
