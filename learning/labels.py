@@ -89,6 +89,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "retired": _("Retired"),
         "revoked": _("Revoked"),
         "restored": _("Restored"),
+        "undone": _("Undone"),
         "edited": _("Reworded"),
         "rewritten": _("Rewritten"),
         "edit-refused": _("Edit refused"),

@@ -1,6 +1,6 @@
 """A sentence in both languages of the interface. Reasons are made once and stored so, then shown in either."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 
@@ -17,6 +17,11 @@ class Words:
 
     def as_json(self) -> dict[str, str]:
         return {"en": self.en, "zh": self.zh}
+
+    @classmethod
+    def joined(cls, sentences: Iterable["Words"]) -> "Words":
+        sentences = list(sentences)
+        return cls(" ".join(one.en for one in sentences), "".join(one.zh for one in sentences))
 
     @classmethod
     def from_json(cls, stored: Mapping[str, str] | None) -> "Words":

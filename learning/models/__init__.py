@@ -7,6 +7,7 @@ from learning.models.judging import JudgeCall, JudgeQuestion, Setting
 from learning.models.placements import Placement
 from learning.models.rounds import Round
 from learning.models.rules import Proposal, Rule, Veto
+from learning.models.undoing import Undo
 from learning.models.workspaces import ReadMark, RenderedFile, Workspace
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Setting",
     "Signal",
     "StoredAction",
+    "Undo",
     "Veto",
     "Workspace",
 ]

@@ -1,10 +1,11 @@
 from django.db import models
 
 from learning import clock
+from learning.models.undoing import Undoable
 from learning.models.workspaces import Workspace
 
 
-class Intent(models.Model):
+class Intent(Undoable):
     """A phrase of the workspace's vocabulary, with its group's stored draft and place in the watch pool."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="intents")
@@ -25,6 +26,8 @@ class Intent(models.Model):
     target_count = models.PositiveIntegerField(default=0)
     rank = models.FloatField(default=0)  # orders as strength does, but does not change as days pass
 
+    rewritten_by_rounds = True
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["workspace", "phrase"], name="one_intent_per_phrase")]
         indexes = [models.Index(fields=["workspace", "-rank"])]
@@ -33,7 +36,7 @@ class Intent(models.Model):
         return self.phrase
 
 
-class Event(models.Model):
+class Event(Undoable):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="events")
     key = models.TextField()  # the ledger's id
     digest = models.CharField(max_length=64)  # of the content as first read; it outlives `forget`

@@ -2,6 +2,7 @@ from django.db import models
 
 from learning import clock
 from learning.models.rules import Rule
+from learning.models.undoing import Undoable
 from learning.models.workspaces import Workspace
 
 
@@ -27,7 +28,7 @@ class StoredAction(models.Model):
         return self.key
 
 
-class Guard(models.Model):
+class Guard(Undoable):
     """A rule, or a line of the user's norms, in a form that code can test."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="guards")

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 
 from learning.capture.quotations import Quotations, letters_of
 from learning.capture.redact import redact
-from learning.models import Event, Message, Signal, Workspace
+from learning.models import Event, Message, Signal, Undo, Workspace
 from learning.services.forgetting.files import copies_blank, ledgers_blank
 from learning.services.forgetting.rows import (
     Reach,
@@ -86,6 +86,7 @@ def _forget(
             vocabulary_clear(workspace, quotations, keys)
             quotations_erase(reach, quotations)
             reach.said(workspace.backtests.all()).delete()
+            Undo.objects.all().delete()  # one may span workspaces
             reason = Words("The stored text was erased on request.", "已按要求抹除存储的文字。")
             after = {"events": "all" if everything else sorted(keys)}
             history_add(workspace, "forgotten", actor=actor, reason=reason, after=after)

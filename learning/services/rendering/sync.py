@@ -6,6 +6,7 @@ from pathlib import Path
 
 from learning.errors import Refused
 from learning.models import Workspace
+from learning.models.undoing import journal_open
 from learning.services.rendering.hand_edits import hand_edits_read
 from learning.services.rendering.projection import files_render
 from learning.services.rendering.workspace_files import folder_present
@@ -19,7 +20,7 @@ def changing(workspace: Workspace) -> Iterator[None]:
     outermost = not files_are_held()
     if outermost:
         hand_edits_read(workspace)
-    with locked(workspace):
+    with locked(workspace), journal_open(workspace):
         yield
     if outermost:
         files_render(workspace)

@@ -1,7 +1,9 @@
 """The monitor watches the learner too: a draft's confidence is logged, and its trial is the outcome."""
 
 from learning.models import Rule
-from monitor.services import confidence_log, outcome_report
+from learning.models.undoing import on_undo
+from monitor.models import LoggedDecision
+from monitor.services import confidence_log, outcome_report, outcome_withdraw
 
 DOMAIN = "smlearn"
 
@@ -18,4 +20,13 @@ def confidence_note(rule: Rule) -> None:
 
 def outcome_note(rule: Rule, *, correct: bool) -> None:
     if rule.monitor_decision:
-        outcome_report(rule.monitor_decision, correct=correct)
+        earlier = LoggedDecision.objects.filter(pk=rule.monitor_decision).values_list("correct", flat=True).first()
+        on_undo(outcome_set, rule.monitor_decision, earlier)
+        outcome_set(rule.monitor_decision, correct)
+
+
+def outcome_set(decision_id: str, correct: bool | None) -> None:
+    if correct is None:
+        outcome_withdraw(decision_id)
+    else:
+        outcome_report(decision_id, correct=correct)
