@@ -8,7 +8,7 @@ import random
 import re
 from pathlib import Path
 
-from learning.capture.redact import redact
+from learning.capture.detector import clean_message
 
 SAMPLES = Path(__file__).resolve().parents[1] / "tests" / "data" / "redaction"
 SEED = 20261226
@@ -27,7 +27,7 @@ def missed(samples: list[str]) -> list[str]:
     left = []
     for sample in samples:
         before, secret, after = re.split("[⟦⟧]", sample)
-        kept = redact(before + secret + after)
+        kept = clean_message(before + secret + after, broad_trades=False)
         pieces = (secret[start : start + _PIECE] for start in range(len(secret) - _PIECE + 1))
         if any(piece in kept and piece not in before + after for piece in pieces):
             left.append(sample)
@@ -35,7 +35,7 @@ def missed(samples: list[str]) -> list[str]:
 
 
 def changed(sentences: list[str]) -> list[str]:
-    return [sentence for sentence in sentences if redact(sentence) != sentence]
+    return [sentence for sentence in sentences if clean_message(sentence, broad_trades=False) != sentence]
 
 
 def measure() -> list[tuple[str, float, float | None]]:

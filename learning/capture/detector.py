@@ -19,16 +19,16 @@ _LONGEST_KEY = 1_000
 _UNUSED = ("IPPublicDetector", "ArtifactoryDetector", "PrivateKeyDetector", "BasicAuthDetector")
 
 
-def clean_message(text: str) -> str:
+def clean_message(text: str, *, broad_trades: bool = True) -> str:
     """A message as it is stored. A very long one keeps its two ends, where people write around what they paste."""
-    half = MESSAGE_CHARACTERS // 2
+    half, cleaned = MESSAGE_CHARACTERS // 2, functools.partial(redact_fully, broad_trades=broad_trades)
     if len(text) <= MESSAGE_CHARACTERS:
-        return redact_fully(text)
-    return redact_fully(text[: half + _MARGIN])[:half] + _LEFT_OUT + redact_fully(text[-half - _MARGIN :])[-half:]
+        return cleaned(text)
+    return cleaned(text[: half + _MARGIN])[:half] + _LEFT_OUT + cleaned(text[-half - _MARGIN :])[-half:]
 
 
-def clean_context(text: str) -> str:
-    return redact_fully(text[-CONTEXT_CHARACTERS - _MARGIN :])[-CONTEXT_CHARACTERS:]
+def clean_context(text: str, *, broad_trades: bool = True) -> str:
+    return redact_fully(text[-CONTEXT_CHARACTERS - _MARGIN :], broad_trades=broad_trades)[-CONTEXT_CHARACTERS:]
 
 
 def storable(text: str) -> str:
@@ -36,8 +36,12 @@ def storable(text: str) -> str:
     return _UNSTORABLE.sub("", text)
 
 
-def redact_fully(text: str) -> str:
-    return _KEY_LIKE.sub(_unless_a_key, redact_typed(storable(text)))
+def redact_fully(text: str, *, broad_trades: bool = True) -> str:
+    return without_vendor_keys(redact_typed(storable(text), broad_trades=broad_trades))
+
+
+def without_vendor_keys(text: str) -> str:
+    return _KEY_LIKE.sub(_unless_a_key, text)
 
 
 def _unless_a_key(word: re.Match[str]) -> str:

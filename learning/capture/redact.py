@@ -1,4 +1,4 @@
-"""Takes secrets and personal data out of a text.
+"""Takes secrets and personal data out of a text that was overheard, and finds secrets in one that was written.
 
 The prompt hook imports this, so it needs the standard library alone, and a pattern is compiled only when the text
 holds one of its hints. Every pattern is bounded or anchored, so that the time grows with the length alone.
@@ -6,32 +6,13 @@ holds one of its hints. Every pattern is bounded or anchored, so that the time g
 
 import re
 
+from learning.capture.named_values import HINTS, secret_spans
 from learning.capture.private import without_private_talk
 
 SECRET = "[secret]"
 PERSONAL = "[personal]"
 
-_LONGEST_VALUE = 2_000
 _START = r"(?<![A-Za-z0-9_])"
-_VALUE = r"(?!\[(?:secret|personal)\])[!#-&(-+\--:<-_a-~]"  # printable ASCII, less quotes and separators
-_KEY_NAMES = (
-    r"pass(?:word|wd|phrase|code)|pwd|_pass|secret|token|credentials?|密码|口令|密钥|秘钥|令牌|验证码|パスワード"
-    r"|(?:api|access|auth|private|secret|license|account|signing|encryption)[ _-]?key|_key"
-)
-_KEY_HINTS = (
-    "pass",
-    "pwd",
-    "secret",
-    "token",
-    "credential",
-    "key",
-    "密",
-    "口令",
-    "秘钥",
-    "令牌",
-    "验证码",
-    "パスワード",
-)
 _PREFIXES = (
     *("sk-", "sk_", "rk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxp-"),
     *("xapp-", "hf_", "npm_", "pypi-", "whsec_", "gsk_", "xai-", "shpat_", "dop_v1_", "ya29.", "aiza", "ltai"),
@@ -40,38 +21,38 @@ _PREFIXES = (
 # (hints, pattern, what replaces it). Group 1, where there is one, is the lead-in that stays.
 _SECRETS: tuple[tuple[tuple[str, ...], str, str], ...] = (
     (("private key",), r"(?s)-*BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:END [A-Z0-9 ]{0,30}KEY(?: BLOCK)?-*|\Z)", SECRET),
-    (("://",), r"(://)[^\s/:@]{0,200}:[^\s/]{1,200}(?=@)", rf"\1{SECRET}"),
+    (
+        ("://",),
+        r"(?i)(://)(?:[^\s/:@]{0,200}:(?!(?:[$<{]\W?\w+\W?|pass(?:word)?)@)[^\s/]{1,200}|\w{20,200})(?=@)",
+        rf"\1{SECRET}",
+    ),
+    (("@tcp(", "@unix("), r"(\w:)(?![$<{%])\S{1,200}(?=@(?:tcp|unix)\()", rf"\1{SECRET}"),
     (("hook",), r"(hooks\.slack\.com/services/|/api/webhooks/|/bot/v2/hook/)[\w/-]+", rf"\1{SECRET}"),
     (("=",), r"(?i)([?&](?:key|sig|signature|auth|code|x-amz-signature)=)[\w%.~+/-]{12,}", rf"\1{SECRET}"),
     (("bearer",), r"(?ai)(bearer\s{1,9})(?=[\w.~+/=-]{20}|[a-z._-]{0,20}\d)[\w.~+/=-]{6,}", rf"\1{SECRET}"),
     (("authorization",), r"(?ai)(authorization\W{1,5}(?:basic|token)\s{1,9})[\w.+/=-]{6,}", rf"\1{SECRET}"),
     (("cookie:",), r"(?i)(cookie: ?)[\w-]{1,60}=[^\n'\"]+", rf"\1{SECRET}"),
-    (("curl",), r"(\s(?:-u|--user)\s[^\s:]{1,80}:)\S+", rf"\1{SECRET}"),
-    (("mysql", "sshpass"), r"(mysql[^\n]{0,120}?\s-p|sshpass\s-p\s?)\S+", rf"\1{SECRET}"),
+    (("curl",), r"(\s(?:-u|--user)\s[^\s:]{1,80}:)(?!\$)[^\s'\"]+", rf"\1{SECRET}"),
+    (
+        ("mysql", "mariadb", "sshpass", " login", "redis-cli", "mongo"),
+        r"((?:mysql|mariadb)[^\n|;&]{0,120}?\s-p|(?:sshpass|(?:docker|podman|az|oc) login|mongo)[^\n|;&]{0,120}?\s-p\s?"
+        r"|redis-cli[^\n|;&]{0,120}?\s-a\s)(?![\"']?[$\[]|\d{1,5}(?::\d+)?\s)(?:'[^'\n]+'|\"[^\"\n]+\"|[^\s`]+)",
+        rf"\1{SECRET}",
+    ),
+    ((":aa",), r"(?a)(?<!\d)\d{8,10}:AA[\w-]{30,}", SECRET),  # a Telegram bot's
     (("eyj",), r"(?a)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]+)?", SECRET),
     (("akia", "asia"), r"A[KS]IA[0-9A-Z]{12,}", SECRET),
     (
         _PREFIXES,
         rf"(?ai){_START}(?:{'|'.join(map(re.escape, _PREFIXES))})"
-        r"(?=[\w-]{0,60}(?-i:\d|[a-z][A-Z])|[a-z]{20})[\w-]{10,}",
+        r"(?=[\w-]{0,60}?(?-i:\d[A-Za-z]+\d|\d{4}|[a-z][A-Z]{2}|[a-z][A-Z][a-z]?[A-Z\d]|[A-Za-z\d]{20}))[\w-]{10,}",
         SECRET,
     ),
-)
-# The value is only looked ahead at, so that a word which proves to be none can still open the next match.
-_NAMED = (
-    rf"(?i)(?P<name>{_KEY_NAMES})(?:_[a-z]{{1,12}}){{0,2}}(?!(?<=[a-z])[a-z_])[\"'\]]{{0,2}}[ \t]{{0,9}}+"
-    r"(?P<sign>=>|:=|[:=：]|is\b:?|就?[是为][:：]?|は|[改设]置?[成为])?+[ \t]{0,9}+"
-    rf"(?=[\"'`“](?P<quoted>[^\n\"'`”]{{4,200}})[\"'`”]|(?P<bare>(?:{_VALUE}){{4,{_LONGEST_VALUE}}}))"
-)
-# What code and talk put where a value could stand: a variable, a call, a path, a type, a description.
-_NO_VALUE = (
-    r"(?i)[$<{%(]|\[(?:secret|personal)\]|[\w.]+[(\[]|(?:os|process|env|self|settings|config)\.|\.{0,2}/"
-    r"|(?:none|null|true|false|string|bytes|optional|required|wrong|missing|empty|never|always|only|still)$"
 )
 _LONG_WORD = r"(?a)(?<![\w+/=-])[\w+/=-]{28,}"
 _EMAIL = r"(?a)(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24}\b"
 _NUMBERS = (
-    r"(?a)(?<![\w.+-])(?:"
+    r"(?a)(?<![\w.+])(?<![\w.]-)(?:"
     r"[1-9]\d{5}(?:19|20)\d\d[01]\d[0-3]\d{4}[\dXx]"  # a Chinese identity card
     r"|(?:\+?86[ -]?)?1[3-9]\d[ -]?\d{4}[ -]?\d{4}|0\d{2,3}-\d{7,8}"  # Chinese telephones
     r"|\+\d{1,3}[ -]?\(?\d{1,4}\)?(?:[ -]?\d){6,10}"
@@ -90,50 +71,40 @@ _LABELLED_NUMBER = (
 
 def redact(text: str) -> str:
     """The text with `[secret]` and `[personal]` in place of what must not be stored. Twice is the same as once."""
-    lowered = text.lower()
-    for hints, pattern, replacement in _SECRETS:
-        if any(hint in lowered for hint in hints):
-            text = re.sub(pattern, replacement, text)
-    if any(hint in lowered for hint in _KEY_HINTS):
-        text = _without_named_values(text)
+    text = without_secrets(text)
     if "@" in text:
         text = re.sub(_EMAIL, PERSONAL, text)
-    if max(map(len, text.split()), default=0) >= 28:
-        text = re.sub(_LONG_WORD, lambda word: SECRET if _looks_random(word[0]) else word[0], text)
     if sum(map(text.count, "0123456789")) >= 6:
         text = re.sub(_NUMBERS, PERSONAL, text)
         text = re.sub(_LABELLED_NUMBER, rf"\1{PERSONAL}", text)
     return text
 
 
-def redact_typed(text: str) -> str:
+def redact_typed(text: str, *, broad_trades: bool = True) -> str:
     """`redact` for a turn of a conversation, which also loses its sentences about trades and private life."""
-    return without_private_talk(redact(text))
+    return without_private_talk(redact(text), broad_trades=broad_trades)
+
+
+def without_secrets(text: str) -> str:
+    """Addresses and numbers stay: a person who writes one into a rule means it to be there."""
+    lowered = text.lower()
+    for hints, pattern, replacement in _SECRETS:
+        if any(hint in lowered for hint in hints):
+            text = re.sub(pattern, replacement, text)
+    if any(hint in lowered for hint in HINTS):
+        text = _without_named_values(text)
+    if max(map(len, text.split()), default=0) >= 28:
+        text = re.sub(_LONG_WORD, lambda word: SECRET if _looks_random(word[0]) else word[0], text)
+    return text
 
 
 def _without_named_values(text: str) -> str:
     kept, done = [], 0
-    for named in re.finditer(_NAMED, text):
-        part = "quoted" if named["quoted"] else "bare"
-        value = named["quoted"] or named["bare"].rstrip(".:)?")
-        if named.start(part) >= done and _is_a_value(value, named):
-            kept += [text[done : named.start(part)], SECRET]
-            done = named.start(part) + len(value)
+    for start, end in sorted(secret_spans(text)):
+        if start >= done:
+            kept += [text[done:start], SECRET]
+        done = max(done, end)
     return "".join(kept) + text[done:]
-
-
-def _is_a_value(value: str, named: re.Match[str]) -> bool:
-    """`password=swordfish` and `token is a1b2c3` give one; `the password is hashed` and `sort_key=name` do not."""
-    name, sign = named["name"].lower(), (named["sign"] or "").lower()
-    if re.match(_NO_VALUE, value) or not (sign or named[0][-1] in " \t" or not name.isascii()):
-        return False
-    is_password = any(word in name for word in ("pass", "pwd", "密码", "口令", "パスワード", "验证码"))
-    if sign and is_password:
-        return sign != "is" or not (value.isalpha() and value.endswith(("ed", "ing")))
-    if len(value) >= 6 and any(map(str.isdigit, value)):
-        return is_password or not value.isdigit() or len(value) > 9
-    is_assigned = sign in ("=", ":=", "=>") or bool(sign and named["quoted"])
-    return len(value) >= (8 if is_assigned and name != "_key" else 20) and bool(sign)
 
 
 def _looks_random(word: str) -> bool:
