@@ -1,0 +1,45 @@
+"""Capture, delivery, revoking and the MCP server, as each real agent sees them."""
+
+import json
+
+import pytest
+
+from tests.real_agents.programs import KINDS
+
+RULE = "Keep money in Decimal."
+TYPED = "No, we never use floats for prices here."
+
+
+def test_a_prompt_is_stored_once_a_rule_arrives_a_tool_answers_and_a_revoke_takes_it_away(program, smlearn, add_rules):
+    smlearn("connect", program.name)
+    (code,) = add_rules(RULE)
+
+    turn = program.turn(TYPED, program.mcp("rules_for_task"))
+    assert turn.opening.count(RULE) == 1
+    assert turn.whole.count(RULE) > 1, "the tool's answer holds the rule"
+
+    smlearn("import", "--find")
+    assert [message["text"] for message in json.loads(smlearn("messages", "--json").stdout)] == [TYPED]
+    probes = json.loads(smlearn("doctor", "--json").stdout)
+    assert [probe for probe in probes if probe["level"] != "ok" and program.name in probe["text"]] == []
+
+    program.turn(f"revoke {code}")
+    assert RULE not in program.turn("Go on.").opening
+
+
+@pytest.mark.parametrize("claude_md", [False, True], ids=["bare", "with CLAUDE.md"])
+@pytest.mark.parametrize(
+    "connected", [(*KINDS, "cursor"), ("codex", "claude-code"), ("copilot", "codex")], ids="+".join
+)
+def test_a_rule_and_a_prompt_count_once_whichever_agents_are_connected(
+    program_named, smlearn, add_rules, folder, connected, claude_md
+):
+    if claude_md:
+        (folder / "CLAUDE.md").write_text("Prices are in euros.\n")
+    for name in connected:
+        smlearn("connect", name)
+    add_rules(RULE)
+    running = [name for name in KINDS if name in connected]
+    given = {name: program_named(name).turn(f"{TYPED} Tell {name}.").opening.count(RULE) for name in running}
+    assert given == dict.fromkeys(running, 1)
+    assert len(json.loads(smlearn("messages", "--json").stdout)) == len(running)
