@@ -98,6 +98,7 @@ class KnownRule:
     failed_once: bool = False
     last_used: date | None = None
     absorbed: bool = False  # the skill or the norms now say it
+    person: str = ""  # on a team: whose alone it is
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class KnownProposal:
     status: str
     intent: str
     events: frozenset[str] = frozenset()
+    person: str = ""
 
 
 @dataclass(frozen=True)
@@ -117,3 +119,4 @@ class KnownVeto:
     intent: str
     text: str = ""
     events: frozenset[str] = frozenset()
+    person: str = ""

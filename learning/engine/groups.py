@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
@@ -18,6 +18,7 @@ class Group:
     intent: str
     events: tuple[Evidence, ...]  # oldest first
     profile: Profile
+    private: bool = False  # on a team: one person's events, planned apart from the others'
 
     @cached_property
     def ids(self) -> frozenset[str]:
@@ -61,6 +62,12 @@ class Group:
             return "preference"
         return "de-emphasis" if "redirect" in types else "question"
 
+    @cached_property
+    def person(self) -> str:
+        """The one member of a team who is behind all its events, if there is one."""
+        people = {event.person for event in self.events}
+        return people.pop() if len(people) == 1 else ""
+
     @property
     def taught(self) -> bool:
         return any(event.src == "mentor" for event in self.events)
@@ -82,7 +89,10 @@ class Group:
         return len(self.counted) * max(1, len(self.targets)) * 0.5 ** (age / self.profile.thresholds.half_life_days)
 
     def where(self, wanted: Callable[[Evidence], object]) -> "Group":
-        return Group(self.intent, tuple(filter(wanted, self.events)), self.profile)
+        return replace(self, events=tuple(filter(wanted, self.events)))
+
+    def by(self, person: str) -> "Group":
+        return self.where(lambda event: event.person == person)
 
     def after(self, moment: datetime) -> "Group":
         return self.where(lambda event: event.at > moment)

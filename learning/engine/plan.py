@@ -13,7 +13,8 @@ from learning.engine.facts import ACTIVE, Candidate, Draft, Evidence, KnownPropo
 from learning.engine.fates import Fate, watch
 from learning.engine.gates import GATES, Case, pass_gates
 from learning.engine.groups import Group, group_by_intent
-from learning.engine.seen import LIGHT_PROPOSALS, Memory, Returning, asked_since, seen_before
+from learning.engine.people import concerns, sides
+from learning.engine.seen import LIGHT_PROPOSALS, Memory, Record, Returning, asked_since, seen_before
 from learning.profiles.schema import Profile
 from learning.words import Words
 
@@ -40,7 +41,13 @@ class Drafter(Protocol):
 
 def plan_round(snapshot: Snapshot, drafter: Drafter, meter: Meter) -> list[tuple[Group, Fate]]:
     planner = _Planner(snapshot, drafter, meter)
-    parts = [part for group in group_by_intent(snapshot.events, snapshot.profile) for part in planner.parts(group)]
+    groups = group_by_intent(snapshot.events, snapshot.profile)
+    parts = [
+        part
+        for group in groups
+        for side in sides(group, planner.memory.matching(group))
+        for part in planner.parts(side)
+    ]
     return [(group, planner.decide(group)) for group in sorted(parts, key=lambda group: -group.rank)]
 
 
@@ -82,7 +89,7 @@ class _Planner:
 
     def parts(self, group: Group) -> list[Group]:
         """A target's rule answers for its target alone. The same demand on other targets is a group of its own."""
-        rules = [record for record in self.memory.matching(group) if isinstance(record, KnownRule)]
+        rules = [record for record in self._matching(group) if isinstance(record, KnownRule)]
         served = {rule.place.name for rule in rules if rule.place.layer == "target" and rule.status in ACTIVE}
         if not served:
             return [group]
@@ -90,7 +97,7 @@ class _Planner:
         return [part for part in parts if part.events]
 
     def decide(self, group: Group) -> Fate:
-        fate = self._seen(group, seen_before(group, self.memory.matching(group)))
+        fate = self._seen(group, seen_before(group, self._matching(group)))
         if fate is None:
             # A mentor's item never completes a count, or it would start a rule without being confirmed.
             asked = group.where(lambda event: event.src != "mentor") if group.taught else group
@@ -100,13 +107,19 @@ class _Planner:
                 fate = self._invited(group) or fate
         return self._admitted(fate)
 
+    def _matching(self, group: Group) -> list[Record]:
+        return [record for record in self.memory.matching(group) if concerns(record, group)]
+
+    def _rules_for(self, group: Group) -> list[KnownRule]:
+        return [rule for rule in self.rules if concerns(rule, group)]
+
     def _seen(self, group: Group, seen: Fate | Returning | None) -> Fate | None:
         if not isinstance(seen, Returning):
             return seen
-        draft = self.drafter(group, self.rules, fresh=False)
+        draft = self.drafter(group, self._rules_for(group), fresh=False)
         if draft is None:
             return AWAITS_DRAFT
-        fate = pass_gates(Case.of(group, draft, self.rules), ALL_BUT_CONSTRAINTS)
+        fate = pass_gates(Case.of(group, draft, self._rules_for(group)), ALL_BUT_CONSTRAINTS)
         if fate.action == "block":
             return fate
         veto, day = seen.veto, seen.veto.at.astimezone().date()
@@ -119,11 +132,12 @@ class _Planner:
         return replace(fate, action="propose", detail="returned", reason=reason, findings=fate.findings | disclosed)
 
     def _gated(self, group: Group, *, fresh: bool = False, waived: Sequence[str] = ()) -> Fate:
-        draft = self.drafter(group, self.rules, fresh=fresh)
+        draft = self.drafter(group, self._rules_for(group), fresh=fresh)
         if draft is None:
             return AWAITS_DRAFT
         same = [*self.memory.named(draft.same_as), *(rule for rule in self.activated if rule.id == draft.same_as)]
-        fate = pass_gates(Case.of(group, draft, self.rules), waived)
+        same = [record for record in same if concerns(record, group)]
+        fate = pass_gates(Case.of(group, draft, self._rules_for(group)), waived)
         # A forbidden demand must not become the evidence of an allowed rule, whatever it is said to be the same as.
         if fate.action == "block" and not any(isinstance(record, KnownVeto) for record in same):
             return fate
@@ -134,7 +148,7 @@ class _Planner:
         if fate.action == "activate":
             fate = self._placed(group, self._gated(group, fresh=True))
         if fate.action == "activate":
-            rule = replace(self._as_rule(group, fate), intent=group.intent)
+            rule = replace(self._as_rule(group, fate), intent=group.intent, person=group.person)
             self.rules.append(rule)
             self.activated.append(rule)
             return replace(fate, detail=rule.status, record=rule.id)

@@ -68,6 +68,7 @@ def known_rule(rule: Rule, events: frozenset[str] = frozenset(), intent: str = "
         failed_once=rule.failed_once,
         last_used=rule.last_used_at.astimezone().date() if rule.last_used_at else None,
         absorbed=rule.absorbed,
+        person=rule.person,
     )
 
 
@@ -116,10 +117,13 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
             for rule in workspace.rules.select_related("intent").order_by("code")
         ),
         proposals=tuple(
-            KnownProposal(row.code, row.kind, row.status, phrase_of(row), frozenset(proposals[row.pk])) for row in held
+            KnownProposal(row.code, row.kind, row.status, phrase_of(row), frozenset(proposals[row.pk]), row.person)
+            for row in held
         ),
         vetoes=tuple(
-            KnownVeto(row.code, row.kind, row.created_at, phrase_of(row), row.text, frozenset(vetoes[row.pk]))
+            KnownVeto(
+                row.code, row.kind, row.created_at, phrase_of(row), row.text, frozenset(vetoes[row.pk]), row.person
+            )
             for row in standing
         ),
     )

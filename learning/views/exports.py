@@ -7,7 +7,7 @@ from typing import Any
 
 from django.http import HttpResponse, JsonResponse
 
-from learning.models import Rule
+from learning.models import Intent, Rule
 from learning.views.common import Visit, page
 from learning.views.rules import chosen_rules
 
@@ -39,6 +39,8 @@ def _records(visit: Visit) -> list[dict[str, Any]]:
     links = Rule.evidence.through.objects.filter(rule__in=rules.values("pk")).order_by("event_id")
     for rule_id, key in links.values_list("rule_id", "event__key"):
         evidence[rule_id].append(key)
+    # A group's phrase may be a colleague's sentence.
+    phrases = dict(visit.rows(Intent).filter(pk__in=rules.values("intent")).values_list("pk", "phrase"))
     return [
         {
             "id": rule.code,
@@ -48,11 +50,11 @@ def _records(visit: Visit) -> list[dict[str, Any]]:
             "home": rule.home,
             "kind": rule.rule_kind,
             "text": rule.text,
-            "intent": rule.intent.phrase if rule.intent else "",
+            "intent": phrases.get(rule.intent_id, ""),
             "started": rule.created_at.astimezone().date().isoformat(),
             "events": evidence[rule.pk],
         }
-        for rule in rules.select_related("intent")
+        for rule in rules
     ]
 
 

@@ -30,6 +30,7 @@ def proposal_cards(visit: Visit, proposals: Sequence[Proposal]) -> list[dict[str
         {
             "card": card,
             "proposal": card.record,
+            "decidable": card.record.status == "open" and access.may_decide(visit.user, card.record),
             "replaced": [rules[code] for code in replaced(card.record) if code in rules],
             "retire": [(rules[one["id"]], one["reason"]) for one in retired(card.record) if one["id"] in rules],
         }

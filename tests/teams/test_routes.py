@@ -171,7 +171,7 @@ def test_teaching_against_anothers_own_rule_or_veto_does_not_show_it(desk, openi
     told = desk.command("member-b", "teach", f"{opening} {wording}")
     codes = list(desk.workspace.proposals.values_list("code", flat=True))
     told += desk.command("member-b", "adopt", " ".join(codes))
-    assert "for an owner to decide" in told
+    assert desk.workspace.rules.get(person="member-b").is_active
     assert PRIVATE not in told + desk.program("member-b").get("/api/v1/rules/").text
     pages = [
         one for one in addresses({"uid": [desk.workspace.uid], "code": codes}) if re.search("/(prop|teach|chan)", one)

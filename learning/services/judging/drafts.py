@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from learning.engine.facts import Draft, KnownRule, KnownVeto, Place
 from learning.engine.groups import Group
+from learning.engine.people import concerns
 from learning.judges.answers import DraftAnswer
 from learning.judges.questions import draft_payload
 from learning.models import Event, Intent, JudgeQuestion, Rule, Workspace
@@ -41,7 +42,7 @@ class Drafts:
         # It was merged away since the round began, or its labels are still the offline judge's guess.
         if intent is None or group.ids & self.unlabelled:
             return None
-        rules = self._with_vetoed(rules)
+        rules = self._with_vetoed(group, rules)
         basis = _digest([self.norms.digest, sorted((rule.id, rule.text) for rule in rules)])
         outdated = not group.ids <= set(intent.draft_events)
         outdated |= fresh and intent.draft != PASSED and intent.draft_basis != basis
@@ -49,7 +50,8 @@ class Drafts:
         if outdated and self.asker.listening and not (fresh and self.waiting):
             outdated = not self._ask(group, rules, intent, basis)
             self.waiting |= outdated and self.asker.collecting
-        if intent.draft and intent.draft != PASSED:
+        # On a team one intent may be drafted for several people apart, and none is given another's draft.
+        if intent.draft and intent.draft != PASSED and not (outdated and self._is_anothers(intent, group)):
             stored = DraftAnswer.model_validate(intent.draft).as_draft()
             return None if outdated and fresh else self._vouched(stored, group, intent)
         if outdated and self.asker.expects_answers:
@@ -57,6 +59,10 @@ class Drafts:
         from learning.judges.offline import draft_offline
 
         return self._vouched(draft_offline(group.events, rules, self._written(group), group.profile), group, intent)
+
+    def _is_anothers(self, intent: Intent, group: Group) -> bool:
+        people = {"", *(event.person for event in group.events)}
+        return self.workspace.events.filter(key__in=intent.draft_events).exclude(person__in=people).exists()
 
     def _vouched(self, draft: Draft, group: Group, intent: Intent) -> Draft:
         if not draft.sure:
@@ -68,9 +74,9 @@ class Drafts:
             return replace(draft, sure=False)
         return draft
 
-    def _with_vetoed(self, rules: Sequence[KnownRule]) -> list[KnownRule]:
+    def _with_vetoed(self, group: Group, rules: Sequence[KnownRule]) -> list[KnownRule]:
         ids = {rule.id for rule in rules}
-        vetoed = [veto for veto in self.vetoes if veto.id not in ids and veto.text]
+        vetoed = [veto for veto in self.vetoes if veto.id not in ids and veto.text and concerns(veto, group)]
         return [*rules, *(KnownRule(v.id, v.kind, v.text, Place("global"), intent=v.intent) for v in vetoed)]
 
     def _skill_questions(self, group: Group) -> list[str]:

@@ -34,7 +34,8 @@ def fates_write(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> None:
     kept: list[Proposal] = []
     for group, fate in plan:
         intent = intents[group.intent]
-        own = next((proposal for proposal in light if proposal.intent_id == intent.pk), None)
+        people = {"", *(event.person for event in group.events)} - ({""} if group.private else set())
+        own = next((one for one in light if one.intent_id == intent.pk and one.person in people), None)
         if own and (fate == AWAITS_DRAFT or (fate.action, fate.detail) == ("propose", own.kind)):
             _refresh(own, group, fate, evidence[("proposal", own.code)])
             kept.append(own)
@@ -149,7 +150,8 @@ def _block(workspace: Workspace, group: Group, fate: Fate, intent: Intent) -> No
 
 
 def _watch_pool_write(workspace: Workspace, plan: Plan, intents: dict[str, Intent]) -> None:
-    watched = [(group, fate) for group, fate in plan if fate.action == "watch"]
+    # An intent has one place in the pool, which goes to its strongest side.
+    watched = list({group.intent: (group, fate) for group, fate in plan[::-1] if fate.action == "watch"}.values())
     changed = []
     for group, fate in watched:
         values = watch_fields(group, fate.detail, fate.reason)

@@ -114,7 +114,8 @@ def _cannot_stand_together(source: Rule | Proposal, restored: Rule | None, rule:
 
 
 def _meet(source: Rule | Proposal, rule: Rule) -> bool:
-    return source.place == rule.place or "target" not in (source.layer, rule.layer)
+    same_readers = source.person == rule.person or "" in (source.person, rule.person)
+    return same_readers and (source.place == rule.place or "target" not in (source.layer, rule.layer))
 
 
 def _refer(
