@@ -18,6 +18,10 @@ SEPARATORS = "\t,;|"
 MOST_ROWS_ABOVE_HEADER = 50
 
 
+class NoHeader(BadInput):
+    """No row names the columns that are needed."""
+
+
 @dataclass(frozen=True)
 class _Header:
     separator: str
@@ -76,12 +80,12 @@ def _plain(heading: str) -> str:
 def _find_header(text: str, wanted: Mapping[str, Collection[str]], required: Collection[str]) -> _Header:
     candidates = [header for separator in SEPARATORS for header in _top_rows(text, separator, wanted)]
     if not candidates:
-        raise BadInput(_("there are no rows"))
+        raise NoHeader(_("there are no rows"))
     best = max(candidates, key=lambda row: (sum(name in row.columns for name in required), len(row.columns), -row.line))
     missing = [name for name in required if name not in best.columns]
     if missing or not best.columns:
         shown = best if best.columns else max(candidates, key=lambda row: len(row.cells))
-        raise BadInput(
+        raise NoHeader(
             _(
                 "no column is named %(names)s; row %(row)s has %(found)s",
                 names=", ".join(missing or wanted),
