@@ -44,6 +44,7 @@ class Message(models.Model):
     person = models.TextField(blank=True)
     historical = models.BooleanField(default=False)
     state = models.CharField(max_length=10, default="new")  # new, excluded, screened, judged, passed, erased
+    left_out = models.BooleanField(default=False)  # an answer to its capture question did not mention it
     read_at = models.DateTimeField(default=clock.now)
 
     # The first reply to a turn of the agent's tells whether the work that it handed back was really done.

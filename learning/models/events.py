@@ -13,6 +13,7 @@ class Intent(Undoable):
     provisional = models.BooleanField(default=False)  # made up by the offline judge
     aliases = models.JSONField(default=list, blank=True)  # phrases that were merged into it
     announced = models.BooleanField(default=False)  # listed in a round's audit
+    scanned = models.BooleanField(default=False)  # a judge has looked for its synonyms
 
     draft = models.JSONField(null=True, blank=True)  # a judge's answer
     draft_events = models.JSONField(default=list, blank=True)  # the evidence that it saw
@@ -73,6 +74,7 @@ class Event(Undoable):
     intent = models.ForeignKey(Intent, models.SET_NULL, null=True, blank=True, related_name="events")
     labelled_by = models.CharField(max_length=10, blank=True)  # offline, judge or person
     label_passed = models.BooleanField(default=False)  # the judge was asked and passed
+    left_out = models.BooleanField(default=False)  # an answer to its label question did not mention it
     processed = models.BooleanField(default=False)
     round = models.ForeignKey("Round", models.SET_NULL, null=True, blank=True, related_name="events")
 

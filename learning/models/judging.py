@@ -35,6 +35,7 @@ class JudgeCall(models.Model):
     error = models.TextField(blank=True)
     input_tokens = models.PositiveIntegerField(default=0)
     output_tokens = models.PositiveIntegerField(default=0)
+    estimated = models.BooleanField(default=False)  # the judge reported no tokens, so they come from the characters
 
     def __str__(self) -> str:
         return f"{self.kind} at {self.at}"
