@@ -3,6 +3,7 @@
 import re
 
 from learning.agents.hooks.phrases import parse_phrase
+from learning.capture.failures import shows_failure
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)|![\w./]|\$ |\$[a-z][\w-]+(?:\s|$)")
 _SHELL_LINE = re.compile(
@@ -41,11 +42,17 @@ _PLACEHOLDERS = re.compile(r"\[(?:secret|personal|private|…|(?:Image|Pasted te
 
 
 def is_excluded(text: str) -> bool:
-    """A command, another agent's note, filler such as "continue", or nothing but pasted or redacted material."""
+    """A command, another agent's note, filler such as "continue", or nothing but pasted or redacted material.
+
+    Pasted output that shows a failure is not excluded: it may be a report that the agent skipped a check.
+    """
     text = text.strip()
-    if _COMMAND.match(text) or _ANOTHER_AGENT.match(text) or _SHELL_LINE.fullmatch(text):
+    if _ANOTHER_AGENT.match(text) or parse_phrase(text):
         return True
-    if parse_phrase(text):
+    is_command = bool(_COMMAND.match(text) or _SHELL_LINE.fullmatch(text))
+    if any(map(shows_failure, text.splitlines()[is_command:])):
+        return False
+    if is_command:
         return True
     words = re.findall(r"[^\W\d_]+", _FILLER_ZH.sub(" ", _PLACEHOLDERS.sub(" ", own_words(text)).lower()))
     return _FILLER_EN.issuperset(words)

@@ -12,6 +12,7 @@ LETTER_WEIGHTS = (0.2, 0.5, 1.0)
 FIRST_IDEOGRAPH = 0x3040
 _SAME_TOPIC = 0.3
 _SAME_SENTENCE = 0.6
+_JOINING = wording_of("before after when while until once each every all").terms
 
 
 def similarity(a: str, b: str) -> float:
@@ -23,7 +24,10 @@ def similarity(a: str, b: str) -> float:
 def opposes(a: str, b: str) -> bool:
     """One refuses what the other wants, or they are one sentence but for a number or a pair of opposites."""
     first, second = wording_of(a), wording_of(b)
-    for terms, wanted in _disputes(first, second):
+    for refusal, shared in _disputes(first, second):
+        terms, wanted = tuple(term for term in refusal if term not in _JOINING), shared - _JOINING
+        if not terms or _only_removes(terms, first, second) or _only_removes(terms, second, first):
+            continue
         # One common word in passing is a coincidence: the dispute must be much of a sentence, or they must be alike.
         central = 3 * len(wanted) >= min(len(first.terms), len(second.terms)) or similarity(a, b) >= _SAME_TOPIC
         if terms[0] in wanted and 2 * len(wanted) > len(set(terms)) and central:
@@ -52,6 +56,11 @@ def most_related_first(texts: Sequence[str], topics: Sequence[str]) -> list[int]
         for place, index in enumerate(sorted(scores, key=lambda index: (-scores[index], -index))):
             places[index] = min(places[index], place)
     return sorted(range(len(texts)), key=lambda index: (places[index], -index))
+
+
+def _only_removes(terms: Sequence[str], remover: Wording, other: Wording) -> bool:
+    """Deleting a thing opposes adding or keeping it, and nothing else that is done with it while it exists."""
+    return terms[0] in remover.removed and other.added.isdisjoint(terms) and not other.wanted <= remover.terms
 
 
 def _values_differ(first: Wording, second: Wording) -> bool:

@@ -26,10 +26,11 @@ _FILLER_PHRASES = re.compile(
     r"|是什么|一下|一点|这个|那个|这里|这边|这家|我们|你们|谢谢|继续|好的|还是|可以|看看|说说|讲讲"
     r"|(?<![申邀聘])请(?!求)|[的了吗呢吧啊呀嘛哦嗯哈啦把都也又再你我]"
 )
+_REMOVAL = re.compile(r"\b(?:remove|drop|delete|disable|hide|get rid of)\b|去掉|删掉|删除|拿掉|移除")
 _REFUSAL = re.compile(
     r"\b(?:don['’]?t|(?:should|must)n['’]?t|never|not|no|without|stop|avoid|instead of|rather than"
-    r"|remove|drop|delete|omit|skip|exclude|disable|hide|leave out|get rid of)\b"
-    r"|不需要|不要|不用|不必|不许|不准|不得|不是|无需|禁止|避免|去掉|删掉|删除|拿掉|移除|省略|跳过"
+    rf"|omit|skip|exclude|leave out)\b|{_REMOVAL.pattern}"
+    r"|不需要|不要|不用|不必|不许|不准|不得|不是|无需|禁止|避免|省略|跳过"
     r"|不(?=[看写加放列做带])|(?<![分区类特级个识差性告])别(?![的人名])"
 )
 # These add nothing to what is asked for: "add a table" wants, and "don't add a table" refuses, the table.
@@ -78,6 +79,8 @@ class Wording:
     refused: tuple[tuple[str, ...], ...]  # the terms under each "not", in order
     numbers: frozenset[str]
     poles: frozenset[int]  # +n or -n for taking one side of the nth pair of opposites
+    removed: frozenset[str] = frozenset()  # the terms of a clause that deletes something
+    added: frozenset[str] = frozenset()  # the term after each "add" or "keep"
 
 
 @functools.lru_cache(maxsize=32_768)
@@ -87,10 +90,12 @@ def wording_of(sentence: str) -> Wording:
     words = _words(plain)
     wanted: set[str] = set()
     refused = []
+    removed: set[str] = set()
     for clause in itertools.filterfalse(_COMPLAINT.search, _CLAUSE_END.split(text)):
         for is_refused, terms in _stances(_without_filler(clause)):
             if is_refused:
                 refused.append(terms)
+                removed.update(terms if _REMOVAL.search(clause) else ())
             else:
                 wanted.update(terms)
     return Wording(
@@ -100,6 +105,8 @@ def wording_of(sentence: str) -> Wording:
         refused=tuple(filter(None, refused)),
         numbers=frozenset(_NUMERALS.get(number, number) for number in _NUMBER.findall(plain)),
         poles=_poles(text),
+        removed=frozenset(removed),
+        added=frozenset(term for part in _LIGHT_VERBS.split(plain)[1:] for term in _terms(_words(part))[:1]),
     )
 
 
