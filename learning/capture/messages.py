@@ -16,3 +16,4 @@ class TypedMessage:
     session: str
     target: str = ""
     context: str = ""  # the end of the agent's preceding turn
+    follows_turn: bool = True  # false when another message lies between that turn and this one

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
@@ -148,11 +149,29 @@ class Captured(Answer):
     unresolved: bool = False
 
 
+class Claim(Answer):
+    id: Text
+    wording: Annotated[Literal["sure", "plain", "hedged"], _ANY_CASE]
+    held: bool
+    activity: Name = ""
+
+
+def _sound_claims(given: object) -> list[Claim]:
+    """Claims are a by-product, so one that is malformed must not cost the answer its events."""
+    sound = []
+    for item in given[:LIST_ITEMS] if isinstance(given, list) else ():
+        with suppress(ValidationError):
+            sound.append(Claim.model_validate(item))
+    return sound
+
+
 class CaptureAnswer(Answer):
     events: Annotated[list[Captured], _BOUNDED]
+    claims: Annotated[list[Claim], BeforeValidator(_sound_claims)] = []
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
-        _some_of([event.id for event in self.events], _ids(payload, "messages"), "message")
+        replies = _ids(payload, "replies")
+        _some_of([event.id for event in self.events if event.id not in replies], _ids(payload, "messages"), "message")
 
 
 class Signal(Answer):

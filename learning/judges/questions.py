@@ -14,6 +14,7 @@ from learning.profiles.schema import Profile
 
 LABEL_EVENTS = 25
 CAPTURE_MESSAGES = 20
+CAPTURE_REPLIES = 30
 DRAFT_EVENTS = 12
 PHRASE_EXAMPLES = 2
 
@@ -23,6 +24,7 @@ FIELD = 120
 RULE = 600
 MESSAGE = 1_500
 CONTEXT = 500
+REPLY = 200
 OUTPUT = 12_000
 
 # Characters of one list, as JSON.
@@ -78,7 +80,8 @@ def draft_payload(
     return payload | ({"rewrite": _clipped(rewrite, RULE)} if rewrite else {})
 
 
-def capture_payload(messages: Sequence[Record], profile: Profile) -> Payload:
+def capture_payload(messages: Sequence[Record], profile: Profile, replies: Sequence[Record] = ()) -> Payload:
+    """`replies` hold no demand, but may tell whether the agent's work was done."""
     asked = [
         {
             "id": message["id"],
@@ -88,7 +91,16 @@ def capture_payload(messages: Sequence[Record], profile: Profile) -> Payload:
         }
         for message in messages[:CAPTURE_MESSAGES]
     ]
-    return _setting(profile) | {"skills": _homes(profile), "placeholders": [*profile.placeholders], "messages": asked}
+    payload = _setting(profile) | {
+        "skills": _homes(profile),
+        "placeholders": [*profile.placeholders],
+        "messages": asked,
+    }
+    shown = [
+        {"id": reply["id"], "context": reply["context"][-REPLY:], "text": _clipped(reply["text"], REPLY)}
+        for reply in replies[:CAPTURE_REPLIES]
+    ]
+    return payload | ({"replies": shown} if shown else {})
 
 
 def check_payload(session: str, output: str, rules: Sequence[Record], profile: Profile) -> Payload:
@@ -116,7 +128,8 @@ def scan_payload(
 @functools.cache
 def _instructions(kind: str) -> str:
     folder = Path(__file__).with_name("instructions")
-    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in ("common", kind))
+    names = ("common", kind, *(["claims"] if kind == "capture" else []))
+    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in names)
 
 
 def _setting(profile: Profile) -> Payload:

@@ -21,6 +21,7 @@ USER_SETTINGS = {
 }
 WORKSPACE_SETTINGS = {
     "coverage_root": "A folder outside the workspace in which targets' questions may be written.",
+    "monitor_lines": "on (the default) or off: whether agents load the lines about the monitor.",
     "norms": "More files of your norms, separated by commas.",
     "pack": "Where the Investor Harness pack is installed.",
 }
@@ -54,6 +55,10 @@ def user_settings() -> dict[str, str]:
 def setting_get(key: str, *, ws: Workspace | None = None) -> str:
     require_known(key)
     return user_settings().get(key, "") if key in USER_SETTINGS else (ws.options.get(key, "") if ws else "")
+
+
+def monitor_is_loaded(workspace: Workspace) -> bool:
+    return workspace.options.get("monitor_lines") != "off"
 
 
 def configured_judge() -> Judge | None:

@@ -36,7 +36,7 @@ def deliver(
     rules: Sequence[KnownRule],
     *,
     stopped: Collection[str] = (),
-    tuning: Sequence[str] = (),
+    tuning: Sequence[str] | None = (),
     summaries: Mapping[str, str] | None = None,
     answers: Mapping[str, str] | None = None,
 ) -> Delivered:
@@ -53,7 +53,7 @@ def deliver(
         "carriers": carriers(root, agents),
         "rules": items,
         "stopped": sorted(stopped),
-        "tuning": list(tuning),
+        "tuning": tuning and list(tuning),
         "summaries": [[key, text] for key, text in (summaries or {}).items()],
         "answers": dict(answers or {}),
     }
@@ -126,11 +126,11 @@ def block_edits(
     items: Sequence[Item],
     *,
     carried_before: Collection[str],
-    tuning: Sequence[str],
+    tuning: Sequence[str] | None,
     language: str,
 ) -> tuple[list[Edit], list[Words]]:
     general = [item for item in items if not item["target"]]
-    inert_tuning = [as_text(line.removeprefix("- ")) for line in tuning]
+    inert_tuning = tuning and [as_text(line.removeprefix("- ")) for line in tuning]
 
     def filled(name: str, text: str | None) -> str:
         def holding(some: list[Item]) -> str:

@@ -47,10 +47,12 @@ _HARNESS_ROUTES = (
 )
 
 
-def block_lines(rules: Sequence[str], *, tuning: Sequence[str], harness: bool, language: str) -> list[str]:
+def block_lines(rules: Sequence[str], *, tuning: Sequence[str] | None, harness: bool, language: str) -> list[str]:
+    """With `tuning` None, nothing is said of the monitor."""
     parts = [_TITLE.in_language(language).splitlines(), list(rules)]
     if harness:
         routes = [f"  - {route}" for route in _HARNESS_ROUTES]
         parts.append([HARNESS_MARK, *_HARNESS.in_language(language).splitlines(), *routes])
-    parts.append([*_MONITOR.in_language(language).splitlines(), *(f"- {line}" for line in tuning)])
+    if tuning is not None:
+        parts.append([*_MONITOR.in_language(language).splitlines(), *(f"- {line}" for line in tuning)])
     return [line for part in parts if part for line in ("", *part)][1:]

@@ -27,6 +27,8 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
     value = value.strip()
     if key == "judge.daily_calls" and not re.fullmatch(r"[0-9]{0,6}", value):
         raise Refused(f"{key} is a whole number under a million", f"{key} 须是小于一百万的整数")
+    if key == "monitor_lines" and (value := value.lower()) not in ("", "on", "off"):
+        raise Refused(f"{key} is on or off", f"{key} 只能是 on 或 off")
     if key in USER_SETTINGS:
         _judge_setting_set(key, with_full_paths(value) if value and key == "judge.command" else value)
     elif ws is None:

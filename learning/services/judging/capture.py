@@ -13,6 +13,7 @@ from learning.models import Event, JudgeQuestion, Message, Workspace
 from learning.profiles.schema import Profile
 from learning.selectors.backlog import messages_waiting
 from learning.services.judging.asking import Asking
+from learning.services.judging.claims import claims_apply, replies_waiting
 from learning.services.storing.capture_events import Found, event_key, findings_store
 from learning.services.storing.vocabulary import unused_phrases_drop
 
@@ -34,6 +35,7 @@ def capture_ask(workspace: Workspace, asker: Asking, *, most: int | None) -> Non
         payload = capture_payload(
             [{"id": each.key, "text": each.text, "context": each.context, "target": each.target} for each in batch],
             workspace.profile,
+            replies_waiting(workspace),
         )
         subject = {"read_on": min(each.read_at for each in batch).date().isoformat()}
         if not asker.ask("capture", payload, subject):
@@ -50,6 +52,7 @@ def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> No
         asked.update(state="passed")
         return
 
+    claims_apply(question, answer.claims)
     messages = list(asked.filter(key__in=[item.id for item in answer.events]).order_by("at", "pk"))
     findings = _findings_by_message(answer, {each.key: each.text for each in messages}, workspace.profile)
     provisional = {event.message_id: event for event in Event.objects.filter(message__in=messages, screened=True)}

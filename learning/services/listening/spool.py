@@ -1,6 +1,7 @@
 """Take in what hooks spooled: messages, the rules that sessions were given, the agent's turns and typed commands."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import groupby
 from pathlib import Path
 
@@ -71,6 +72,7 @@ def spool_apply(workspace: Workspace, records: Sequence[object], *, person: str 
 
 def _conversations_store(workspace: Workspace, records: list[Record], person: str) -> None:
     messages = []
+    heard: dict[str, dict[str, datetime]] = {}
     with locked(workspace):
         sessions: dict[str, Session] = {}
         for record in records:
@@ -81,15 +83,26 @@ def _conversations_store(workspace: Workspace, records: list[Record], person: st
             if session.person != person:
                 continue  # a team member cannot speak in another's session
             if record.kind == "message":
-                context = session.output.rpartition(TURN_BREAK)[2][-CONTEXT_CHARACTERS:]
-                messages.append(
-                    TypedMessage(record.key, record.text, record.moment, record.session, record.target, context)
-                )
+                if record.session not in heard:
+                    stored = workspace.messages.filter(session=record.session)
+                    heard[record.session] = dict(stored.values_list("key", "at"))
+                messages.append(_message(record, session, heard[record.session]))
             _session_note(session, record)
         for session in sessions.values():
             session.save()
     messages_store(workspace, messages, person=person)
     overflow_propose(workspace, {code for record in records for code in record.left_out}, where="session")
+
+
+def _message(record: Record, session: Session, heard: dict[str, datetime]) -> TypedMessage:
+    """`heard` has the ids and times of the session's messages so far, and gains this one."""
+    key, turn_at = record.key, session.output_at
+    follows_turn = bool(turn_at and turn_at <= record.moment and all(at < turn_at for at in heard.values()))
+    if follows_turn and key in heard:
+        key = f"{key}-{record.at:.0f}"  # the same words, such as "still failing", about another turn
+    heard.setdefault(key, record.moment)
+    context = session.output.rpartition(TURN_BREAK)[2][-CONTEXT_CHARACTERS:]
+    return TypedMessage(key, record.text, record.moment, record.session, record.target, context, follows_turn)
 
 
 def _session_note(session: Session, record: Record) -> None:

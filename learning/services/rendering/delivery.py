@@ -8,11 +8,11 @@ from learning.agents.delivering.delivery import Delivered, deliver
 from learning.engine.facts import ACTIVE, Candidate, Place
 from learning.models import Workspace
 from learning.selectors.briefing import recent_summaries, standing_answers
+from learning.selectors.claims import monitor_lines
 from learning.selectors.facts import known_rule
 from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.services.storing.writes import proposal_open
 from learning.words import Words
-from monitor.services import tuning_lines
 
 NO_ROOM = Words("An agent has no room left to load it.", "智能体已没有空间加载它。")
 
@@ -25,7 +25,7 @@ def rules_deliver(workspace: Workspace) -> Delivered:
         workspace.profile,
         [known_rule(rule) for rule in workspace.rules.filter(status__in=ACTIVE)],
         stopped=list(workspace.rules.exclude(status__in=ACTIVE).values_list("code", flat=True)),
-        tuning=tuning_lines(language=workspace.profile.language),
+        tuning=monitor_lines(workspace),
         summaries=recent_summaries(workspace),
         answers=standing_answers(workspace, workspace.profile.language),
     )

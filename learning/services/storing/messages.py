@@ -11,6 +11,7 @@ from learning import clock
 from learning.capture.detector import clean_context, clean_message, storable
 from learning.capture.exclusions import is_excluded
 from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
+from learning.capture.replies import is_reply
 from learning.capture.screen import Finding, screen
 from learning.capture.subjects import Subjects
 from learning.capture.twins import SAME_MOMENT, Twins
@@ -39,11 +40,13 @@ def messages_store(
             if not (text := clean_message(typed_text(message.text))):
                 continue
             excluded = is_excluded(text)
+            context = clean_context(message.context) if is_reply(text) else ""
             row = Message(
                 workspace_id=workspace.pk,
                 key=storable(message.id),
                 text=text,
-                context="" if excluded else clean_context(message.context),
+                context=context,
+                awaits_claim=bool(context) and message.follows_turn,
                 at=message.at.astimezone(),
                 session=storable(message.session),
                 target=storable(subjects.of(message) if subjects else message.target),
@@ -116,10 +119,12 @@ def _insert(workspace: Workspace, screened: Sequence[tuple[Message, Finding | No
         if from_transcript and not stored[twin] and twins.was_hooked(row.at, row.text):
             continue
         if stored[twin] or stored[words, from_transcript] or words in forgotten:
-            row.state, row.context = "excluded", ""  # sent twice
+            row.state = "excluded"  # sent twice
         elif finding:
             row.state = "screened"
             found.append((words, row, finding))
+        if row.state == "excluded" and not row.awaits_claim:
+            row.context = ""
         stored[words, from_transcript] += 1
         rows.append(row)
     Message.objects.bulk_create(rows)
