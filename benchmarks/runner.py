@@ -8,13 +8,13 @@ from concurrent.futures import ProcessPoolExecutor
 
 NAMES = (
     *("startup", "rounds", "transcripts", "pages", "idle", "calibration", "offline_judge", "files", "faults", "team"),
-    "redaction",
+    *("redaction", "upgrades"),
 )
 
 
 def _measure(name: str, home: str) -> list[tuple[str, float, float | None]]:
     os.environ["SMLEARN_HOME"] = home
-    if name != "team":
+    if name not in ("team", "upgrades"):
         os.environ.pop("DATABASE_URL", None)  # never the user's own database
     return importlib.import_module(f"benchmarks.{name}").measure()
 

@@ -1,7 +1,8 @@
 """A backup is one SQLite file, whichever database it came from. So restoring one also moves between the two."""
 
+import glob
+import shutil
 import sqlite3
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -17,9 +18,11 @@ from django.db.migrations.loader import MigrationLoader
 
 from learning.errors import Refused
 from learning.home import data_home
+from learning.leftovers import swept_afterwards
 from learning.models import Setting
-from smlearn_site.boot import from_newer_release
 from smlearn_site.row_copy import migrations_applied, rows_copy
+from smlearn_site.schema import from_newer_release, schema_upgrade
+from smlearn_site.team.tokens import ended_access_keep
 
 EPOCH = "restored.epoch"  # a new value makes workstations send their ledgers again
 AUTOMATIC_KEPT = 3  # of each occasion; old copies would keep text that was forgotten since
@@ -38,13 +41,19 @@ def backup_save(path: Path) -> Path:
         raise Refused(f"{path} exists already, and is not written over")
     if not path.parent.is_dir():
         raise Refused(f"there is no folder {path.parent}")
+    return _save(path)
+
+
+def _save(path: Path) -> Path:
     current = connections[DEFAULT_DB_ALIAS]
     with _scratch_file(path.parent) as draft:
         if current.vendor == "sqlite":
             _copy_file(Path(current.settings_dict["NAME"]), draft)
         else:
-            with _opened(draft) as copy:
-                MigrationExecutor(copy).migrate(migrations_applied(current))
+            applied = migrations_applied(current)
+            with _in_place_of_default(draft) as copy:
+                MigrationExecutor(copy).migrate(applied)
+            with sqlite_opened(draft) as copy:
                 rows_copy(current, copy)
         with closing(sqlite3.connect(draft)) as database:
             database.execute("PRAGMA journal_mode=DELETE")  # one file, with no journal beside it
@@ -53,11 +62,21 @@ def backup_save(path: Path) -> Path:
 
 
 def backup_before(occasion: str) -> Path:
-    path = backup_save(backup_path(f"before-{occasion}"))
-    older = sorted(set(path.parent.glob(f"before-{occasion}-*.sqlite3")) - {path}, reverse=True)
+    return backup_save(backup_path(f"before-{occasion}"))
+
+
+def upgrade_with_backup(connection: BaseDatabaseWrapper) -> None:
+    """An attempt that fails changes nothing, so all attempts share one backup, and only success drops an older one."""
+    kept = backup_path("before-migration")
+    attempt = _save(kept.with_name("before-migration-unfinished.sqlite3"))
+    schema_upgrade(connection, before_commit=lambda: attempt.replace(kept))
+    _drop_older("migration", kept)
+
+
+def _drop_older(occasion: str, newest: Path) -> None:
+    older = sorted(set(newest.parent.glob(f"before-{occasion}-*.sqlite3")) - {newest}, reverse=True)
     for outdated in older[AUTOMATIC_KEPT - 1 :]:
         outdated.unlink()
-    return path
 
 
 def backup_restore(path: Path) -> Path | None:
@@ -69,33 +88,41 @@ def backup_restore(path: Path) -> Path | None:
         if fault := _fault_of(path):
             raise Refused(f"{path} is not a usable backup: {fault}")
         _copy_file(path, upgraded)
-        with _opened(upgraded) as copy:
+        with _in_place_of_default(upgraded) as copy:
             if not any(app == "learning" for app, _ in migrations_applied(copy)):
                 raise Refused(f"{path} is not a backup of SM Learn")
             if from_newer_release(MigrationLoader(copy)):
                 raise Refused(f"{path} was written by a newer release of SM Learn; upgrade to restore it")
-            _migrate(copy)
-            Setting.objects.using(copy.alias).update_or_create(key=EPOCH, defaults={"value": uuid.uuid4().hex})
-            kept = _keep(current)
+            schema_upgrade(copy)
+            Setting.objects.update_or_create(key=EPOCH, defaults={"value": uuid.uuid4().hex})
+        with sqlite_opened(upgraded) as copy:
+            file = Path(current.settings_dict["NAME"])
+            damaged = current.vendor == "sqlite" and bool(_fault_of(file))
+            ended_access_keep(copy, replaced=None if damaged else current)
+            if damaged:
+                current.close()
+                copy.close()
+                return _replace_damaged(file, upgraded)
+            kept = backup_before("restore") if migrations_applied(current) else None
             if current.vendor == "sqlite":
-                _copy_file(upgraded, Path(current.settings_dict["NAME"]))
+                _copy_file(upgraded, file)
             else:
-                _migrate(current)
+                schema_upgrade(current)
                 rows_copy(copy, current)
+    if kept:
+        _drop_older("restore", kept)
     return kept
 
 
-def _keep(current: BaseDatabaseWrapper) -> Path | None:
-    file = Path(current.settings_dict["NAME"])
-    if current.vendor != "sqlite" or not _fault_of(file):
-        return backup_before("restore") if migrations_applied(current) else None
-    # A damaged database cannot be copied page by page, so it is moved out of the way as it is.
-    current.close()
+def _replace_damaged(file: Path, whole: Path) -> Path:
+    """It cannot be copied page by page, so it is kept as it is. At no moment is there an empty database instead."""
     kept = backup_path("damaged")
-    for suffix in ("", "-wal", "-shm"):
-        if (part := file.with_name(file.name + suffix)).exists():
-            part.replace(kept.with_name(kept.name + suffix))
-    file.touch(mode=0o600)
+    parts = [suffix for suffix in ("", "-wal", "-shm") if Path(f"{file}{suffix}").exists()]
+    for suffix in parts:
+        shutil.copy(f"{file}{suffix}", f"{kept}{suffix}")
+    for suffix in parts[1:]:
+        Path(f"{file}{suffix}").unlink()
+    whole.replace(file)
     return kept
 
 
@@ -122,26 +149,39 @@ def _copy_file(source: Path, target: Path) -> None:
         raise Refused(f"the database could not be copied: {error}") from error
 
 
-def _migrate(connection: BaseDatabaseWrapper) -> None:
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
-
-
 @contextmanager
 def _scratch_file(folder: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".smlearn-") as scratch:
-        path = Path(scratch) / "copy.sqlite3"
+    scratch = folder.absolute() / f".smlearn-{uuid.uuid4().hex}"
+    unlisted = [f"{glob.escape(str(data_home()))}/{place}.smlearn-{'?' * 8}" for place in ("", "backups/")]  # 0.1.0's
+    with swept_afterwards(data_home(), glob.escape(str(scratch)), *unlisted):
+        scratch.mkdir(mode=0o700)
+        path = scratch / "copy.sqlite3"
         path.touch(mode=0o600)
         yield path
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BaseDatabaseWrapper]:
+def sqlite_opened(path: Path) -> Iterator[BaseDatabaseWrapper]:
+    with closing(_connection_to(path, f"copy in {path.parent.name}")) as copy:
+        connections[copy.alias] = copy
+        try:
+            yield copy
+        finally:
+            del connections[copy.alias]
+
+
+@contextmanager
+def _in_place_of_default(path: Path) -> Iterator[BaseDatabaseWrapper]:
+    """A migration that names no database works on the default one, and must not reach the real one from a copy."""
+    real = connections[DEFAULT_DB_ALIAS]
+    with closing(_connection_to(path, DEFAULT_DB_ALIAS)) as copy:
+        connections[DEFAULT_DB_ALIAS] = copy
+        try:
+            yield copy
+        finally:
+            connections[DEFAULT_DB_ALIAS] = real
+
+
+def _connection_to(path: Path, alias: str) -> BaseDatabaseWrapper:
     described: Any = {DEFAULT_DB_ALIAS: {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path)}}
-    copy = DatabaseWrapper(connections.configure_settings(described)[DEFAULT_DB_ALIAS], f"copy in {path.parent.name}")
-    connections[copy.alias] = copy
-    try:
-        yield copy
-    finally:
-        copy.close()
-        del connections[copy.alias]
+    return DatabaseWrapper(connections.configure_settings(described)[DEFAULT_DB_ALIAS], alias)

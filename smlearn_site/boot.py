@@ -5,14 +5,11 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from learning.errors import Refused
+from learning.home import data_home
+from smlearn_site.schema import from_newer_release, schema_upgrade
 
-if TYPE_CHECKING:
-    from django.db.migrations.loader import MigrationLoader
-
-OWN_APPS = ("learning", "monitor", "team")
 MIGRATION_LOCK = (0x534D4C, 0)  # PostgreSQL keeps locks named by two numbers apart from those named by one
 
 
@@ -34,23 +31,26 @@ def start_django() -> None:
 
 @functools.cache
 def boot() -> None:
+    from learning.leftovers import leftovers_sweep
+
     start_django()
-    if not _migrations_wait():
-        return
-    from django.core.management import call_command
-    from django.db import connection
-
-    from smlearn_site.backups import backup_before
-
-    with _migration_lock():
-        if _migrations_wait():
-            if "learning_workspace" in connection.introspection.table_names():
-                backup_before("migration")
-            call_command("migrate", verbosity=0)
+    leftovers_sweep(data_home())
+    if _migrations_wait():
+        with _migration_lock():
+            if _migrations_wait():
+                _upgrade()
 
 
-def from_newer_release(loader: "MigrationLoader") -> bool:
-    return any(key[0] in OWN_APPS and key not in loader.disk_migrations for key in loader.applied_migrations)
+def _upgrade() -> None:
+    from django.db import DEFAULT_DB_ALIAS, connections
+
+    from smlearn_site.backups import upgrade_with_backup
+
+    connection = connections[DEFAULT_DB_ALIAS]
+    if "learning_workspace" in connection.introspection.table_names():
+        upgrade_with_backup(connection)
+    else:
+        schema_upgrade(connection)
 
 
 def _migrations_wait() -> bool:
@@ -68,8 +68,6 @@ def _migration_lock() -> Iterator[None]:
     """Processes that start together migrate one at a time, on PostgreSQL even from different machines."""
     from django.db import connection
     from filelock import FileLock
-
-    from learning.home import data_home
 
     if connection.vendor != "postgresql":
         with FileLock(data_home() / "migrate.lock"):

@@ -4,7 +4,6 @@ from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from learning.access import LOCAL_USER, ROLES
 from learning.errors import Refused
@@ -14,6 +13,7 @@ from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.words import Words
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_site.team.models import Membership, SignInAttempt
+from smlearn_site.team.tokens import tokens_revoke
 
 RESERVED_NAMES = (LOCAL_USER, LEARNER, "agent")  # the history gives these to actors without an account
 MOST_NAME_CHARACTERS = 60
@@ -110,7 +110,7 @@ def role_set(workspace: Workspace, user: User, role: str | None, *, actor: str) 
             Membership.objects.update_or_create(workspace=workspace, user=user, defaults={"role": role})
         else:
             held.delete()
-            workspace.tokens.filter(user=user, revoked_at=None).update(revoked_at=timezone.now())
+            tokens_revoke(workspace.tokens.filter(user=user))
         reason = Words(f"The role of {user} is now {role or 'none'}.", f"{user} 的角色改为 {role or '无'}。")
         history_add(workspace, "role-set", actor=actor, reason=reason, before={"role": before}, after={"role": role})
 

@@ -19,6 +19,8 @@ from pathlib import Path
 
 WRITING = os.O_WRONLY | os.O_RDWR
 FILE_CHANGES = ("os.rename", "os.remove", "os.mkdir", "os.chmod", "os.utime", "os.truncate")
+COPYING = ("sqlite3.connect", "shutil.copyfile", "shutil.rmtree")
+WRITING_SQL = ("INSERT", "UPDATE", "DELETE", "COMMIT", "CREATE", "ALTER", "DROP", "TRUNCATE")
 
 
 class Steps:
@@ -35,18 +37,25 @@ class Steps:
             os.kill(os.getpid(), signal.SIGKILL)
 
     def watch_connection(self, connection, **_):
-        connection.connection.set_trace_callback(self.statement)
+        if ".smlearn-" in connection.settings_dict["NAME"]:
+            return  # a scratch copy, whose steps nobody else can see
+        if connection.vendor == "sqlite":
+            connection.connection.set_trace_callback(self.statement)
+            return
+        commit = connection._commit
+        connection._commit = lambda: self.statement("COMMIT") or commit()
+        connection.execute_wrappers.append(lambda execute, sql, *rest: self.statement(sql) or execute(sql, *rest))
 
     def statement(self, sql):
-        if sql.startswith(("INSERT", "UPDATE", "DELETE", "COMMIT")):
+        if sql.startswith(WRITING_SQL):
             self.step(" ".join(sql[:80].split()[:3]))
 
     def audit(self, event, arguments):
-        changes = event in FILE_CHANGES or (event == "open" and arguments[2] & WRITING)
+        changes = event in (*FILE_CHANGES, *COPYING) or (event == "open" and arguments[2] & WRITING)
         if not changes or not str(arguments[0]).startswith(self.folder):
             return
         name = f"{event} {os.path.relpath(arguments[event == 'os.rename'], self.folder)}"
-        if event == "os.rename":
+        if event == "os.rename" and not str(arguments[0]).endswith(".sqlite3"):
             self.note("renamed", [os.path.relpath(arguments[1], self.folder), Path(arguments[0]).read_text("utf-8")])
         self.step(f"before {name}")
 
@@ -75,7 +84,8 @@ def drop_capabilities():
 
 
 def run_command(request, note):
-    from django.db import connection
+    from dj_database_url import parse
+    from django.db import connection, connections
     from django.db.backends.signals import connection_created
 
     from learning import clock
@@ -84,10 +94,13 @@ def run_command(request, note):
     os.chdir(request["folder"])
     os.environ["SMLEARN_HOME"] = request["home"]
     connection.settings_dict["NAME"] = str(Path(request["home"], "smlearn.sqlite3"))
+    if request.get("database_url"):
+        connection.settings_dict.update(parse(request["database_url"]), OPTIONS={})
+        del connections["default"]
     if "lock_seconds" in request:
         connection.settings_dict["OPTIONS"]["timeout"] = request["lock_seconds"]
     if "kill_at" in request:
-        steps = Steps(request["folder"], request["kill_at"], note)
+        steps = Steps(request.get("watched", request["folder"]), request["kill_at"], note)
         connection_created.connect(steps.watch_connection, weak=False)
         sys.addaudithook(steps.audit)
     if "file_bytes" in request:

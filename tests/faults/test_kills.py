@@ -47,3 +47,32 @@ def test_a_round_killed_while_its_judge_works_keeps_the_answers_that_it_had(site
     site.run("learn")
     assert log.read_text().count("label") == 1
     assert DEMANDS[2] in site.active_rules().values()
+
+
+def kill_before(site, copy, step, *words):
+    site.save(copy)
+    steps = site.run(*words, kill_at=0, watched=str(site.base)).steps
+    site.restore(copy)
+    assert site.attempt(*words, kill_at=steps.index(step) + 1, watched=str(site.base)).code == -signal.SIGKILL
+
+
+def test_the_copy_that_a_killed_backup_left_in_another_folder_is_swept(site, tmp_path):
+    kill_before(site, tmp_path / "copy", "before os.rename mine.sqlite3", "backup", site.base / "mine.sqlite3")
+    assert list(site.base.glob(".smlearn-*/copy.sqlite3")) and not (site.base / "mine.sqlite3").exists()
+    site.run("status")
+    assert not list(site.base.rglob(".smlearn-*"))
+
+
+def test_a_killed_restore_over_a_damaged_database_leaves_no_copy_and_revives_no_token(site, tmp_path):
+    site.run("team", "token", "add")
+    saved = site.run("backup", tmp_path).stdout.strip()
+    site.run("team", "token", "revoke", 1)
+    for file in site.home.glob("smlearn.sqlite3*"):
+        file.write_bytes(b"not a database" * 100)
+
+    kill_before(site, tmp_path / "copy", "before os.rename data/smlearn.sqlite3", "backup", "--restore", saved)
+    assert site.attempt("status").code == 1, "an empty database took its place"
+    assert not list(site.base.rglob(".smlearn-*"))
+
+    site.run("backup", "--restore", saved)
+    assert site.rows("SELECT revoked_at IS NOT NULL FROM team_token") == [(1,)]

@@ -40,4 +40,4 @@ def _restore(file: Path) -> None:
     say(f"Restored {file}.")
     if kept:
         warn(f"The database that it replaced is kept in {kept}.")
-    warn("Accounts, roles and tokens are as they were at the backup; end again any that you have ended since.")
+    warn("Tokens that were ended stay ended. Roles and passwords are as they were at the backup; check the accounts.")
