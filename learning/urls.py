@@ -3,6 +3,7 @@ from django.urls.converters import StringConverter
 
 from learning.views import (
     backtest,
+    common,
     events,
     exports,
     health,
@@ -28,6 +29,7 @@ app_name = "learning"
 in_workspace = [
     path("", overview.overview, name="overview"),
     path("changes/", overview.change_list, name="changes"),
+    path("undo/<int:pk>/", common.undo, name="undo"),
     path("rules/", rules.rule_list, name="rules"),
     path("rules.csv", exports.rules_as_csv, name="rules-csv"),
     path("rules.json", exports.rules_as_json, name="rules-json"),

@@ -1,10 +1,11 @@
 from django.db import models
 
 from learning.models.rules import Rule
+from learning.models.undoing import Undoable
 from learning.models.workspaces import Workspace
 
 
-class Placement(models.Model):
+class Placement(Undoable):
     """Whether one workspace is given one personal rule, and if not, why."""
 
     rule = models.ForeignKey(Rule, models.CASCADE, related_name="placements")

@@ -1,14 +1,16 @@
 from django.db import models
 
 from learning import clock
+from learning.capture.quotations import FORGOTTEN
 from learning.engine.facts import ACTIVE, GENERAL_HOME, ON_TRIAL, Place
 from learning.models.events import Event, Intent
 from learning.models.judging import JudgeQuestion
 from learning.models.rounds import Round
+from learning.models.undoing import Undoable
 from learning.models.workspaces import Workspace
 
 
-class Learned(models.Model):
+class Learned(Undoable):
     """What rules, proposals and vetoes share: an id, a text and the events behind it."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE)
@@ -88,6 +90,10 @@ class Rule(Worded):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def is_forgotten(self) -> bool:
+        return self.text == FORGOTTEN
 
     @property
     def on_trial(self) -> bool:

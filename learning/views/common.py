@@ -17,7 +17,11 @@ from django_htmx.http import reswap
 
 from learning import access
 from learning.errors import Refused, Stale
-from learning.models import Workspace
+from learning.models import Proposal, Rule, Workspace
+from learning.models.undoing import journal_kept
+from learning.selectors.naming import with_texts
+from learning.services.deciding.undoing import undo_apply, undo_offer
+from learning.services.storing.writes import Outcome
 from learning.words import Words
 
 Row = TypeVar("Row", bound=Model)
@@ -71,11 +75,16 @@ class Visit:
         return form.cleaned_data
 
     def tell(self, news: Words | str, *, undo: str = "") -> None:
-        messages.success(self.request, spoken(news), extra_tags=undo)
+        messages.success(self.request, self.plainly(news), extra_tags=undo)
 
     def warn(self, *notes: Words | str) -> None:
         if notes:
-            messages.warning(self.request, "\n".join(map(spoken, notes)))
+            messages.warning(self.request, "\n".join(map(self.plainly, notes)))
+
+    def plainly(self, text: Words | str) -> str:
+        """In the reader's language, with the text of each rule and proposal that it names."""
+        words = text if isinstance(text, Words) else Words(text, text)
+        return spoken(with_texts(words, self.rows(Rule), self.rows(Proposal)))
 
 
 def spoken(text: Words | str) -> str:
@@ -107,7 +116,7 @@ def action(role: access.Role, *, back: str) -> Callable[[Callable[..., str | Non
                 onward = change(visit, **parts)
             except Refused as refusal:
                 level = messages.WARNING if isinstance(refusal, Stale) else messages.ERROR
-                messages.add_message(visit.request, level, spoken(refusal.words))
+                messages.add_message(visit.request, level, visit.plainly(refusal.words), extra_tags="refused")
                 if level == messages.ERROR and visit.request.headers.get("HX-Request"):
                     # Only the message is taken from this answer, so what the person typed stays in the form.
                     return reswap(render(visit.request, "base.html"), "none")
@@ -119,3 +128,24 @@ def action(role: access.Role, *, back: str) -> Callable[[Callable[..., str | Non
         return require_POST(in_workspace(role)(view))
 
     return decorate
+
+
+def decision(role: access.Role, *, back: str) -> Callable[[Callable[..., Outcome]], View]:
+    """An action whose message is what the service returned, and which comes with an Undo."""
+
+    def decorate(decide: Callable[..., Outcome]) -> View:
+        @functools.wraps(decide)
+        def change(visit: Visit, **parts: Any) -> None:
+            with journal_kept() as journal:
+                outcome = decide(visit, **parts)
+            offer = undo_offer(visit.workspace, journal, actor=visit.actor)
+            visit.tell(outcome.words, undo=visit.url("undo", offer.pk) if offer else "")
+
+        return action(role, back=back)(change)
+
+    return decorate
+
+
+@action("member", back="overview")
+def undo(visit: Visit, pk: int) -> None:
+    visit.tell(undo_apply(visit.workspace, pk, actor=visit.actor).words)

@@ -10,7 +10,8 @@ from learning.models import Event, Proposal, Rule
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.paging import page_of
 from learning.services.deciding.proposals import proposal_decide
-from learning.views.common import Visit, action, page
+from learning.services.storing.writes import Outcome
+from learning.views.common import Visit, decision, page
 
 PAGE_ROWS = 10
 
@@ -69,9 +70,8 @@ def decidable(visit: Visit, code: str) -> Proposal:
     return proposal
 
 
-@action("member", back="proposals")
-def decide(visit: Visit, code: str) -> None:
+@decision("member", back="proposals")
+def decide(visit: Visit, code: str) -> Outcome:
     proposal = decidable(visit, code)
     form = visit.submitted(Decision)
-    outcome = proposal_decide(proposal, form["decision"], actor=visit.actor, text=form["text"], version=form["version"])
-    visit.tell(outcome.words)
+    return proposal_decide(proposal, form["decision"], actor=visit.actor, text=form["text"], version=form["version"])

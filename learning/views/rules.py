@@ -5,18 +5,17 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from learning.engine.facts import ACTIVE
-from learning.errors import Stale
 from learning.forms import Rewording, RuleFilters
 from learning.models import Event, Proposal, Rule
 from learning.selectors.layout import loaded_line, place_path
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.effect import rule_effect
-from learning.selectors.pages.paging import page_of
+from learning.selectors.pages.paging import PAGE_ROWS, page_of
 from learning.selectors.pages.search import containing
 from learning.selectors.pages.story import trial_progress
 from learning.services.deciding.rules import rule_confirm, rule_edit, rule_restore, rule_revoke
-from learning.services.rendering.sync import changing
-from learning.views.common import Visit, action, page
+from learning.services.storing.writes import Outcome
+from learning.views.common import Visit, decision, page
 
 QUOTED = 5
 LATEST_SIGNALS = 10
@@ -40,14 +39,23 @@ def chosen_rules(visit: Visit) -> QuerySet[Rule]:
     return rules.filter(**chosen).order_by("-created_at", "-pk")
 
 
+def returning(visit: Visit) -> set[str]:
+    """The ids of rules that were restored, and wait for a trial slot."""
+    waiting = visit.rows(Proposal).filter(status="queued", findings__has_key="restores")
+    return {findings["restores"] for findings in waiting.values_list("findings", flat=True)}
+
+
 @page()
 def rule_list(visit: Visit) -> HttpResponse:
     listed = page_of(chosen_rules(visit), visit.request.GET.get("page", ""))
+    queued = visit.rows(Proposal).filter(status="queued").order_by("decided_at", "pk")
     return visit.show(
         "rules",
         filters=RuleFilters(visit.request.GET),
         page=listed,
         cards=cards(listed, visit.rows(Event), quoted=0),
+        queued=queued.exclude(findings__has_key="restores")[:PAGE_ROWS],
+        returning=returning(visit),
     )
 
 
@@ -59,6 +67,7 @@ def rule_story(visit: Visit, code: str) -> HttpResponse:
     return visit.show(
         "rule",
         rule=rule,
+        returning=returning(visit),
         card=cards([rule], visit.rows(Event), quoted=QUOTED)[0],
         tally=trial_progress(rule),
         signals=rule.signals.order_by("-at", "-pk")[:LATEST_SIGNALS],
@@ -74,34 +83,22 @@ def rule_story(visit: Visit, code: str) -> HttpResponse:
     )
 
 
-@action("member", back="rules")
-def revoke(visit: Visit, code: str) -> None:
-    rule_revoke(visit.row(Rule, code=code), actor=visit.actor)
-    news = _("%(rule)s is revoked. Agents no longer load it.") % {"rule": code}
-    visit.tell(news, undo=visit.url("rule-restore", code))
+@decision("member", back="rules")
+def revoke(visit: Visit, code: str) -> Outcome:
+    return rule_revoke(visit.row(Rule, code=code), actor=visit.actor)
 
 
-@action("member", back="rules")
-def restore(visit: Visit, code: str) -> None:
-    outcome = rule_restore(visit.row(Rule, code=code), actor=visit.actor)
-    is_back = visit.row(Rule, code=code).is_active
-    visit.tell(outcome.words, undo=visit.url("rule-revoke", code) if is_back else "")
+@decision("member", back="rules")
+def restore(visit: Visit, code: str) -> Outcome:
+    return rule_restore(visit.row(Rule, code=code), actor=visit.actor)
 
 
-@action("member", back="rules")
-def edit(visit: Visit, code: str) -> None:
-    rule = visit.row(Rule, code=code)
-    form = visit.submitted(Rewording)
-    with changing(visit.workspace):
-        rule.refresh_from_db()
-        if form["was"].split() != rule.text.split():
-            raise Stale(_("The rule was reworded after this page was drawn, so nothing was changed."))
-        rule_edit(rule, text=form["text"], actor=visit.actor)
-    visit.tell(_("The new wording is saved."))
+@decision("member", back="rules")
+def edit(visit: Visit, code: str) -> Outcome:
+    rule, form = visit.row(Rule, code=code), visit.submitted(Rewording)
+    return rule_edit(rule, text=form["text"], actor=visit.actor, was=form["was"])
 
 
-@action("member", back="rules")
-def confirm(visit: Visit, code: str) -> None:
-    using = visit.request.POST.get("using") == "yes"
-    rule_confirm(visit.row(Rule, code=code), using=using, actor=visit.actor)
-    visit.tell(_("Thank you. The rule stays.") if using else _("The rule goes back on trial."))
+@decision("member", back="rules")
+def confirm(visit: Visit, code: str) -> Outcome:
+    return rule_confirm(visit.row(Rule, code=code), using=visit.request.POST.get("using") == "yes", actor=visit.actor)

@@ -1,5 +1,4 @@
 from django.http import HttpResponse
-from django.utils.translation import gettext as _
 
 from learning.forms import VetoFilters
 from learning.models import Event, Veto
@@ -7,7 +6,9 @@ from learning.selectors.pages.cards import cards
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.search import containing
 from learning.services.deciding.groups import block_lift
-from learning.views.common import Visit, action, page
+from learning.services.storing.writes import Outcome
+from learning.views.common import Visit, decision, page
+from learning.views.rules import returning
 
 
 @page()
@@ -17,10 +18,10 @@ def veto_list(visit: Visit) -> HttpResponse:
     vetoes = containing(visit.rows(Veto), chosen.pop("q", ""), ("code", "text")).filter(lifted_at=None, **chosen)
     vetoes = vetoes.select_related("rule", "proposal", "intent").order_by("-created_at", "-pk")
     listed = page_of(vetoes, visit.request.GET.get("page", ""))
-    return visit.show("vetoes", filters=filters, page=listed, cards=cards(listed, visit.rows(Event), quoted=1))
+    shown = cards(listed, visit.rows(Event), quoted=1)
+    return visit.show("vetoes", filters=filters, page=listed, cards=shown, returning=returning(visit))
 
 
-@action("member", back="vetoes")
-def rejudge(visit: Visit, pk: int) -> None:
-    block_lift(visit.row(Veto, pk=pk), actor=visit.actor)
-    visit.tell(_("The next round judges it afresh. The hard constraints still hold."))
+@decision("member", back="vetoes")
+def rejudge(visit: Visit, pk: int) -> Outcome:
+    return block_lift(visit.row(Veto, pk=pk), actor=visit.actor)

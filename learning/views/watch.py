@@ -8,8 +8,9 @@ from learning.models import Event, Intent
 from learning.selectors.pages.cards import group_cards
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.search import containing
-from learning.services.deciding.groups import group_adopt, group_dismiss, group_split, groups_merge
-from learning.views.common import Visit, action, page
+from learning.services.deciding.groups import group_adopt, group_dismiss, group_split, groups_merge, split_report
+from learning.services.storing.writes import Outcome
+from learning.views.common import Visit, decision, page
 
 
 def _watched(visit: Visit) -> QuerySet[Intent]:
@@ -41,35 +42,29 @@ def group_page(visit: Visit, pk: int) -> HttpResponse:
     return visit.show("group", group=group, page=page_of(events, visit.request.GET.get("page", "")))
 
 
-@action("member", back="watch")
-def merge(visit: Visit) -> None:
+@decision("member", back="watch")
+def merge(visit: Visit) -> Outcome:
     ticked = _ticked(visit, "group")
     if len(ticked) < 2:
         raise Refused(_("Tick two or more groups to merge."))
     strongest, *others = sorted((_still_watched(visit, pk) for pk in sorted(ticked)), key=lambda group: -group.rank)
-    groups_merge(strongest, others, actor=visit.actor)
-    visit.tell(_("Merged into “%(group)s”.") % {"group": strongest.phrase})
+    return groups_merge(strongest, others, actor=visit.actor)
 
 
-@action("member", back="watch")
-def split(visit: Visit, pk: int) -> str:
+@decision("member", back="watch")
+def split(visit: Visit, pk: int) -> Outcome:
     group = visit.row(Intent, pk=pk)
     keys = list(visit.related(group.events.filter(pk__in=_ticked(visit, "event"))).values_list("key", flat=True))
     if not keys:
         raise Refused(_("Tick the events that belong in a group of their own."))
-    phrase = visit.submitted(Split)["phrase"]
-    group_split(group, keys, phrase=phrase, actor=visit.actor)
-    visit.tell(_("Split off as “%(group)s”.") % {"group": phrase})
-    return visit.url("watch")
+    return split_report(group_split(group, keys, phrase=visit.submitted(Split)["phrase"], actor=visit.actor), len(keys))
 
 
-@action("member", back="watch")
-def adopt(visit: Visit, pk: int) -> None:
-    outcome = group_adopt(_still_watched(visit, pk), actor=visit.actor, text=visit.submitted(Wording)["text"])
-    visit.tell(outcome.words)
+@decision("member", back="watch")
+def adopt(visit: Visit, pk: int) -> Outcome:
+    return group_adopt(_still_watched(visit, pk), actor=visit.actor, text=visit.submitted(Wording)["text"])
 
 
-@action("member", back="watch")
-def dismiss(visit: Visit, pk: int) -> None:
-    group_dismiss(_still_watched(visit, pk), actor=visit.actor)
-    visit.tell(_("The group is dismissed. It is listed under vetoes."))
+@decision("member", back="watch")
+def dismiss(visit: Visit, pk: int) -> Outcome:
+    return group_dismiss(_still_watched(visit, pk), actor=visit.actor)

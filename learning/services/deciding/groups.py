@@ -28,7 +28,7 @@ from learning.services.storing.writes import Outcome
 from learning.words import Words
 
 
-def groups_merge(into: Intent, others: Iterable[Intent], *, actor: str) -> None:
+def groups_merge(into: Intent, others: Iterable[Intent], *, actor: str) -> Outcome:
     workspace = into.workspace
     others = [other for other in others if other != into]
     if not others:
@@ -42,6 +42,7 @@ def groups_merge(into: Intent, others: Iterable[Intent], *, actor: str) -> None:
         reason = Words("You merged these groups.", "你合并了这些簇。")
         history_add(workspace, "merged", actor=actor, reason=reason, before=before, after={"intent": into.phrase})
         _await_round(into)
+    return Outcome(Words(f"Merged into “{into.phrase}”.", f"已合并到「{into.phrase}」。"))
 
 
 def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, actor: str) -> Intent:
@@ -82,7 +83,7 @@ def group_adopt(intent: Intent, *, actor: str, text: str = "") -> Outcome:
         return decision_apply(proposal, "adopt", actor=actor)
 
 
-def group_dismiss(intent: Intent, *, actor: str) -> None:
+def group_dismiss(intent: Intent, *, actor: str) -> Outcome:
     """A veto, as rejecting a proposal is."""
     workspace = intent.workspace
     with changing(workspace):
@@ -95,9 +96,20 @@ def group_dismiss(intent: Intent, *, actor: str) -> None:
             writes.proposal_end(queued, "closed", actor=actor, reason=reason)
         workspace.intents.filter(pk=intent.pk).update(waiting_for="")
         history_add(workspace, "dismissed", actor=actor, reason=reason, after={"id": code, "intent": intent.phrase})
+    return Outcome(
+        Words(f"“{intent.phrase}” is dismissed, and listed under vetoes.", f"已忽略「{intent.phrase}」，并列入否决。")
+    )
 
 
-def block_lift(veto: Veto, *, actor: str) -> None:
+def split_report(new: Intent, moved: int) -> Outcome:
+    """A split under a name that is taken joins that group, which the person must hear."""
+    if others := new.events.count() - moved:
+        en = f"The group “{new.phrase}” existed already, so the ticked events joined its {others}."
+        return Outcome(Words(en, f"「{new.phrase}」已经存在，所选事件已并入它原有的 {others} 条事件。"))
+    return Outcome(Words(f"Split off as “{new.phrase}”.", f"已拆分为「{new.phrase}」。"))
+
+
+def block_lift(veto: Veto, *, actor: str) -> Outcome:
     """The next round drafts and gates it again, the hard constraints included."""
     workspace = veto.workspace
     with changing(workspace):
@@ -107,6 +119,8 @@ def block_lift(veto: Veto, *, actor: str) -> None:
         reason = Words("You asked to have it judged afresh.", "你要求重新评审。")
         history_add(workspace, "unblocked", actor=actor, reason=reason, before={"id": veto.code})
         writes.round_want(workspace)
+    en = "The next round judges it afresh. The hard constraints still hold."
+    return Outcome(Words(en, "下一轮学习会重新评审它，硬约束仍然有效。"))
 
 
 def _require_present(workspace: Workspace, intents: list[Intent]) -> None:

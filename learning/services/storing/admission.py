@@ -11,7 +11,7 @@ from learning.engine.candidates import first_status, skips_trial
 from learning.engine.caps import lacks_slot, overflow, rules_in, to_retire
 from learning.engine.constraints import violated
 from learning.engine.plan import as_known_rule
-from learning.errors import Refused
+from learning.errors import Refused, Stale
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.facts import active_rules, candidate_of, known_rule
 from learning.selectors.room import size_meter
@@ -97,6 +97,20 @@ def admit(source: Rule | Proposal, findings: Mapping[str, Any], *, actor: str) -
     return Outcome(Words(f"{rule.code} is in force.", f"{rule.code} 已生效。"), rule=rule)
 
 
+def readmit(rule: Rule) -> None:
+    """For a rule that an Undo has put back in force: others may have started meanwhile."""
+    workspace, profile = rule.workspace, rule.workspace.profile
+    others = list(active_rules(workspace).exclude(pk=rule.pk))
+    newer = (other for other in others if other.in_force_at > rule.in_force_at)
+    if opposed := next((other.code for other in newer if _cannot_stand_together(rule, rule, other)), ""):
+        raise Stale(f"{rule.code} cannot stand beside {opposed}.", f"{rule.code} 不能与 {opposed} 同时生效。")
+    known, neighbours = known_rule(rule), rules_in(rule.place, [known_rule(other) for other in others])
+    if too_big := overflow(rule.place, [*neighbours, known], profile, size_meter(workspace)):
+        raise Stale(f"{too_big.en} Nothing was undone.", f"{too_big.zh}因此没有撤回。")
+    if lacks_slot(known, neighbours, profile):
+        workspace.rules.filter(pk=rule.pk).update(slot_freed=True)  # its trial goes on, beside the one in its slot
+
+
 def rules_evict(rules: list[Rule], *, actor: str) -> None:
     reason = Words("It was retired to make room.", "为腾出空间而停用。")
     for rule in rules:
@@ -141,7 +155,8 @@ def _refer(
 
 def _queue(source: Rule | Proposal, findings: Mapping[str, Any], restored: Rule | None, actor: str) -> Outcome:
     reason = Words(
-        "Every trial slot of its file is taken; it starts when one is free.", "该文件的试用名额已满，空出后自动开始。"
+        f"{source.code} waits, since every trial slot of its file is taken; it starts when one is free.",
+        f"{source.code} 正在排队：该文件的试用名额已满，空出后自动开始。",
     )
     if isinstance(source, Proposal):
         return Outcome(reason, proposal=source)
