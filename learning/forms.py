@@ -5,10 +5,13 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
+from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from learning.errors import Refused
 from learning.judges.choose import PRESETS
 from learning.labels import LABELS
+from learning.workspace.mentor_list import MOST_FILE_BYTES, mentor_file, mentor_items
 
 MOST_RULE_CHARACTERS = 2000
 MOST_SEARCH_CHARACTERS = 200
@@ -20,6 +23,11 @@ MOST_HISTORY_FILES = 50
 
 def _choice(label: Any, everything: Any, choices: dict[str, Any]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, required=False, choices={"": everything, **choices})
+
+
+def _encoding() -> forms.ChoiceField:
+    others = {"gb18030": _("GBK (Chinese Excel)"), "big5": "Big5", "cp1252": _("Western Excel"), "utf-16": "UTF-16"}
+    return _choice(_("Encoding of a text file"), "UTF-8", others)
 
 
 def _check_size(size: int, most: int, message: Any) -> None:
@@ -81,7 +89,8 @@ class Teaching(forms.Form):
         max_length=MOST_LIST_BYTES,
         widget=forms.Textarea({"rows": 7}),
     )
-    file = forms.FileField(label=_("Or a file"), help_text=_("Text, Markdown or CSV, in UTF-8."), required=False)
+    file = forms.FileField(label=_("Or a file"), help_text=_("Text, Markdown, CSV, Word or Excel."), required=False)
+    encoding = _encoding()
     skill = _choice(_("Skill"), _("Decide for each item"), {})
 
     def __init__(self, *args: Any, skills: list[str], **options: Any) -> None:
@@ -95,13 +104,15 @@ class Teaching(forms.Form):
             return self.cleaned_data
         if bool(upload) == bool(self.cleaned_data["text"]):
             raise forms.ValidationError(_("Either paste a list or choose a file."))
-        if upload:
-            _check_size(upload.size, MOST_LIST_BYTES, _("A list may be %(most)s at most."))
-            try:
-                self.cleaned_data["text"] = upload.read().decode("utf-8-sig")
-            except UnicodeDecodeError:
-                raise forms.ValidationError(_("The file is not UTF-8 text. Save it as UTF-8 and try again.")) from None
-        return self.cleaned_data
+        text, encoding = self.cleaned_data["text"], self.cleaned_data["encoding"]
+        try:
+            if upload:
+                items, text = mentor_file(upload.read(MOST_FILE_BYTES + 1), upload.name, encoding=encoding)
+            else:
+                items = mentor_items(text)
+        except Refused as refusal:
+            raise forms.ValidationError(refusal.words.in_language(get_language())) from refusal
+        return self.cleaned_data | {"items": items, "text": text}
 
 
 class SeveralFilesInput(forms.FileInput):
@@ -119,8 +130,9 @@ class SeveralFiles(forms.FileField):
 class HistoryUpload(forms.Form):
     history = SeveralFiles(
         label=_("History files"),
-        help_text=_("Ledgers (JSONL or JSON), event tables (CSV or TSV) and agents' transcripts."),
+        help_text=_("Ledgers (JSONL or JSON), event tables (CSV, TSV or Excel) and agents' transcripts."),
     )
+    encoding = _encoding()
 
     def clean_history(self) -> list[UploadedFile]:
         uploads = self.cleaned_data["history"]

@@ -28,7 +28,8 @@ def backtest_page(visit: Visit) -> HttpResponse:
             with TemporaryDirectory() as folder:
                 uploads = enumerate(form.cleaned_data["history"])
                 paths = [_saved(upload, Path(folder, str(position))) for position, upload in uploads]
-                tasks.enqueue(RUN, backtest_create(visit.workspace, paths, person=visit.person).pk)
+                encoding = form.cleaned_data["encoding"]
+                tasks.enqueue(RUN, backtest_create(visit.workspace, paths, person=visit.person, encoding=encoding).pk)
             return redirect(request.path)
         except Refused as refusal:
             form.add_error("history", spoken(refusal.words))

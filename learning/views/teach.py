@@ -10,7 +10,6 @@ from learning.services.deciding.proposals import proposal_decide
 from learning.services.listening.mentor import mentor_teach
 from learning.views.common import Visit, action, in_workspace, spoken
 from learning.views.proposals import decidable, proposal_cards
-from learning.workspace.mentor_list import mentor_items
 
 MOST_SHOWN = 25
 
@@ -32,8 +31,7 @@ def teach(visit: Visit) -> HttpResponse:
 
 
 def _take_in(visit: Visit, form: Teaching) -> None:
-    text, upload, skill = (form.cleaned_data[name] for name in ("text", "file", "skill"))
-    items = mentor_items(text, name=upload.name if upload else "")
+    text, items, skill = (form.cleaned_data[name] for name in ("text", "items", "skill"))
     taught = mentor_teach(visit.workspace, items, original=text, actor=visit.actor, skill=skill, person=visit.person)
     visit.warn(*taught.notes)
     if conflicts := sum(proposal.kind != "mentor" for proposal in taught.proposals):

@@ -1,6 +1,7 @@
 """Files of events: the ledger that others append to, and JSON or CSV tables to import."""
 
 import hashlib
+import io
 import json
 import re
 from collections import Counter
@@ -13,9 +14,10 @@ from typing import Any, BinaryIO
 from learning.errors import Refused
 from learning.profiles.schema import Profile
 from learning.words import Words
+from learning.workspace.documents import document_texts, not_in_encoding, readable_sheets, table_rows
 from learning.workspace.event_fields import FIELDS, parse_event, storable
 from learning.workspace.moments import puts_day_first
-from learning.workspace.safe_files import append_lines, inside, not_utf8, read_text
+from learning.workspace.safe_files import append_lines, inside
 
 __all__ = ["BadRow", "EventFile", "append_events", "parse_event", "read_event_file"]
 
@@ -27,8 +29,11 @@ MOST_IMPORT_BYTES = 64 * 2**20
 MOST_TABLE_ROWS = 200_000
 MOST_BAD_ROWS = 10_000  # a file with more is not a file of events
 _SHOWN_CHARACTERS = 2000
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls")
+_TIME_OF_DAY = re.compile(r"(?:\D*\d\d?[:：时点][^/]*)?")
 _COLUMNS = {name: (name,) for name in FIELDS} | {
     "ts": ("ts", "time", "timestamp", "date", "datetime", "时间", "日期"),
+    "date": ("day", "日期"),
     "raw": ("raw", "text", "原话"),
     "type": ("type", "类型"),
     "session": ("session", "会话"),
@@ -62,21 +67,24 @@ class Stretch(EventFile):
     unfinished: BadRow | None = None  # a last line without its newline that does not parse
 
 
-def read_event_file(path: Path, profile: Profile) -> EventFile:
-    """A whole file of JSON lines, a JSON array, or a CSV or TSV table."""
+def read_event_file(path: Path, profile: Profile, *, encoding: str = "") -> EventFile:
+    """A whole file of JSON lines, a JSON array, or a CSV, TSV or Excel table."""
     if path.stat().st_size > MOST_IMPORT_BYTES:
         most = MOST_IMPORT_BYTES >> 20
         raise Refused(f"{path.name} is larger than {most} MB; split it", f"{path.name} 超过 {most} MB，请拆分")
-    with path.open("rb") as file:
-        beginning = file.read(4096).removeprefix(b"\xef\xbb\xbf").lstrip()
-        if b"\0" in beginning[:8]:
-            raise not_utf8(path.name)
-        if path.suffix.lower() in (".csv", ".tsv") or (path.suffix.lower() == ".txt" and beginning[:1] not in b"{["):
-            return _read_table(read_text(path, most=MOST_IMPORT_BYTES), path.name, profile)
-        if (beginning.startswith(b"[") or path.suffix.lower() == ".json") and (whole := _read_json(path, profile)):
-            return whole
-        file.seek(0)
-        stretch = read_stretch(file, profile)
+    content, suffix = path.read_bytes(), path.suffix.lower()
+    if encoding and suffix not in _TABLE_SUFFIXES:
+        content, encoding = document_texts(content, path.name, encoding=encoding)[0].encode(), ""
+    beginning = content[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if suffix in _TABLE_SUFFIXES or (suffix == ".txt" and beginning[:1] not in b"{["):
+        texts = document_texts(content, path.name, encoding=encoding)
+        sheets = readable_sheets(texts, lambda text: _read_table(text, path.name, profile))
+        return EventFile([e for sheet in sheets for e in sheet.events], [row for sheet in sheets for row in sheet.bad])
+    if b"\0" in beginning[:8]:
+        raise not_in_encoding(path.name)
+    if (beginning.startswith(b"[") or suffix == ".json") and (whole := _read_json(content, path.name, profile)):
+        return whole
+    stretch = read_stretch(io.BytesIO(content), profile)
     if len(stretch.bad) >= MOST_BAD_ROWS:
         raise too_many_bad_rows(path.name)
     return EventFile(stretch.events, stretch.bad + ([stretch.unfinished] if stretch.unfinished else []))
@@ -141,29 +149,27 @@ def _decoded(line: bytes) -> object:
         raise Refused(f"it is not valid JSON ({cause})", f"不是合法的 JSON（{cause}）") from error
 
 
-def _read_json(path: Path, profile: Profile) -> EventFile | None:
+def _read_json(content: bytes, name: str, profile: Profile) -> EventFile | None:
     """None when the file is not one JSON value, and so may be JSON lines. Rows are numbered by item."""
     try:
-        whole = json.loads(read_text(path, most=MOST_IMPORT_BYTES))
+        whole = json.loads(document_texts(content, name)[0])
     except (ValueError, RecursionError):
         return None
     items = whole.get("events", whole) if isinstance(whole, dict) else whole
-    return _parsed(enumerate(items if isinstance(items, list) else [whole], 1), path.name, profile)
+    return _parsed(enumerate(items if isinstance(items, list) else [whole], 1), name, profile)
 
 
 def _read_table(text: str, name: str, profile: Profile) -> EventFile:
-    from monitor.errors import BadInput
-    from monitor.tables import read_table
-
-    try:
-        rows = list(islice(read_table(text, wanted=_COLUMNS, required=("ts", "type", "raw")), MOST_TABLE_ROWS + 1))
-    except BadInput as error:
-        raise Refused(f"{name}: {error}", f"{name}：{error.zh}") from error
+    rows = list(
+        islice(table_rows(text, wanted=_COLUMNS, required=("ts", "type", "raw"), name=name), MOST_TABLE_ROWS + 1)
+    )
     if len(rows) > MOST_TABLE_ROWS:
         most = f"{MOST_TABLE_ROWS:,}"
         raise Refused(f"{name} has more than {most} rows; split it", f"{name} 超过 {most} 行，请拆分")
     seen: Counter[str] = Counter()
     for _, row in rows:
+        if (day := row.pop("date", "")) and _TIME_OF_DAY.fullmatch(row["ts"]):
+            row["ts"] = f"{day} {row['ts']}".strip()
         if "id" not in row:
             _name_row(row, seen)
     return _parsed(rows, name, profile, day_first=puts_day_first(row.get("ts", "") for _, row in rows))

@@ -3,12 +3,17 @@
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from learning.errors import Refused
-from learning.workspace.markdown import cells, is_table_rule, lines_of, one_line
+from learning.workspace.documents import NoSuchTable, document_texts, readable_sheets, table_rows
+from learning.workspace.markdown import lines_of, one_line
+from learning.workspace.prose_blocks import Heading, Paragraph, Table, prose_blocks
 
+MOST_FILE_BYTES = 4 * 2**20  # a Word file may hold pictures
+MOST_EXPANDED_BYTES = 8 * 2**20
 MOST_LIST_CHARACTERS = 200_000
 MOST_ITEM_CHARACTERS = 1000
 MOST_ITEMS = 200
@@ -19,6 +24,11 @@ _MARKER = re.compile(
 )
 _CONDITION = re.compile(r"(?i)\b(?:for|when|if|before|after)\b|对于|针对|^对|^当|如果|若|遇到|凡是|时[:：]?$")
 _TITLE = re.compile(r"(?i)question|list|mentor|notes|问题|提问|清单|导师")
+_COLUMN_NAME = re.compile(
+    r"(?i)(?:\w+\s)?(?:questions?|items?|rules?|instructions?|prompts?|checklist|text|content)"
+    r"|\w{0,4}(?:问题|提问|清单|规则|内容|条目)"
+)
+_SENTENCE_ENDS = ("?", "？", ".", "。", "!", "！", ";", "；")
 _H1 = -9
 _COLUMNS = {
     "question": ("questions", "text", "item", "raw", "rule", "问题", "提问", "内容"),
@@ -31,6 +41,20 @@ class _Line:
     depth: float  # headings lie above every item, and items by their indentation
     text: str
     heading: bool = False
+    marked: bool = False
+
+
+def mentor_file(content: bytes, name: str, *, encoding: str = "") -> tuple[list[str], str]:
+    """The items of a text, Markdown, CSV, Word or Excel file, and its text."""
+    if len(content) > MOST_FILE_BYTES:
+        most = MOST_FILE_BYTES >> 20
+        raise Refused(f"{name} is larger than {most} MB; split it", f"{name} 超过 {most} MB，请拆分")
+    texts = document_texts(content, name, encoding=encoding, most_expanded=MOST_EXPANDED_BYTES)
+    whole = "\n".join(texts)
+    if len(texts) > 1:
+        with suppress(NoSuchTable):
+            return _checked(item for sheet in readable_sheets(texts, _table_items) for item in sheet), whole
+    return mentor_items(whole, name=name), whole
 
 
 def mentor_items(text: str, *, name: str = "") -> list[str]:
@@ -39,12 +63,19 @@ def mentor_items(text: str, *, name: str = "") -> list[str]:
         most = MOST_LIST_CHARACTERS
         raise Refused(f"the list is longer than {most} characters; split it", f"清单超过 {most} 个字符，请拆分")
     text = _COMMAND.sub("", text.removeprefix("\ufeff"))
-    if name.lower().endswith((".csv", ".tsv")):
-        found = _table_items(text)
-    elif (rows := _markdown_table(text)) is not None:
-        found = _table_items(rows)
-    else:
-        found = _list_items(text)
+    if not name.lower().endswith((".csv", ".tsv", ".xlsx")) and not _is_pasted_table(text):
+        return _checked(_list_items(_outline(text)))
+    try:
+        return _checked(_table_items(text))
+    except NoSuchTable:
+        if not _has_one_column(text):
+            raise
+    cells = [_unquoted(line.strip()) for line in lines_of(text) if line.strip()]
+    has_header = len(cells) > 1 and _COLUMN_NAME.fullmatch(cells[0])
+    return _checked(_list_items(_outline("\n\n".join(cells[1:] if has_header else cells))))
+
+
+def _checked(found: Iterable[str]) -> list[str]:
     items = list(dict.fromkeys(item for item in found if re.search(r"\w", item)))
     if len(items) > MOST_ITEMS:
         raise Refused(f"a list has at most {MOST_ITEMS} items; split it", f"清单最多 {MOST_ITEMS} 条，请拆分")
@@ -54,8 +85,7 @@ def mentor_items(text: str, *, name: str = "") -> list[str]:
     return items
 
 
-def _list_items(text: str) -> Iterator[str]:
-    lines = _outline(text)
+def _list_items(lines: list[_Line]) -> Iterator[str]:
     above: list[_Line] = []
     for line, following in zip(lines, [*lines[1:], None], strict=False):
         above = [outer for outer in above if outer.depth < line.depth]
@@ -67,32 +97,69 @@ def _list_items(text: str) -> Iterator[str]:
 
 
 def _outline(text: str) -> list[_Line]:
-    raw = [line.expandtabs(4) if line[:1] == "\t" else line for line in lines_of(text)]
-    raw = _split_run(raw) if sum(bool(line.strip()) for line in raw) == 1 else raw
-    marked = any(_MARKER.match(line) for line in raw)
+    raw = [line for line in lines_of(text) if line.strip()]
+    blocks = list(prose_blocks("\n".join(_split_run(raw)) if len(raw) == 1 else text))
     lines: list[_Line] = []
-    for number, line in enumerate(raw):
-        if not re.search(r"\w", line):
+    unread: NoSuchTable | None = None
+    for block in blocks:
+        if isinstance(block, Heading):
+            lines.append(_Line(_H1 + block.level - 1, _plain(block.text), heading=True))
+        elif isinstance(block, Paragraph):
+            lines += _paragraph_lines(block)
+        else:
+            try:
+                lines += [_Line(0, item, marked=True) for item in _table_items(_separated(block))]
+            except NoSuchTable as refusal:
+                unread = refusal
+    if unread and not any(line.marked for line in lines):
+        raise unread
+    return _without_introductions(lines)
+
+
+def _paragraph_lines(paragraph: Paragraph) -> list[_Line]:
+    """People also number lists in ways that Markdown does not know, and write one item to a line with no mark."""
+    lines: list[_Line] = []
+    for written in paragraph.lines:
+        line = written.expandtabs(4) if written[:1] == "\t" else written
+        words = _plain(line)
+        if not re.search(r"\w", words):
             continue
-        words = one_line(line.replace("**", ""))
-        marker = _MARKER.match(line.replace("**", "") if line.lstrip().startswith("**") else line)
-        follows_item = bool(lines and raw[number - 1].strip() and not lines[-1].heading)
-        if hashes := re.match(r"\s*(#{1,6})\s", line):
-            lines.append(_Line(_H1 + len(hashes[1]) - 1, words.strip("# "), heading=True))
-        elif marker:
+        if marker := _MARKER.match(line.replace("**", "") if line.lstrip().startswith("**") else line):
             depth = -0.5 if "、" in marker[0] and not re.search(r"\d", marker[0]) else len(line) - len(line.lstrip())
-            lines.append(_Line(depth, one_line(marker.string[marker.end() :].replace("**", ""))))
-        elif (
-            words.endswith((":", "：")) or _is_underlined(raw, number) or re.fullmatch(r"\*\*[^?？]+\*\*|【.+】", line)
-        ):
+            lines.append(_Line(depth, _plain(marker.string[marker.end() :]), marked=True))
+        elif words.endswith((":", "：")) or re.fullmatch(r"\*\*[^?？]+\*\*|【.+】", line.strip()):
             lines.append(_Line(-1, words, heading=True))
-        elif marked and follows_item and (line[0].isspace() or line[0].islower()):
-            lines[-1].text += f" {words}"
-        elif marked and not words.endswith(("?", "？")) and _list_follows(raw, number):
-            lines.append(_Line(-1, words, heading=True))
+        elif lines and _runs_on(lines[-1], line):
+            lines[-1].text += f" {words}" if words[0].isascii() or lines[-1].text[-1:].isascii() else words
         else:
             lines.append(_Line(0, words))
     return lines
+
+
+def _runs_on(last: _Line, line: str) -> bool:
+    if not last.marked:
+        return False
+    return line[0].isspace() or line[0].islower() or not last.text.endswith(_SENTENCE_ENDS)
+
+
+def _without_introductions(lines: list[_Line]) -> list[_Line]:
+    """Among marked items, a plain line is no item unless it asks. Above a list it may be their condition."""
+    if not any(line.marked for line in lines):
+        return lines
+    kept = []
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if line.marked or line.heading or line.text.endswith(("?", "？")):
+            kept.append(line)
+        elif following and following.marked:
+            if _CONDITION.match(line.text) or not line.text.endswith(_SENTENCE_ENDS):
+                kept.append(_Line(-1, line.text, heading=True))
+        elif kept and not kept[-1].heading:
+            kept.append(line)  # an item whose mark was forgotten is worse lost than a remark offered
+    return kept
+
+
+def _plain(text: str) -> str:
+    return one_line(text.replace("**", ""))
 
 
 def _split_run(raw: list[str]) -> list[str]:
@@ -107,15 +174,6 @@ def _split_run(raw: list[str]) -> list[str]:
     return [*parts, rest]
 
 
-def _is_underlined(raw: list[str], number: int) -> bool:
-    return bool(re.fullmatch(r"={3,}|-{3,}", "".join(raw[number + 1 : number + 2]).strip()))
-
-
-def _list_follows(raw: list[str], number: int) -> bool:
-    following = (raw[later] for later in range(number + 1, len(raw)) if raw[later].strip())
-    return bool(_MARKER.match(next(following, "")))
-
-
 def _is_title(line: _Line, lines: list[_Line]) -> bool:
     """A heading that only names the whole list. In doubt it is kept, since a lost condition widens a rule."""
     if line is not lines[0] or not line.heading or _CONDITION.search(line.text):
@@ -128,30 +186,28 @@ def _joined(contexts: list[str], item: str) -> str:
     return colon.join([*(context.strip(":：,，【】 ") for context in contexts), item])
 
 
-def _markdown_table(text: str) -> str | None:
-    """The table as tab-separated text, when the list is one."""
-    lines = lines_of(text)
-    if not any(map(is_table_rule, lines)) or any(_MARKER.match(line) for line in lines):
-        return None
-    table = io.StringIO()
-    csv.writer(table, delimiter="\t").writerows(cells(line) for line in lines if not is_table_rule(line))
-    return table.getvalue()
+def _separated(table: Table) -> str:
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t").writerows(table.rows)
+    return text.getvalue()
 
 
-def _table_items(text: str) -> Iterator[str]:
-    from monitor.errors import BadInput
-    from monitor.tables import read_table
+def _is_pasted_table(text: str) -> bool:
+    """Cells copied from a spreadsheet have tabs between them, and a header names its column of questions."""
+    lines = [line.strip() for line in lines_of(text) if line.strip()]
+    tabbed = [line for line in lines if "\t" in line]
+    if tabbed and 2 * len(tabbed) > len(lines) > 1 and not _MARKER.match(tabbed[0]):
+        return True
+    names = {"question", *_COLUMNS["question"]}
+    return len(lines) > 1 and any(cell.strip('"').casefold() in names for cell in re.split("[,;\t]", lines[0]))
 
-    try:
-        rows = [row for _, row in read_table(text, wanted=_COLUMNS, required=("question",))]
-    except BadInput as error:
-        if not _has_one_column(text):
-            raise Refused(str(error), error.zh) from error
-        yield from _list_items("\n".join(map(_unquoted, lines_of(text))))
-        return
-    for row in rows:
-        if row["question"]:
-            yield _joined([one_line(row["condition"])] if row.get("condition") else [], one_line(row["question"]))
+
+def _table_items(text: str) -> list[str]:
+    return [
+        _joined([_plain(row["condition"])] if row.get("condition") else [], _plain(row["question"]))
+        for _, row in table_rows(text, wanted=_COLUMNS, required=("question",))
+        if row["question"]
+    ]
 
 
 def _has_one_column(text: str) -> bool:

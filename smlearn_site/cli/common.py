@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from learning.errors import Refused
 from learning.words import Words
 from smlearn_site.boot import boot
 
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from learning.models import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+encoding_option = click.option(
+    "--encoding", default="", metavar="NAME", help="Of text files that are not UTF-8, such as gbk, cp1252 or utf-16."
+)
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -44,7 +48,10 @@ def in_workspace(command: Callable[..., Any]) -> Callable[..., Any]:
         workspace = workspace_find(folder)
         for warning in workspace_read(workspace):
             warn(warning)
-        return command(workspace=workspace, **options)
+        try:
+            return command(workspace=workspace, **options)
+        except Refused as refusal:
+            raise click.ClickException(printable(refusal.words.in_language(workspace.profile.language))) from refusal
 
     return with_workspace
 

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learning.errors import Refused
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_table, warn
+from smlearn_site.cli.common import encoding_option, in_workspace, json_option, say, say_json, say_table, warn
 
 if TYPE_CHECKING:
     from learning.capture.messages import TypedMessage
     from learning.models import Workspace
 
 # A workspace's state is JSON too, so a .json file is read only when it is named.
-HISTORY_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".zst")
+HISTORY_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".zst")
 
 paths_argument = click.argument("paths", nargs=-1, metavar="PATH...", type=click.Path(exists=True, path_type=Path))
 find_option = click.option("--find", is_flag=True, help="Also read this workspace's Claude Code and Codex transcripts.")
@@ -40,7 +40,7 @@ class History:
             bad_lines_store(workspace, source, rows)
 
 
-def _read(workspace: "Workspace", paths: tuple[Path, ...], find: bool) -> History:
+def _read(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encoding: str) -> History:
     """Every table is read before any is stored, so that a refused file changes nothing."""
     from learning.capture.transcripts import find_transcripts, is_transcript
 
@@ -58,7 +58,7 @@ def _read(workspace: "Workspace", paths: tuple[Path, ...], find: bool) -> Histor
                 if is_transcript(file):
                     history.transcripts.append(file)
                 else:
-                    _read_events(file, workspace, history)
+                    _read_events(file, workspace, history, encoding)
             except Refused as refusal:
                 if not path.is_dir():
                     raise
@@ -70,11 +70,11 @@ def _history_files(folder: Path) -> Iterator[Path]:
     return (path for path in folder.rglob("*") if path.suffix.lower() in HISTORY_SUFFIXES and path.is_file())
 
 
-def _read_events(path: Path, workspace: "Workspace", history: History) -> None:
+def _read_events(path: Path, workspace: "Workspace", history: History, encoding: str) -> None:
     from learning.services.reading.ledger import bad_row_words, shortened
     from learning.workspace.ledger import read_event_file
 
-    read = read_event_file(path, workspace.profile)
+    read = read_event_file(path, workspace.profile, encoding=encoding)
     for warning in shortened([bad_row_words(path.name, row) for row in read.bad]):
         warn(warning)
     if not read.events:
@@ -93,16 +93,17 @@ def _announce_calls(calls: int) -> None:
 @click.command("import")
 @paths_argument
 @find_option
+@encoding_option
 @json_option
 @in_workspace
-def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, as_json: bool) -> None:
+def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encoding: str, as_json: bool) -> None:
     """Read ledgers, event tables and transcripts into this workspace. Runs no round."""
     from learning.selectors.backlog import calls_needed
     from learning.services.reading.ledger import renamed_words, shortened
     from learning.services.storing.events import events_store
     from learning.services.storing.messages import messages_store
 
-    history = _read(workspace, paths, find)
+    history = _read(workspace, paths, find, encoding)
     stored = events_store(workspace, history.events, historical=True)
     history.store_bad_lines(workspace)
     messages = messages_store(workspace, history.messages(), historical=True) if history.transcripts else 0
@@ -120,9 +121,12 @@ def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, as_json
 @paths_argument
 @find_option
 @click.option("--dry-run", is_flag=True, help="Show what it would teach, and keep nothing but the judge's answers.")
+@encoding_option
 @json_option
 @in_workspace
-def replay(workspace: "Workspace", paths: tuple[Path, ...], find: bool, dry_run: bool, as_json: bool) -> None:
+def replay(
+    workspace: "Workspace", paths: tuple[Path, ...], find: bool, dry_run: bool, encoding: str, as_json: bool
+) -> None:
     """Feed history in time order, with rounds as they fall due, and report what was learned when."""
     from rich.console import Console
     from rich.progress import Progress
@@ -130,7 +134,7 @@ def replay(workspace: "Workspace", paths: tuple[Path, ...], find: bool, dry_run:
     from learning.selectors.backlog import calls_for
     from learning.services.running import replay as backtest
 
-    history = _read(workspace, paths, find)
+    history = _read(workspace, paths, find, encoding)
     messages = list(history.messages())
     if not dry_run:
         history.store_bad_lines(workspace)

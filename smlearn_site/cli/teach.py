@@ -6,13 +6,10 @@ import click
 
 from learning.engine.disclosure import disclosed
 from learning.errors import Refused
-from learning.workspace.safe_files import decoded
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_words
+from smlearn_site.cli.common import encoding_option, in_workspace, json_option, say, say_json, say_words
 
 if TYPE_CHECKING:
     from learning.models import Proposal, Workspace
-
-LIST_BYTES = 1_000_000
 
 
 @click.command()
@@ -20,16 +17,20 @@ LIST_BYTES = 1_000_000
 @click.option("--skill", default="", help="The skill that the items belong to. Default: the judge's choice, or all.")
 @click.option("--yes", "-y", is_flag=True, help="Confirm every item that has no conflict.")
 @click.option("--next", "carried", is_flag=True, help="Take up the items that the last import carried over.")
+@encoding_option
 @json_option
 @in_workspace
-def teach(workspace: "Workspace", file: Path | None, skill: str, yes: bool, carried: bool, as_json: bool) -> None:
-    """Import a mentor's list from FILE (text, Markdown or CSV) or stdin. Each item becomes a proposal to confirm."""
+def teach(
+    workspace: "Workspace", file: Path | None, skill: str, yes: bool, carried: bool, encoding: str, as_json: bool
+) -> None:
+    """Import a mentor's list from FILE or stdin. Each item becomes a proposal to confirm.
+
+    FILE is text, Markdown, CSV, Word (.docx) or Excel (.xlsx).
+    """
     from learning.selectors.lists import proposal_json
     from learning.services.listening.mentor import mentor_teach
-    from learning.workspace.mentor_list import mentor_items
 
-    text = "" if carried else _list_text(file)
-    items = mentor_items(text, name=file.name if file else "") if text else []
+    items, text = ([], "") if carried else _list_in(file, encoding)
     taught = mentor_teach(workspace, items, original=text, actor="person", skill=skill)
     plain = taught.plain
     if not as_json:
@@ -53,12 +54,11 @@ def teach(workspace: "Workspace", file: Path | None, skill: str, yes: bool, carr
         say(f"{taught.carried} carried over: `smlearn teach --next` takes them up.")
 
 
-def _list_text(file: Path | None) -> str:
+def _list_in(file: Path | None, encoding: str) -> tuple[list[str], str]:
+    from learning.workspace.mentor_list import MOST_FILE_BYTES, mentor_file
+
     with click.open_file(str(file or "-"), "rb") as source:
-        content = source.read(LIST_BYTES + 1)
-    if len(content) > LIST_BYTES:
-        raise Refused(f"a list has at most {LIST_BYTES:,} bytes")
-    return decoded(content, "the list")
+        return mentor_file(source.read(MOST_FILE_BYTES + 1), file.name if file else "stdin", encoding=encoding)
 
 
 def _confirm(proposals: list["Proposal"]) -> list[str]:

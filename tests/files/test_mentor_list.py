@@ -77,3 +77,65 @@ def test_the_markdown_readers_take_any_text(text):
     assert all(entry.id in text for entry in understood(entries, Layout(load_profile("investor"))))
     log = read_trial_log(text + "\n")
     assert len(log.rows) + len(log.bad) <= text.count("\n") + 1
+
+
+README = """---
+title: Notes
+---
+# Review notes ![logo](logo.png)
+
+[![build](https://example.com/b.svg)](https://example.com) ![licence][l]
+
+<p align="center">
+  <img src="a.png">
+</p>
+
+These are the things that I wish I had known.
+
+- [Contents](#contents)
+
+<hr>
+- {}
+
+```sh
+- not an item
+make test
+```
+
+<!-- - nor this
+
+- or this -->
+
+***
+
+> - {}
+
+    indented code
+
+[l]: https://example.com/l.svg
+"""
+
+
+@pytest.mark.parametrize(
+    ("form", "name"),
+    [
+        (README, "README.md"),
+        ('Review checklist\r\n"{}"\r\n{}\r\n', "list.csv"),
+        ('导师问题\n"{}"\n{}\n', "list.csv"),
+        ("No.\tQuestion\tAsked by\n1\t{}\tme\n2\t{}\tme\n", ""),
+        ("question\n{}\n{}\n", ""),
+        ("1\t{}\n2\t{}\n", ""),
+        ("Questions:\n\n    1. {}\n    2. {}\n", ""),
+        ("{}\n{}\n-----\n", ""),
+    ],
+)
+def test_furniture_and_headers_are_no_items(form, name):
+    assert mentor_items(form.format(*ITEMS), name=name) == ITEMS
+
+
+def test_an_item_wrapped_before_a_capital_letter_is_one_item_and_code_stays_as_typed():
+    text = "- Ask who owns the masks at\nTSMC and why\n- Keep `__init__.py` and List<T> in C:\\*.txt"
+    assert mentor_items(text) == [
+        "Ask who owns the masks at TSMC and why",
+        "Keep `__init__.py` and List<T> in C:\\*.txt",
+    ]

@@ -19,7 +19,7 @@ def test_a_list_saved_by_windows_is_taught(client, coding):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [("写明回滚方案".encode("gbk"), "not UTF-8"), (b"a" * (forms.MOST_LIST_BYTES + 1), "at most"), (b"", "empty")],
+    [("写明回滚方案".encode("gbk"), "not UTF-8"), (b"a" * (forms.MOST_FILE_BYTES + 1), "larger than"), (b"", "empty")],
     ids=["another encoding", "too large", "empty"],
 )
 def test_a_list_that_cannot_be_taken_is_refused_with_its_cause(client, coding, content, cause):

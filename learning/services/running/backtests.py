@@ -22,7 +22,7 @@ UNFINISHED = ("previewing", "applying")
 FREE_TEXT = ("raw", "norm", "note", "intent", "text", "context")
 
 
-def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str) -> Backtest:
+def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str, encoding: str = "") -> Backtest:
     """It takes the place of the workspace's earlier one."""
     events: list[dict[str, Any]] = []
     messages: list[dict[str, Any]] = []
@@ -34,7 +34,7 @@ def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str)
             typed = read_transcript(path, warnings.append)
             messages += [_redacted(asdict(message) | {"at": message.at.isoformat()}) for message in typed]
         else:
-            read = read_event_file(path, workspace.profile)
+            read = read_event_file(path, workspace.profile, encoding=encoding)
             events += map(_redacted, read.events)
             warnings += [bad_row_words(path.name, row) for row in read.bad]
     if not events and not messages:
