@@ -8,7 +8,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 AGREEING_IDS = 0.9  # two models' tables on one benchmark share their ids too, but not their outcomes
 RUN_BITS = 20  # beyond what the tables' length explains: chance gives such a run once in a million
@@ -46,7 +46,8 @@ def _by_id(new: Sequence[Row], earlier: Sequence[Row]) -> dict[int, int] | None:
 
 def _by_time(new: Sequence[Row], earlier: Sequence[Row]) -> dict[int, int]:
     """A day counts as exported twice when one table holds all that the other has of it."""
-    before, same = _moments(earlier), {}
+    before = _moments(earlier)
+    same: dict[Any, Any] = {}
     for moment, outcomes in _moments(new).items():
         others = before.get(moment, {})
         mine, theirs = (Counter({key: len(places) for key, places in each.items()}) for each in (outcomes, others))

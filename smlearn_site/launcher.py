@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 
 from learning.errors import Refused
 from learning.home import data_home
+from learning.workspace.safe_files import read_text
 from smlearn_site.boot import home_prepare
 
 LOOPBACK = "127.0.0.1"
@@ -50,6 +51,25 @@ def sole_launcher(advice: str = "") -> Iterator[Path]:
     finally:
         link_file.unlink(missing_ok=True)
         lock.release()
+
+
+def running_link() -> str:
+    """The sign-in link of the dashboard that is running, if one is. A killed one leaves its link behind."""
+    home_prepare(home := data_home())
+    try:
+        FileLock(home / "server.lock").acquire(timeout=0).lock.release()
+    except Timeout:
+        return read_text(home / "server-link")
+    return ""
+
+
+def free_port(preferred: int) -> int:
+    """0, which takes any, if another program has the preferred one."""
+    try:
+        listen(LOOPBACK, preferred).close()
+    except Refused:
+        return 0
+    return preferred
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from django.utils.translation import gettext_lazy as _
 from learning import access
 from learning.admin.names import field_name
 from learning.errors import Refused
+from learning.selectors.naming import plainly
 from learning.selectors.pages.paging import NearsightedPaginator
 from learning.templatetags.wording import words
 from learning.words import Words
@@ -137,9 +138,9 @@ class TrailAdmin(admin.ModelAdmin):
             try:
                 news = service(row, request.user.get_username())
             except Refused as refusal:
-                self.message_user(request, f"{row}: {words(refusal.words)}", messages.ERROR)
+                self.message_user(request, f"{row}: {_with_text(row, refusal.words)}", messages.ERROR)
             else:
-                self.message_user(request, f"{row}: {words(news) or _('Done')}", messages.SUCCESS)
+                self.message_user(request, f"{row}: {_with_text(row, news) if news else _('Done')}", messages.SUCCESS)
 
 
 class InstallationAdmin(TrailAdmin):
@@ -151,3 +152,7 @@ class InstallationAdmin(TrailAdmin):
 
 def _plural(model: type[Model]) -> str:
     return capfirst(str(model._meta.verbose_name_plural))
+
+
+def _with_text(row: Any, news: Words) -> str:
+    return words(plainly(row.workspace, news))

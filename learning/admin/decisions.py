@@ -34,7 +34,7 @@ class RuleAdmin(TrailAdmin):
 
     @admin.action(description=_("Revoke the selected rules"))
     def revoke(self, request: HttpRequest, rules: QuerySet[Rule]) -> None:
-        self.run_on_each(request, rules, lambda rule, actor: rule_revoke(rule, actor=actor))
+        self.run_on_each(request, rules, lambda rule, actor: rule_revoke(rule, actor=actor).words)
 
     @admin.action(description=_("Restore the selected rules"))
     def restore(self, request: HttpRequest, rules: QuerySet[Rule]) -> None:

@@ -1,25 +1,16 @@
 """`smlearn hook`. The agent waits for it, so it needs the standard library alone, and it never fails.
 
-Only what an ordinary prompt needs is imported here; session starts and typed commands import the rest.
+It runs twice for each tool call, so what only one kind of moment needs is imported when that moment comes.
 """
 
 import json
 import os
 import sys
 
-from learning.agents.checkout import branch_of
+from learning.agents.adapters.base import TOOL_MOMENTS
 from learning.agents.hooks.payloads import Call
-from learning.agents.hooks.phrases import parse_phrase
-from learning.agents.limits import (
-    MOST_MESSAGE_CHARACTERS,
-    MOST_NAME_CHARACTERS,
-    MOST_PAYLOAD_BYTES,
-    TURN_END_CHARACTERS,
-)
-from learning.agents.local.local_files import read_briefing, take_notices
-from learning.agents.local.spool import spool_write
-from learning.capture.redact import redact_typed
-from learning.capture.typed import typed_text
+from learning.agents.limits import MOST_PAYLOAD_BYTES
+from learning.agents.local.local_files import read_briefing
 from learning.workspace.marker import find_root, is_registered, read_marker
 
 
@@ -30,8 +21,8 @@ def main(argv: list[str]) -> None:
     home = options.get("--home") or os.environ.get("SMLEARN_HOME", "")
     try:
         home = os.path.abspath(os.path.expanduser(home)) if home else _default_home()  # noqa: PTH100, PTH111
-        call = Call(sys.stdin.buffer.read(MOST_PAYLOAD_BYTES + 1), options.get("--agent", ""))
-        if reply := handle(call, home):
+        payload = sys.stdin.buffer.read(MOST_PAYLOAD_BYTES + 1)
+        if reply := handle(Call(payload, options.get("--agent", ""), options.get("--level", "")), home):
             print(json.dumps(reply), flush=True)  # ASCII, whatever the console's code page
     except Exception as error:
         from learning.agents.local.faults import fault_log
@@ -53,43 +44,19 @@ def registered_root(folder: str, home: str) -> str | None:
 def handle(call: Call, home: str) -> dict[str, object]:
     for folder in call.folders if call.kind else ():
         if root := registered_root(folder, home):
-            context, notices = _act(call, root, folder, home)
-            return call.reply(context=context, notice="\n".join(notices))
+            return _act(call, root, folder, home)
     return {}
 
 
-def _act(call: Call, root: str, folder: str, home: str) -> tuple[str, list[str]]:
+def _act(call: Call, root: str, folder: str, home: str) -> dict[str, object]:
     briefing = read_briefing(root)
-    record: dict[str, object] = {
-        "kind": call.kind,
-        "session": call.session,
-        "agent": call.agent,
-        "target": branch_of(folder)[:MOST_NAME_CHARACTERS] if briefing.get("targets_are_branches", True) else "",
-    }
-    context = ""
-    notices = take_notices(root) if call.can_be_told else []
-    if call.kind == "start":
-        from learning.agents.hooks.session_start import greet
+    if call.kind not in TOOL_MOMENTS:
+        from learning.agents.hooks.conversation import converse
 
-        context, news = greet(call, root, folder, briefing, record)
-        notices += news
-    elif call.kind == "message":
-        # Cut generously first: redaction takes time, and a cut through a secret could hide it from the patterns.
-        typed = typed_text(call.text)[: 2 * MOST_MESSAGE_CHARACTERS]
-        # A note is an event, and with the harness those are its postamble's to record.
-        if (phrase := parse_phrase(typed)) and not (phrase[0] == "note" and briefing.get("harness")):
-            from learning.agents.hooks.typed_commands import obey
+        return converse(call, root, folder, home, briefing)
+    if not briefing.get("guards"):
+        return {}
+    from learning.agents.hooks.guarding import tool_call_weigh
 
-            context, said = obey(call, phrase, root, home, briefing, record)
-            return context, notices + said
-        record["text"] = redact_typed(typed)[:MOST_MESSAGE_CHARACTERS]
-    elif call.kind == "turn":
-        record["text"] = redact_typed(call.text[-MOST_MESSAGE_CHARACTERS:])[-TURN_END_CHARACTERS:].strip()
-
-    if record.get("text") != "" and not briefing.get("harness"):
-        spool_write(root, record)
-    if call.kind in ("start", "end"):
-        from learning.agents.hooks.launch import catch_up
-
-        catch_up(root, home)
-    return context, notices
+    refusal = tool_call_weigh(call, root, folder, briefing["guards"])
+    return call.adapter.refusal(call.event, refusal) if refusal else {}

@@ -4,6 +4,7 @@ import re
 
 from learning.agents.hooks.phrases import parse_phrase
 from learning.capture.failures import shows_failure
+from learning.capture.typed import words_after_command
 
 _COMMAND = re.compile(r"/[\w:-]+(?:\s|$)|![\w./]|\$ |\$[a-z][\w-]+(?:\s|$)")
 _SHELL_LINE = re.compile(
@@ -46,7 +47,7 @@ def is_excluded(text: str) -> bool:
 
     Pasted output that shows a failure is not excluded: it may be a report that the agent skipped a check.
     """
-    text = text.strip()
+    text = words_after_command(text.strip()) or text.strip()
     if _ANOTHER_AGENT.match(text) or parse_phrase(text):
         return True
     is_command = bool(_COMMAND.match(text) or _SHELL_LINE.fullmatch(text))

@@ -17,3 +17,4 @@ class TypedMessage:
     target: str = ""
     context: str = ""  # the end of the agent's preceding turn
     follows_turn: bool = True  # false when another message lies between that turn and this one
+    aside: bool = False  # typed in the middle of a turn, where no prompt hook sees it

@@ -43,7 +43,7 @@ _SENTENCE_BREAK = r"\n|[。；！？]|[.?] "
 
 # What code and talk put where a value could stand: a variable, a path, an option, a placeholder, a dotted name.
 _STAND_IN = (
-    r"\$(?:[{(]|[A-Z_]+\d?$|[a-z_]+$)|[<{%(\[]|[.~]{0,2}/|\w+://|--?[a-z]|[*x.…_-]{3,}$|(?i:your|example|dummy|fake)"
+    r"\$(?:[{(]|[A-Z_]+\d?$|[a-z_]+$)|[<{%(\[]|[.~]{0,2}/|\w+://|--?[a-z]|[*x.…_-]{3,}$|(?i:your)"
     r"|[A-Za-z_]+\d?(?:\??\.[A-Za-z_]+\d?)+!?$|[A-Z]+(?:_[A-Z]+\d?)+$|[a-z_-]+(?:/[a-z_.-]+)+$"
 )
 _CALL = r"(?a)(?:[A-Za-z]++|[a-z]\w*+|(?=\w*[._])[\w.]++)[(\[<](?:[^\n]{0,200}(?:[)\]>](?![\w$!#@])|,\r?\n)|\r?\n)"

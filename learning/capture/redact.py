@@ -11,6 +11,7 @@ from learning.capture.private import without_private_talk
 
 SECRET = "[secret]"
 PERSONAL = "[personal]"
+FREE_TEXT = ("raw", "norm", "intent", "note", "section", "task", "scene", "target")  # of an event's ledger fields
 
 _START = r"(?<![A-Za-z0-9_])"
 _PREFIXES = (
@@ -83,6 +84,38 @@ def redact(text: str) -> str:
 def redact_typed(text: str, *, broad_trades: bool = True) -> str:
     """`redact` for a turn of a conversation, which also loses its sentences about trades and private life."""
     return without_private_talk(redact(text), broad_trades=broad_trades)
+
+
+def redact_code(text: str) -> str:
+    """For a command or a file's lines, whose long numbers are nobody's telephone."""
+    text = without_secrets(text.replace("\0", "").encode(errors="replace").decode())
+    return re.sub(_EMAIL, PERSONAL, text) if "@" in text else text
+
+
+def redact_name(name: str) -> str:
+    """`redact` for a target. A few digits of a digest keep two redacted targets apart, and are too few to undo."""
+    if (redacted := redact(name)) == name:
+        return name
+    from zlib import crc32
+
+    return f"{redacted} {crc32(name.encode(errors='replace')) % 1000}"
+
+
+def event_redacted(event: dict) -> dict:
+    """A mentor's item was written to be a rule, so its addresses and numbers are meant."""
+    special: dict = {"target": redact_name}
+    if event.get("src") == "mentor":
+        special |= dict.fromkeys(("raw", "norm", "intent"), without_secrets)
+    return event | {name: special.get(name, redact)(event[name]) for name in FREE_TEXT if name in event}
+
+
+def alike_but_for_redaction(one: str, other: str) -> bool:
+    """Whether two texts may be one that was redacted differently, as another release may have done."""
+    heads = [re.split(r"\[(?:secret|personal|private)\]", text)[0] for text in (one, other)]
+    return one == other or any(
+        head != text and rest.startswith(head)
+        for head, text, rest in zip(heads, (one, other), heads[::-1], strict=True)
+    )
 
 
 def without_secrets(text: str) -> str:

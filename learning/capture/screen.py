@@ -9,6 +9,7 @@ from learning.capture.exclusions import is_excluded, own_words
 from learning.capture.private import PRIVATE
 from learning.capture.redact import PERSONAL, SECRET
 from learning.capture.standing import is_standing
+from learning.capture.typed import words_after_command
 from learning.engine.facts import GENERAL_HOME
 from learning.profiles.schema import Profile
 
@@ -47,7 +48,11 @@ def screen(text: str, profile: Profile) -> Finding | None:
     """The finding for a message that is already redacted."""
     if is_excluded(text):
         return None
-    typed = [(kind, sentence) for sentence in _sentences(text) if (kind := _type_of(_plain(sentence)))]
+    typed = [
+        (kind, sentence)
+        for sentence in _sentences(words_after_command(text) or text)
+        if (kind := _type_of(_plain(sentence)))
+    ]
     if not typed:
         return None
     kind = min((kind for kind, _ in typed), key=_BY_PRECEDENCE.index)

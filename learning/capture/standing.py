@@ -2,7 +2,8 @@
 
 import re
 
-_STANDING = re.compile(
+_STANDING = (
+    "(?i)"
     r"\b(?:from (?:now|here|today) on|from this point (?:on|forward)|henceforth|as a standing rule|make it a rule)"
     r"|(?:^|[.,;:!—-] ?|\b(?:and|but|so|please) )(?:(?:going|moving) forward|in (?:the )?future|for future reference)\b"
     r"|\b(?:always|never|don't|do not|please)\b[^.?]{0,120}\b(?:going forward|in (?:the )?future)\W*$"
@@ -10,14 +11,14 @@ _STANDING = re.compile(
     r"|(?:^|[，。；！：,;!: ]|你|请|记住|记得|麻烦|那)(?:以后|今后|往后)"
     r"(?!再说|再看|再[做改弄]|会|的|有空|有机会|可能|还会|怎|能不能|[几一两三五\d]+年)"
     r"|(?:以后|今后)(?:都|一律|统一)(?![会是没在])"
-    r"|从(?:现在|今天|今往后|下次)(?:起|开始)|今後は|これからは|앞으로는",
-    re.IGNORECASE,
+    r"|从(?:现在|今天|今往后|下次)(?:起|开始)|今後は|これからは|앞으로는"
 )
-_ASKS_FOR_A_FORECAST = re.compile(
-    r"^(?!.*(?:(?:can|could|would|will) you|please|能不能|可以|好吗|行吗)).*[?？]\s*$", re.I | re.S
-)
+_ASKS_FOR_A_FORECAST = r"(?is)^(?!.*(?:(?:can|could|would|will) you|please|能不能|可以|好吗|行吗)).*[?？]\s*$"
+_HINTS = ("from ", "hence", "rule", "forward", "future", "后", "从", "後", "から", "앞")
 
 
 def is_standing(text: str) -> bool:
     text = text.strip()
-    return bool(_STANDING.search(text)) and not _ASKS_FOR_A_FORECAST.match(text)
+    # The prompt hook asks too, and has no time to compile a pattern that cannot match.
+    hinted = any(map(text.lower().count, _HINTS))
+    return hinted and bool(re.search(_STANDING, text)) and not re.match(_ASKS_FOR_A_FORECAST, text)

@@ -1,8 +1,7 @@
-"""Finding agents' transcripts and reading them as a stream of typed messages."""
+"""Finding agents' transcripts and reading them as a stream of typed messages and actions."""
 
 import io
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -10,11 +9,12 @@ from typing import IO
 
 import zstandard
 
-from learning.agents.adapters import HOOKED
-from learning.capture.claude_code import claude_code_messages
-from learning.capture.codex import codex_messages, is_codex
-from learning.capture.lines import Record, bounded_lines, record_at, record_of, text_at, texts_of
+from learning.agents.adapters import HOOKED, USUAL
+from learning.agents.adapters.base import Agent
+from learning.capture.lines import Record, bounded_lines, record_of
 from learning.capture.messages import TypedMessage
+from learning.capture.reading import Reading
+from learning.guards.actions import Action
 from learning.words import Words
 from learning.workspace.marker import find_root
 
@@ -32,7 +32,7 @@ def is_transcript(path: Path) -> bool:
     verdict = False
     for record in _opening(path):
         fields = {name.strip().lower() for name in record}
-        if "sessionid" in fields or "parentuuid" in fields or is_codex(record):
+        if any(agent.wrote(record) for agent in HOOKED.values()):
             return True
         if "raw" in fields or len(fields & _EVENT_FIELDS) > 1:
             return False
@@ -42,41 +42,72 @@ def is_transcript(path: Path) -> bool:
 
 def read_transcript(path: Path, warn: Callable[[Words], None]) -> Iterator[TypedMessage]:
     """What the person typed, in order and not yet redacted."""
-    reader = codex_messages if any(map(is_codex, islice(_opening(path), 3))) else claude_code_messages
-    seen: set[str] = set()
-    read = too_long = 0
+    return Transcript(path, with_actions=False).messages(warn)
 
-    def lines(stream: IO[bytes]) -> Iterator[bytes]:
-        nonlocal read, too_long
+
+class Transcript:
+    """One file, from `offset` on. Its `actions` are complete once its messages have been read."""
+
+    def __init__(self, path: Path, *, offset: int = 0, with_actions: bool = True) -> None:
+        self.path, opening = path, list(_opening(path))
+        self.agent = _writer_of(opening)
+        self.is_a_subagents = path.name.startswith("agent-")
+        self.reading = Reading(path.name.partition(".")[0], datetime.now().astimezone(), opening)
+        self.reading.actions_of = self.agent.actions_of if with_actions else None
+        self.reading.line_offset = self.reading.turn_offset = offset
+        self.reading.folder = _folder_in(opening)
+        self._lines_read = self._too_long = 0
+
+    @property
+    def actions(self) -> list[Action]:
+        """A subagent hands its work back to the agent, not to the person."""
+        return [one for one in self.reading.actions if not (self.is_a_subagents and one.kind == "finish")]
+
+    def messages(self, warn: Callable[[Words], None]) -> Iterator[TypedMessage]:
+        path, seen = self.path, set[str]()
+        try:
+            with _open(path) as stream:
+                self.reading.at = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
+                for message in self.agent.transcript_reader()(self._lines(stream), self.reading):
+                    if message.id not in seen:
+                        seen.add(message.id)
+                        yield message
+        except _UNREADABLE as error:
+            warn(Words(f"{path}: could not be read to its end: {error}", f"{path}：未能读完：{error}"))
+        if long := self._too_long:
+            limit = f"{LINE_BYTES // 2**20} MB"
+            warn(Words(f"{path}: skipped {long} lines over {limit}", f"{path}：跳过 {long} 个超过 {limit} 的行"))
+        if not (seen or self.reading.actions or self.is_a_subagents):
+            read = self._lines_read
+            warn(
+                Words(
+                    f"{path}: 0 messages in {read} lines. Nobody typed in it, or the agent's format has changed.",
+                    f"{path}：{read} 行中有 0 条消息。其中没有人输入过内容，或者 agent 的格式变了。",
+                )
+            )
+
+    def _lines(self, stream: IO[bytes]) -> Iterator[bytes]:
+        reading = self.reading
+        if reading.line_offset:
+            stream.seek(reading.line_offset)
         for line in bounded_lines(stream, LINE_BYTES):
-            read += 1
+            self._lines_read += 1
             if line is None:
-                too_long += 1
+                self._too_long += 1
+                reading.line_offset = stream.tell()
             else:
                 yield line
+                reading.line_offset += len(line)
 
-    try:
-        with _open(path) as stream:
-            changed_at = datetime.fromtimestamp(path.stat().st_mtime).astimezone()
-            remaining = lines(stream)
-            for message in reader(remaining, session=path.name.partition(".")[0], at=changed_at):
-                if message.id not in seen:
-                    seen.add(message.id)
-                    yield message
-            for _ in remaining:  # a reader may stop at the header, and the warning counts the lines
-                pass
-    except _UNREADABLE as error:
-        warn(Words(f"{path}: could not be read to its end: {error}", f"{path}：未能读完：{error}"))
-    if too_long:
-        limit = f"{LINE_BYTES // 2**20} MB"
-        warn(Words(f"{path}: skipped {too_long} lines over {limit}", f"{path}：跳过 {too_long} 个超过 {limit} 的行"))
-    if not seen:
-        warn(
-            Words(
-                f"{path}: 0 messages in {read} lines. Nobody typed in it, or the agent's format has changed.",
-                f"{path}：{read} 行中有 0 条消息。其中没有人输入过内容，或者 agent 的格式变了。",
-            )
-        )
+
+def with_side_transcripts(paths: Iterable[Path]) -> list[Path]:
+    """Each transcript, and after it those of its subagents."""
+    sides = (one for path in paths for agent in HOOKED.values() for one in (path, *agent.side_transcripts(path)))
+    return list(dict.fromkeys(sides))
+
+
+def _writer_of(opening: list[Record]) -> Agent:
+    return next((agent for record in opening[:3] for agent in HOOKED.values() if agent.wrote(record)), USUAL)
 
 
 def find_transcripts(root: Path) -> list[Path]:
@@ -88,7 +119,9 @@ def find_transcripts(root: Path) -> list[Path]:
         for path in Path(agent.user_folder()).glob(pattern)
     ]
     root = root.resolve()
-    found = [path for path in candidates if not path.name.startswith("agent-") and _belongs(_folder_of(path), root)]
+    found = [
+        path for path in candidates if not path.name.startswith("agent-") and _belongs(_folder_in(_opening(path)), root)
+    ]
     return sorted(found, key=lambda path: (path.stat().st_mtime, path))
 
 
@@ -110,14 +143,9 @@ def _opening(path: Path) -> Iterator[Record]:
         return
 
 
-def _folder_of(path: Path) -> str:
-    """Claude Code's folder names are lossy, so the lines are asked."""
-    for record in _opening(path):
-        if folder := text_at(record, "cwd") or text_at(record_at(record, "payload"), "cwd"):
-            return folder
-        if named := re.search(r"<cwd>([^<]+)</cwd>", " ".join(texts_of(record.get("content")))):
-            return named[1]
-    return ""
+def _folder_in(opening: Iterable[Record]) -> str:
+    """An agent's names for its own folders are lossy, so the lines are asked."""
+    return next((folder for record in opening for agent in HOOKED.values() if (folder := agent.folder_in(record))), "")
 
 
 def _belongs(folder: str, root: Path) -> bool:

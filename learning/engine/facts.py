@@ -34,6 +34,11 @@ class Evidence:
     standing: bool = False  # says "from now on"
     person: str = ""
 
+    @property
+    def unread(self) -> bool:
+        """Picked out of typed messages and grouped by its letters alone: no judge, agent or person has read it."""
+        return self.screened and self.labelled_by not in ("judge", "person")
+
 
 @dataclass(frozen=True, order=True)
 class Place:
@@ -61,6 +66,8 @@ class Draft:
     home: str = ""  # for a mentor's item that came without a skill
     sure: bool = True  # the judge may decide alone
     personal: bool = False  # a habit of the person, not about one project
+    one_off: bool = False  # the evidence shows no standing demand
+    includes: tuple[str, ...] = ()  # ids of narrower rules that it replaces
 
 
 @dataclass(frozen=True)

@@ -22,16 +22,18 @@ class Case:
     draft: Draft
     candidate: Candidate
     opposed: tuple[str, ...]  # ids of the active rules that it contradicts
+    least_confidence: float = 0
 
     @classmethod
-    def of(cls, group: Group, draft: Draft, rules: Sequence[KnownRule]) -> "Case":
+    def of(cls, group: Group, draft: Draft, rules: Sequence[KnownRule], least_confidence: float = 0) -> "Case":
         opposed = tuple(rule.id for rule in rules if rule.id in draft.contradicts and rule.status in ACTIVE)
-        return cls(group, draft, candidate_from(group, draft), opposed)
+        return cls(group, draft, candidate_from(group, draft), opposed, least_confidence)
 
     @property
     def findings(self) -> dict[str, Any]:
-        found = {"covered": self.draft.covered, "norm_conflict": self.draft.norm_conflict}
-        return {name: text for name, text in found.items() if text}
+        draft = self.draft
+        found = {"covered": draft.covered, "norm_conflict": draft.norm_conflict, "includes": list(draft.includes)}
+        return {name: finding for name, finding in found.items() if finding}
 
 
 def _propose(kind: str, en: str, zh: str) -> Fate:
@@ -43,6 +45,12 @@ def _hard_constraints(case: Case) -> Fate | None:
     if cause := case.draft.violates or (matched.text if matched else "") or protected_section(case.group):
         return Fate("block", "", Words(f"It opposes a hard constraint: {cause}", f"违反硬约束：{cause}"))
     return None
+
+
+def _standing(case: Case) -> Fate | None:
+    if not case.draft.one_off:
+        return None
+    return watch("events", "a sign that you want this every time", "表明你每次都需要它的证据")
 
 
 def _covered(case: Case) -> Fate | None:
@@ -116,8 +124,23 @@ def _judge(case: Case) -> Fate | None:
     )
 
 
+def _confidence(case: Case) -> Fate | None:
+    stated, least, events = case.draft.confidence, case.least_confidence, len(case.group.counted)
+    enough = case.group.profile.thresholds.convincing_events
+    if stated is None or stated >= least or events >= enough:
+        return None
+    return _propose(
+        "suggestion",
+        f"The judge is only {stated:.0%} sure of it, and you asked {plural(events, 'time')}. "
+        f"It starts by itself at {least:.0%}, or once you have asked {enough} times.",
+        f"评审对它只有 {stated:.0%} 的把握，而你只提过 {events} 次。"
+        f"把握达到 {least:.0%} 或提到 {enough} 次后会自动生效。",
+    )
+
+
 GATES: dict[str, tuple[Callable[[Case], Fate | None], Words]] = {
     "hard-constraints": (_hard_constraints, Words("It opposes no hard constraint.", "不违反任何硬约束。")),
+    "standing": (_standing, Words("It is wanted every time.", "这是每次都需要的要求。")),
     "covered": (_covered, Words("Neither the skill nor your norms say it yet.", "skill 和本地规范尚未写明。")),
     "targets": (_targets, Words("It came up on enough targets for its reach.", "标的数量与适用范围相符。")),
     "home": (_home, Words("It belongs to an existing skill.", "有对应的 skill。")),
@@ -126,6 +149,7 @@ GATES: dict[str, tuple[Callable[[Case], Fate | None], Words]] = {
     "quick-look": (_quick_look, Words("It shortens nothing outside quick looks.", "不在快看类任务之外压缩段落。")),
     "spread": (_spread, Words("It is no passing burst.", "不是短期的集中提问。")),
     "judge": (_judge, Words("The judge may decide it alone.", "评审可以独立决定。")),
+    "confidence": (_confidence, Words("It is sure enough, or asked for often enough.", "把握足够，或提出的次数足够。")),
 }
 
 

@@ -20,7 +20,7 @@ from learning.words import Words
 
 AWAITS_DRAFT = watch("judge", "the judge's draft", "评审模型的草稿")
 AWAITS_SLOT = watch("slot", "a free trial slot", "试用名额")
-COUNTING_GATES = ("targets", "spread", "judge")
+COUNTING_GATES = ("standing", "targets", "spread", "judge", "confidence")
 ALL_BUT_CONSTRAINTS = tuple(GATES)[1:]
 
 
@@ -32,6 +32,9 @@ class Snapshot:
     rules: tuple[KnownRule, ...] = ()
     proposals: tuple[KnownProposal, ...] = ()
     vetoes: tuple[KnownVeto, ...] = ()
+    replaying: bool = False  # so another round is sure to follow one that changes something
+    least_confidence: float = 0
+    ids_elsewhere: frozenset[str] = frozenset()  # of rules in other workspaces, which a new id must not repeat
 
 
 class Drafter(Protocol):
@@ -48,7 +51,13 @@ def plan_round(snapshot: Snapshot, drafter: Drafter, meter: Meter) -> list[tuple
         for side in sides(group, planner.memory.matching(group))
         for part in planner.parts(side)
     ]
-    return [(group, planner.decide(group)) for group in sorted(parts, key=lambda group: -group.rank)]
+    decided = [(group, planner.decide(group)) for group in sorted(parts, key=lambda group: -group.rank)]
+    return [(group, fate) for group, fate in decided if fate.action != "watch" or _worth_watching(group)]
+
+
+def _worth_watching(group: Group) -> bool:
+    """One message that nobody has read is no group: most of them hold no demand at all."""
+    return len(group.counted) > 1 or any(event.standing or not event.unread for event in group.events)
 
 
 def next_id(letter: str, day: date, taken: Iterable[str]) -> str:
@@ -75,7 +84,8 @@ def as_known_rule(code: str, candidate: Candidate, profile: Profile, today: date
 class _Planner:
     def __init__(self, snapshot: Snapshot, drafter: Drafter, meter: Meter) -> None:
         self.profile, self.today = snapshot.profile, snapshot.now.date()
-        self.drafter, self.meter = drafter, meter
+        self.drafter, self.meter, self.replaying = drafter, meter, snapshot.replaying
+        self.least_confidence, self.ids_elsewhere = snapshot.least_confidence, snapshot.ids_elsewhere
         self.rules = list(snapshot.rules)
         self.memory = Memory([*snapshot.rules, *snapshot.proposals, *snapshot.vetoes])
         self.approved = {(event.home, event.section) for event in snapshot.events if event.type == "approval"}
@@ -137,13 +147,19 @@ class _Planner:
             return AWAITS_DRAFT
         same = [*self.memory.named(draft.same_as), *(rule for rule in self.activated if rule.id == draft.same_as)]
         same = [record for record in same if concerns(record, group)]
-        fate = pass_gates(Case.of(group, draft, self._rules_for(group)), waived)
+        fate = pass_gates(Case.of(group, draft, self._rules_for(group), self.least_confidence), waived)
         # A forbidden demand must not become the evidence of an allowed rule, whatever it is said to be the same as.
         if fate.action == "block" and not any(isinstance(record, KnownVeto) for record in same):
             return fate
         return self._seen(group, seen_before(group, same)) or fate
 
+    @property
+    def _spent(self) -> bool:
+        return len(self.activated) >= self.profile.thresholds.activations
+
     def _earned(self, group: Group) -> Fate:
+        if self._spent and self.replaying:
+            return AWAITS_SLOT  # a draft made now would have to be made again beside the next round's rules
         fate = self._placed(group, self._gated(group))
         if fate.action == "activate":
             fate = self._placed(group, self._gated(group, fresh=True))
@@ -156,13 +172,13 @@ class _Planner:
 
     def _as_rule(self, group: Group, fate: Fate) -> KnownRule:
         assert fate.candidate
-        code = next_id("L", self.today, (rule.id for rule in self.rules))
+        code = next_id("L", self.today, [*self.ids_elsewhere, *(rule.id for rule in self.rules)])
         return as_known_rule(code, fate.candidate, self.profile, self.today, len(group.counted))
 
     def _placed(self, group: Group, fate: Fate) -> Fate:
         if fate.action != "activate":
             return fate
-        if len(self.activated) >= self.profile.thresholds.activations:
+        if self._spent:
             return AWAITS_SLOT
         new = self._as_rule(group, fate)
         neighbours = rules_in(new.place, self.rules)

@@ -11,6 +11,7 @@ from learning.words import Words
 
 Record = KnownRule | KnownProposal | KnownVeto
 LIGHT_PROPOSALS = ("mentor", "suggestion")  # these do not hold a group back
+_NEVER_OFFERED = ("user-revoked", "merged")  # a veto, or the rule that it went into, answers for it
 
 
 class Memory:
@@ -62,7 +63,7 @@ def seen_before(group: Group, records: Sequence[Record]) -> Fate | Returning | N
         if _may_return(asked_since(veto, group)):
             return Returning(veto)
         return _seen("veto", veto, f"You {veto.kind} {veto.id}.", f"你否决过 {veto.id}。", joins=False)
-    stopped = [rule for rule in rules if rule.status not in ACTIVE and rule.retire_reason != "user-revoked"]
+    stopped = [rule for rule in rules if rule.status not in ACTIVE and rule.retire_reason not in _NEVER_OFFERED]
     return _stopped(max(stopped, key=lambda rule: rule.id), group) if stopped else None
 
 

@@ -1,7 +1,7 @@
 """The few lines that tell the person what a round did."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from learning.engine.fates import plural
 from learning.words import Words
@@ -41,6 +41,12 @@ class RoundFacts:
     top_fingerprint: str = ""
     top_lack: Words | None = None
     dropped: int = 0
+    escalated: Sequence[Words] = ()
+    suggested: Sequence[tuple[str, str]] = ()  # the id and text of each "from now on" that awaits a yes
+    texts: Mapping[str, str] = field(default_factory=dict)  # of the rules that are named by id
+
+    def named(self, codes: Sequence[str]) -> list[str]:
+        return [f"{code} {self.texts.get(code, '')}".strip() for code in codes]
 
     @property
     def trials(self) -> bool:
@@ -64,16 +70,23 @@ def _english(facts: RoundFacts) -> list[str]:
         for rule in facts.new_rules
     ]
     if facts.adopted:
-        lines.append(f"Adopted: {', '.join(facts.adopted)}")
+        lines += ["Adopted:", *facts.named(facts.adopted)]
     if facts.suspended:
-        lines.append(f'{len(facts.suspended)} suspended (failed trial; "restore {facts.suspended[0]}" brings it back)')
+        lines.append(f'{len(facts.suspended)} suspended (failed trial; "restore {facts.suspended[0]}" brings it back):')
+        lines += facts.named(facts.suspended)
+    lines += [words.en for words in facts.escalated]
     lines += [f"Blocked. {reason.en}" for reason in facts.blocked]
-    lines += [f"Are you using {code}? Answer in the dashboard or with `smlearn confirm`" for code in facts.spot_checks]
+    if facts.spot_checks:
+        lines += [
+            "Are you using these? Answer in the dashboard or with `smlearn confirm`:",
+            *facts.named(facts.spot_checks),
+        ]
+    lines += [f'{code} could be a rule: {text} (say "adopt {code}")' for code, text in facts.suggested]
     if facts.proposals:
         lines.append(f'{plural(facts.proposals, "proposal")} for you to decide; say "show proposals"')
     if facts.top_lack:
         lines.append(
-            f"Watching {plural(facts.watched, 'group')} (top: {facts.top_fingerprint} needs {facts.top_lack.en}); "
+            f"Watching {plural(facts.watched, 'group')} (top: “{facts.top_fingerprint}” needs {facts.top_lack.en}); "
             'say "show watch pool"'
         )
     if facts.dropped:
@@ -93,11 +106,15 @@ def _chinese(facts: RoundFacts) -> list[str]:
         for rule in facts.new_rules
     ]
     if facts.adopted:
-        lines.append(f"转正：{'、'.join(facts.adopted)}")
+        lines += ["转正：", *facts.named(facts.adopted)]
     if facts.suspended:
-        lines.append(f'停用 {len(facts.suspended)} 条（试用失败，"恢复 {facts.suspended[0]}"可复活）')
+        lines.append(f'停用 {len(facts.suspended)} 条（试用失败，"恢复 {facts.suspended[0]}"可复活）：')
+        lines += facts.named(facts.suspended)
+    lines += [words.zh for words in facts.escalated]
     lines += [f"已拦截，{reason.zh}" for reason in facts.blocked]
-    lines += [f"{code} 你还在用吗？可在面板或用 `smlearn confirm` 回答" for code in facts.spot_checks]
+    if facts.spot_checks:
+        lines += ["以下规则你还在用吗？可在面板或用 `smlearn confirm` 回答：", *facts.named(facts.spot_checks)]
+    lines += [f"{code} 可以成为规则：{text}（说“采纳 {code}”）" for code, text in facts.suggested]
     if facts.proposals:
         lines.append(f'待人工裁决 {facts.proposals} 条，说"看提案"展开')
     if facts.top_lack:

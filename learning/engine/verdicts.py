@@ -51,10 +51,12 @@ class Verdict:
     tested: bool = True
 
 
-def trial_verdict(status: str, signals: Sequence[SignalFacts], age: timedelta, limits: Thresholds) -> Verdict | None:
-    """`signals` are those of the running trial, oldest first."""
+def trial_verdict(
+    status: str, signals: Sequence[SignalFacts], age: timedelta, limits: Thresholds, *, escalates: bool = False
+) -> Verdict | None:
+    """`signals` are those of the running trial, oldest first. Where rules escalate, only being waved away fails it."""
     whole = Tally.of(signals)
-    if whole.recurrences >= limits.fail_recurrences or whole.ignored >= limits.fail_ignored:
+    if (whole.recurrences >= limits.fail_recurrences and not escalates) or whole.ignored >= limits.fail_ignored:
         return _verdict("suspended", "It failed its trial", "试用失败", whole, len(signals))
     if whole.uses >= limits.trial_uses:
         uses = [position for position, signal in enumerate(signals, 1) if signal.satisfied is not None]
@@ -66,7 +68,7 @@ def trial_verdict(status: str, signals: Sequence[SignalFacts], age: timedelta, l
             and tally.ignored <= limits.trial_ignored
         ):
             return _verdict("adopted", "It passed its trial", "试用通过", tally, count)
-        if status == "trial":
+        if status == "trial" or escalates:
             return _verdict("extended", "Its trial was not conclusive", "试用结果不明确", tally, count)
         return _verdict("suspended", "It failed its extended trial", "延长试用仍未通过", tally, count)
     negative = whole.recurrences or whole.ignored or whole.satisfied < whole.uses
@@ -80,8 +82,14 @@ def _verdict(status: str, en: str, zh: str, tally: Tally, signals: int) -> Verdi
     return Verdict(status, Words(f"{en}: {tally.words.en}.", f"{zh}：{tally.words.zh}。"), signals)
 
 
-def suspension_case(tally: Tally, limits: Thresholds) -> Words | None:
+def suspension_case(tally: Tally, limits: Thresholds, *, escalates: bool = False) -> Words | None:
     """After adoption a machine only proposes to suspend."""
-    if max(tally.ignored, tally.recurrences) < limits.adopted_complaints:
+    if max(tally.ignored, 0 if escalates else tally.recurrences) < limits.adopted_complaints:
         return None
     return Words(f"It no longer seems to work: {tally.words.en}.", f"转正后效果不佳：{tally.words.zh}。")
+
+
+def is_disobeyed(status: str, tally: Tally, limits: Thresholds) -> bool:
+    """What would suspend a rule where rules do not escalate."""
+    failed_again = status == "extended" and tally.uses >= limits.trial_uses and tally.satisfied < limits.trial_satisfied
+    return failed_again or tally.recurrences >= limits.fail_recurrences

@@ -39,7 +39,9 @@ def backtest(guard: dict, sessions: Iterable[Sequence[Action]]) -> Findings:
         watch = Watch([{"key": "", "rule": "", "level": "observe", "guard": guard}], {})
         turn: list[Action] = []
         for action in actions:
-            if action.kind == "finish":
+            if action.kind == "finish" and action.refused:  # the turn was cut short
+                watch.begin_turn()
+            elif action.kind == "finish":
                 watch.finish()
             else:
                 watch.before([action])

@@ -17,7 +17,6 @@ class Watch:
     def __init__(self, entries: list[dict], state: dict) -> None:
         self.entries = [entry for entry in entries if entry["level"] != "off"]
         self.state = state
-        self.changed = False
         self.breached: list[Action] = []  # for a backtest's examples
 
     def before(self, actions: list[Action]) -> str:
@@ -31,22 +30,25 @@ class Watch:
             flags = self._flags(entry)
             if (later := flags_after(action, entry["guard"], flags, own_file=own_file)) != flags:
                 self._memory(entry)["flags"] = later
-        if action.created and action.outcome != "failed" and not action.refused:
-            self._set("created", [*self.state.get("created", []), _digest(action.path)][-MOST_CREATED_FILES:])
+        if action.outcome != "failed" and not action.refused:
+            self.note_created([action])
+
+    def note_created(self, actions: list[Action]) -> None:
+        if created := [_digest(action.path) for action in actions if action.created]:
+            self.state["created"] = [*self.state.get("created", []), *created][-MOST_CREATED_FILES:]
 
     def finish(self, *, may_refuse: bool = True) -> str:
         """The refusal of a turn's end, which is given at most once a turn."""
         may_refuse = may_refuse and not self.state.get("held")
         if refusal := self._weigh([Action("finish")], FINISH, may_refuse=may_refuse):
-            self._set("held", True)
+            self.state["held"] = True
         else:
             self.begin_turn()
         return refusal
 
     def begin_turn(self) -> None:
         self.after(Action("finish"))
-        if self.state.get("held"):
-            self._set("held", False)
+        self.state.pop("held", None)
         for entry in self.entries:
             memory = self.state.get("guards", {}).get(entry["key"], {})
             if memory.get("passed") or FINISH in memory.get("refused", ()):
@@ -54,7 +56,7 @@ class Watch:
                 self._memory(entry).update(passed=[], refused=refused)
 
     def allow(self, rule: str) -> None:
-        self._set("allowed", sorted({*self.state.get("allowed", ()), rule}))
+        self.state["allowed"] = sorted({*self.state.get("allowed", ()), rule})
 
     def tallies(self) -> dict[str, list[int]]:
         """Occasions, breaches that went through, and breaches that were caught, by guard, since the session began."""
@@ -108,12 +110,7 @@ class Watch:
         return self.state.get("guards", {}).get(entry["key"], {}).get("flags", 0)
 
     def _memory(self, entry: dict) -> dict:
-        self.changed = True
         return self.state.setdefault("guards", {}).setdefault(entry["key"], {})
-
-    def _set(self, name: str, value: object) -> None:
-        self.changed = True
-        self.state[name] = value
 
 
 def _add(memory: dict, *, occasions: int = 0, breaches: int = 0, caught: int = 0) -> None:

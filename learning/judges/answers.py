@@ -1,11 +1,20 @@
-"""The five kinds of answer. An answer is untrusted: it is bounded here, and may only name what it was asked about."""
+"""The six kinds of answer. An answer is untrusted: it is bounded here, and may only name what it was asked about."""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
 
 from learning.engine.facts import Draft
 from learning.judges.protocol import BadAnswer, read_object
@@ -17,6 +26,7 @@ __all__ = [
     "CaptureAnswer",
     "CheckAnswer",
     "DraftAnswer",
+    "GuardAnswer",
     "LabelAnswer",
     "ScanAnswer",
     "parse_answer",
@@ -88,10 +98,17 @@ class Answer(BaseModel):
 class Label(Answer):
     id: Text
     intent: Name | None = None
+    also: Name = ""
+
+
+class Rename(Answer):
+    intent: Name
+    to: Name
 
 
 class LabelAnswer(Answer):
     labels: Annotated[list[Label], _BOUNDED]
+    renames: Annotated[list[Rename], _BOUNDED] = []
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
         _some_of([label.id for label in self.labels], _ids(payload, "events"), "event")
@@ -116,6 +133,8 @@ class DraftAnswer(Answer):
     home: Name = ""
     confidence: Annotated[float, Field(ge=0, le=1)] | None = None
     personal: bool = False
+    one_off: bool = False
+    includes: Names = []
 
     @model_validator(mode="before")
     @classmethod
@@ -130,10 +149,11 @@ class DraftAnswer(Answer):
         return answer
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
-        _only(filter(None, [self.same_as, *self.contradicts]), _ids(payload, "rules"), "rule")
+        _only(filter(None, [self.same_as, *self.contradicts, *self.includes]), _ids(payload, "rules"), "rule")
 
     def as_draft(self) -> Draft:
-        lists = {name: tuple(dict.fromkeys(filter(None, getattr(self, name)))) for name in ("contradicts", "outline")}
+        names = ("contradicts", "outline", "includes")
+        lists = {name: tuple(dict.fromkeys(filter(None, getattr(self, name)))) for name in names}
         return Draft(**self.model_dump() | lists)
 
 
@@ -167,11 +187,12 @@ def _sound_claims(given: object) -> list[Claim]:
 
 class CaptureAnswer(Answer):
     events: Annotated[list[Captured], _BOUNDED]
+    complete: bool = False  # the messages that it does not list hold nothing
     claims: Annotated[list[Claim], BeforeValidator(_sound_claims)] = []
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
         replies = _ids(payload, "replies")
-        _some_of([event.id for event in self.events if event.id not in replies], _ids(payload, "messages"), "message")
+        _only([event.id for event in self.events if event.id not in replies], _ids(payload, "messages"), "message")
 
 
 class Signal(Answer):
@@ -200,6 +221,11 @@ class Synonym(Answer):
     merge: Name
 
 
+class Duplicate(Answer):
+    keep: Name
+    merge: Name
+
+
 class NormConflict(Answer):
     rule: Name
     norm: Text
@@ -212,14 +238,16 @@ class Covered(Answer):
 
 class ScanAnswer(Answer):
     contradictions: Annotated[list[Contradiction], _BOUNDED] = []
+    duplicates: Annotated[list[Duplicate], _BOUNDED] = []
     synonyms: Annotated[list[Synonym], _BOUNDED] = []
     norm_conflicts: Annotated[list[NormConflict], _BOUNDED] = []
     covered: Annotated[list[Covered], _BOUNDED] = []
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
         if not self.model_fields_set:
-            raise BadAnswer("the answer has none of the four lists", "回答里四个列表一个也没有")
+            raise BadAnswer("the answer has none of the lists", "回答里一个列表也没有")
         rule_pairs = [(found.a, found.b) for found in self.contradictions]
+        rule_pairs += [(found.keep, found.merge) for found in self.duplicates]
         phrase_pairs = [(found.keep, found.merge) for found in self.synonyms]
         rules = [found.rule for found in self.norm_conflicts] + [found.rule for found in self.covered]
         _only([*rules, *(code for pair in rule_pairs for code in pair)], _ids(payload, "rules"), "rule")
@@ -228,12 +256,39 @@ class ScanAnswer(Answer):
             raise BadAnswer("the answer pairs something with itself", "回答把一项和它自己配成了一对")
 
 
+class GuardFields(BaseModel):
+    """Only for the schema. A guard is checked where it is stored, so that a bad one costs no other its place."""
+
+    on: Literal["command", "edit", "finish"]
+    commands: list[str] = []
+    paths: list[str] = []
+    existing: bool = False
+    matching: str = ""
+    unless_words: list[str] = []
+    unless_ran: list[str] = []
+    unless_edited: list[str] = []
+    instead: list[str] = []
+
+
+class DraftedGuard(Answer):
+    rule: Name
+    guard: Annotated[Any, PlainValidator(lambda given: given, json_schema_input_type=GuardFields)] = None
+
+
+class GuardAnswer(Answer):
+    guards: Annotated[list[DraftedGuard], _BOUNDED]
+
+    def check_against(self, payload: Mapping[str, Any]) -> None:
+        _only((one.rule for one in self.guards), _ids(payload, "rules"), "rule")
+
+
 ANSWERS: dict[str, type[Answer]] = {
     "label": LabelAnswer,
     "draft": DraftAnswer,
     "capture": CaptureAnswer,
     "check": CheckAnswer,
     "scan": ScanAnswer,
+    "guard": GuardAnswer,
 }
 
 

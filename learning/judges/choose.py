@@ -10,7 +10,7 @@ from learning.judges.protocol import Judge, JudgeFailed, Reply
 
 __all__ = ["Judge", "JudgeFailed", "Reply", "judge_from"]
 
-PRESETS = {preset.key: preset for agent in HOOKED.values() if (preset := agent.judge())}
+PRESETS = {preset.key: preset for _, agent in sorted(HOOKED.items()) if (preset := agent.judge())}
 
 
 def judge_from(settings: Mapping[str, str]) -> Judge | None:

@@ -1,13 +1,13 @@
 """Any program as the judge: the question on its stdin, one JSON object on its stdout."""
 
-import json
 import os
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
 from learning.errors import Refused
-from learning.judges.programs import scratch
+from learning.judges.costs import as_sent
+from learning.judges.programs import missing_program, scratch
 from learning.judges.protocol import CALL_SECONDS, Question, Reply, read_object
 
 
@@ -21,9 +21,12 @@ class CommandJudge:
         """Without the arguments, which may hold a key."""
         return f"command {Path(self.words[0]).name}"
 
+    def missing(self) -> str:
+        return missing_program(self.words[0])
+
     def ask(self, question: Question) -> Reply:
         with scratch() as place:
-            finished = place.run(self.words, json.dumps(question, ensure_ascii=False) + "\n", self.seconds)
+            finished = place.run(self.words, as_sent(question) + "\n", self.seconds)
         finished.require_success()
         return Reply(read_object(finished.stdout))
 

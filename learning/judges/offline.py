@@ -25,12 +25,33 @@ def group_offline(events: Sequence[Evidence], profile: Profile, ruled: Collectio
     `ruled` are the ids of active rules' evidence. Joining that can suspend a rule, so it takes more than a likeness.
     """
     groups = []
-    for group in _clusters(events):
+    for group in (part for cluster in _clusters(events) for part in _close_parts(cluster)):
         anchors = _sample([event for event in group if event.id in ruled])
         strangers = [e for e in group if anchors and e.id not in ruled and not any(_repeat_of(e, a) for a in anchors)]
         apart = {event.id for event in strangers}
-        groups += [[event for event in group if event.id not in apart], *_clusters(strangers)]
+        groups.append([event for event in group if event.id not in apart])
+        groups += [part for cluster in _clusters(strangers) for part in _close_parts(cluster)]
     return sorted(groups, key=lambda group: _when(group[0]))
+
+
+def _close_parts(cluster: list[Evidence]) -> list[list[Evidence]]:
+    """Typed messages that nobody has read stay together only when nearly the same, or the inbox fills with noise."""
+    read = [event for event in cluster if not event.unread]
+    anchors, parts = _sample(read), list[list[Evidence]]()
+    for event in (event for event in cluster if event.unread):
+        if any(_close(event, anchor) for anchor in anchors):
+            read.append(event)
+        else:
+            recent: list[list[Evidence]] = parts[-_COMPARED_SENTENCES:]
+            if part := next((part for part in recent if all(_close(event, other) for other in _sample(part))), None):
+                part.append(event)
+            else:
+                parts.append([event])
+    return [sorted(read, key=_when), *parts] if read else parts
+
+
+def _close(one: Evidence, other: Evidence) -> bool:
+    return similarity(_sentence(one), _sentence(other)) >= SURE_FROM
 
 
 def _repeat_of(event: Evidence, earlier: Evidence) -> bool:

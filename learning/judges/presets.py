@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+from learning.judges.programs import missing_program
 from learning.judges.prompts import data_of, instructions_of
 from learning.judges.protocol import CALL_SECONDS, Question, Reply
 
@@ -22,6 +23,9 @@ class Preset:
     @property
     def name(self) -> str:
         return f"{self.key} {self.model}".strip()
+
+    def missing(self) -> str:
+        return missing_program(self.command.split()[0])
 
     def ask(self, question: Question) -> Reply:
         raise NotImplementedError

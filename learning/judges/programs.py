@@ -123,3 +123,8 @@ def _end_tree(child: subprocess.Popen[bytes]) -> None:
             os.killpg(child.pid, signal.SIGKILL)
     child.kill()
     child.wait()
+
+
+def missing_program(name: str) -> str:
+    """Why a judge's program cannot start, known before any call. Empty if it is there."""
+    return "" if shutil.which(name) else f"there is no program {name}"

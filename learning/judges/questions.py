@@ -1,4 +1,4 @@
-"""The payloads of the five kinds of question. Each stays within a set size however much the workspace has learned."""
+"""The payloads of the six kinds of question. Each stays within a set size however much the workspace has learned."""
 
 import functools
 import json
@@ -6,16 +6,19 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
-from learning.engine.facts import ACTIVE
+from learning.engine.facts import ACTIVE, NO_HOME
+from learning.guards.actions import Action
 from learning.judges.protocol import Question
+from learning.judges.quoting import condensed
 from learning.judges.schemas import answer_schema
 from learning.judges.similarity import most_related_first
 from learning.profiles.schema import Profile
 
 LABEL_EVENTS = 25
-CAPTURE_MESSAGES = 20
-CAPTURE_REPLIES = 30
-DRAFT_EVENTS = 12
+CAPTURE_MESSAGES = 60
+CAPTURE_REPLIES = 60
+GUARD_RULES = 80
+DRAFT_EVENTS = 8
 PHRASE_EXAMPLES = 2
 
 # Characters of one piece of text.
@@ -23,13 +26,14 @@ SENTENCE = 400
 FIELD = 120
 RULE = 600
 MESSAGE = 1_500
-CONTEXT = 500
+CONTEXT = 300
 REPLY = 200
 OUTPUT = 12_000
 
 # Characters of one list, as JSON.
 PHRASES_ROOM = 12_000
-EXAMPLES_ROOM = 10_000
+EXAMPLES_ROOM = 2_000
+MESSAGES_ROOM = 24_000
 RULES_ROOM = 16_000
 NORMS_ROOM = 10_000
 SKILL_QUESTIONS_ROOM = 3_000
@@ -37,6 +41,10 @@ SKILL_QUESTIONS_ROOM = 3_000
 _EVENT_FIELDS = (
     *("ts", "session", "skill", "home", "target", "sector", "scene", "section", "task", "type", "sub", "src", "disp"),
     *("mrule", "intent"),
+)
+_STEADIEST_FIRST = (
+    *("language", "target_is", "skills", "placeholders", "constraints", "norms", "skill_questions", "commands"),
+    *("folders", "rules", "vocabulary"),
 )
 _LANGUAGES = {"en": "English", "zh": "Chinese"}
 
@@ -46,9 +54,26 @@ Item = TypeVar("Item")
 
 
 def whole_question(code: str, kind: str, payload: Record) -> Question:
-    """A question that explains itself to any judge."""
-    about = {"id": code, "kind": kind, "instructions": _instructions(kind), "answer_schema": answer_schema(kind)}
-    return about | {key: value for key, value in payload.items() if key not in about}
+    """A question that explains itself to any judge. What never changes comes first, so that a provider can cache it."""
+    instructions = "\n".join(map(_instructions, ("common", kind, *_further_parts(kind, payload))))
+    about = {"kind": kind, "instructions": instructions, "answer_schema": answer_schema(kind)}
+    fields = [name for name in (*_STEADIEST_FIRST, *payload) if name in payload and name not in (*about, "id")]
+    return about | {name: payload[name] for name in fields} | {"id": code}
+
+
+def _further_parts(kind: str, payload: Record) -> list[str]:
+    """The instructions that only some questions of a kind need."""
+    if kind != "draft":
+        return ["claims"] if kind == "capture" else []
+    evidence = payload.get("evidence", ())
+    needed = {
+        "draft-questions": any(event.get("type") in ("question", "follow-up") for event in evidence),
+        "draft-redirects": any(event.get("type") == "redirect" for event in evidence),
+        "draft-mentor": any(event.get("src") == "mentor" for event in evidence),
+        "draft-homeless": all(event.get("home") == NO_HOME for event in evidence),
+        "draft-rewrite": "rewrite" in payload,
+    }
+    return [name for name, is_needed in needed.items() if is_needed]
 
 
 def label_payload(events: Sequence[Record], vocabulary: Sequence[Record], profile: Profile) -> Payload:
@@ -87,10 +112,11 @@ def capture_payload(messages: Sequence[Record], profile: Profile, replies: Seque
             "id": message["id"],
             "target": _clipped(message.get("target") or "", FIELD),
             "context": (message.get("context") or "")[-CONTEXT:],
-            "text": _clipped(message["text"], MESSAGE),
+            "text": _clipped(condensed(message["text"]), MESSAGE),
         }
         for message in messages[:CAPTURE_MESSAGES]
     ]
+    asked = asked[: len(_fitting(range(len(asked)), asked.__getitem__, MESSAGES_ROOM))]
     payload = _setting(profile) | {
         "skills": _homes(profile),
         "placeholders": [*profile.placeholders],
@@ -103,14 +129,24 @@ def capture_payload(messages: Sequence[Record], profile: Profile, replies: Seque
     return payload | ({"replies": shown} if shown else {})
 
 
-def check_payload(session: str, output: str, rules: Sequence[Record], profile: Profile) -> Payload:
+def check_payload(
+    session: str, output: str, rules: Sequence[Record], profile: Profile, actions: Sequence[Action] = ()
+) -> Payload:
     shown = _clipped(output, OUTPUT)
-    return _setting(profile) | {
-        "session": session,
-        "rules": _rules(rules, [shown]),
-        "output": shown,
-        "output_is_cut": shown != output,
-    }
+    payload = _setting(profile) | {"session": session, "rules": _rules(rules, [shown]), "output": shown}
+    if not actions:
+        return payload | {"output_is_cut": shown != output}
+    from learning.guards.usage import digest
+
+    lines, is_cut = digest(actions)
+    return payload | {"actions": lines, "output_is_cut": is_cut or shown != output}
+
+
+def guard_payload(
+    rules: Sequence[Record], commands: Sequence[str], folders: Sequence[str], profile: Profile
+) -> Payload:
+    shown = [{"id": rule["id"], "text": _clipped(rule["text"], RULE)} for rule in rules[:GUARD_RULES]]
+    return _setting(profile) | {"commands": [*commands], "folders": [*folders], "rules": shown}
 
 
 def scan_payload(
@@ -126,10 +162,8 @@ def scan_payload(
 
 
 @functools.cache
-def _instructions(kind: str) -> str:
-    folder = Path(__file__).with_name("instructions")
-    names = ("common", kind, *(["claims"] if kind == "capture" else []))
-    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in names)
+def _instructions(name: str) -> str:
+    return (Path(__file__).with_name("instructions") / f"{name}.md").read_text(encoding="utf-8")
 
 
 def _setting(profile: Profile) -> Payload:
@@ -152,15 +186,12 @@ def _sentences(events: Iterable[Record]) -> list[str]:
 
 
 def _phrases(vocabulary: Sequence[Record], topic: Sequence[str]) -> list[Payload]:
-    """As many phrases as fit, and examples for the most related of them."""
+    """Every phrase that fits, since a paraphrase shares no letters with its own. Examples go to the most related."""
     phrases: list[Payload] = [
-        {
-            "intent": phrase["intent"],
-            "examples": [_clipped(example, FIELD) for example in phrase.get("examples", ())[:PHRASE_EXAMPLES]],
-        }
+        {**phrase, "examples": [_clipped(example, FIELD) for example in phrase.get("examples", ())[:PHRASE_EXAMPLES]]}
         for phrase in vocabulary
     ]
-    if _size(phrases) <= PHRASES_ROOM:
+    if _size(phrases) <= EXAMPLES_ROOM:
         return phrases
     order = most_related_first([" ".join([phrase["intent"], *phrase["examples"]]) for phrase in phrases], topic)
     kept = _fitting(order, lambda index: phrases[index] | {"examples": []}, PHRASES_ROOM)

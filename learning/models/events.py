@@ -4,6 +4,8 @@ from learning import clock
 from learning.models.undoing import Undoable
 from learning.models.workspaces import Workspace
 
+SECOND_DEMAND = "+2"  # ends the id of the event that stands for a sentence's second demand
+
 
 class Intent(Undoable):
     """A phrase of the workspace's vocabulary, with its group's stored draft and place in the watch pool."""

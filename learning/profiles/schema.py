@@ -2,9 +2,9 @@
 
 import re
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, NonNegativeInt, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from learning.engine.facts import GENERAL_HOME, NO_HOME
 
@@ -35,6 +35,7 @@ class Thresholds(Frozen):
     events: PositiveInt = 3
     days: PositiveInt = 2
     targets: PositiveInt = 2
+    convincing_events: PositiveInt = 6  # so many outweigh a low confidence
     unmet_questions: NonNegativeInt = 2
     burst_days: NonNegativeInt = 0
     spread_days: PositiveInt = 30
@@ -79,10 +80,17 @@ class Profile(Frozen):
     placeholders: tuple[str, ...] = ()
     period_markers: tuple[str, ...] = ()  # a rule with one of these is about the latest period
     new_skills_for: Literal["anything", "procedures"] = "anything"  # other demands with no skill are global rules
+    asking_again: Literal["suspends", "escalates"] = "suspends"
+    least_confidence: Annotated[float, Field(ge=0, le=1)] = 0  # of a thinly backed draft, to start unasked
+    broad_trades: bool = True  # false redacts only unmistakable talk of trades, so that talk of code stays
     thresholds: Thresholds = Thresholds()
     caps: Caps
     skills: dict[str, Skill]
     constraints: tuple[Constraint, ...]
+
+    @property
+    def escalates(self) -> bool:
+        return self.asking_again == "escalates"
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

@@ -1,17 +1,21 @@
 """What waits for a round or a judge, and whether a round is due."""
 
 import math
+from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from learning import clock
+from learning.engine.fates import plural
 from learning.judges.questions import CAPTURE_MESSAGES, LABEL_EVENTS
 from learning.models import Event, JudgeCall, Message, Workspace
 from learning.selectors.facts import new_events, new_sessions, window_events
 from learning.selectors.scans import norms_changed
 from learning.selectors.settings import judge_state
 from learning.selectors.trials import trials_due
+from learning.words import Words
 
 PROVISIONAL = ("", "offline")
 
@@ -21,6 +25,10 @@ def awaiting_judge(events: QuerySet[Event]) -> QuerySet[Event]:
 
 
 RETRY_AFTER = timedelta(minutes=10)
+LONGEST_WAIT = timedelta(hours=23)
+# Averages of the replay in benchmarks/traffic.py. An event's share covers labelling, drafts and scans.
+EVENTS_A_MESSAGE, EVENTS_A_CALL, TOKENS_A_MESSAGE, TOKENS_AN_EVENT = 0.4, 4, 150, 600
+FULL_ENOUGH = CAPTURE_MESSAGES * 2 // 3  # messages that are worth a call of their own
 
 
 def capture_waiting(workspace: Workspace) -> int:
@@ -51,22 +59,32 @@ def thresholds_met(workspace: Workspace) -> bool:
         or new.filter(standing=True).exclude(src="mentor").exclude(type="approval").exists()
         or new.filter(note__icontains="rule-conflict").exists()
         or (new.filter(src="mentor").exists() and mentor_inbox_is_clear(workspace))
+        or _has_waited_a_day(workspace)
         or trials_due(workspace)
         or norms_changed(workspace)
     )
 
 
+def _has_waited_a_day(workspace: Workspace) -> bool:
+    """Too little for a threshold is still read within a day."""
+    limit = clock.now() - LONGEST_WAIT
+    if clock.is_replaying() or (workspace.last_round_at or workspace.created_at) > limit:
+        return False
+    unread = messages_waiting(workspace).filter(at__lt=limit).exists() and judge_state().configured
+    return unread or new_events(workspace).exclude(src="mentor").filter(at__lt=limit).exists()
+
+
 def _judge_has_work(workspace: Workspace) -> bool:
     """Questions that earlier rounds left open are put again, when the judge may be up to them."""
     state = judge_state()
-    if workspace.demo or not state.configured or state.paused or not state.automatic_calls_left:
+    if workspace.demo or not state.configured or state.resting or not state.automatic_calls_left:
         return False
     if state.error and JudgeCall.objects.filter(at__gt=timezone.now() - RETRY_AFTER).exclude(error="").exists():
         return False
     return (
         awaiting_judge(window_events(workspace).filter(processed=True)).exists()
         or workspace.intents.filter(waiting_for="judge").exists()
-        or capture_waiting(workspace) >= workspace.profile.thresholds.due_events
+        or capture_waiting(workspace) >= FULL_ENOUGH
     )
 
 
@@ -78,3 +96,43 @@ def calls_needed(workspace: Workspace) -> int:
 
 def calls_for(*, events: int, messages: int) -> int:
     return math.ceil(messages / CAPTURE_MESSAGES) + math.ceil((events + messages) / LABEL_EVENTS)
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Of judging a backlog, from the first reading to the drafts."""
+
+    messages: int
+    events: int
+    calls: int
+    tokens: int
+
+    @property
+    def words(self) -> Words:
+        return Words(
+            f"{self.messages:,} messages and {self.events:,} events await the judge: "
+            f"about {self.calls:,} calls and {self.tokens:,} tokens.",
+            f"有 {self.messages:,} 条消息和 {self.events:,} 条事件等待评审："
+            f"约需 {self.calls:,} 次调用、{self.tokens:,} 个 token。",
+        )
+
+    def duration(self, calls_a_day: int) -> Words:
+        if not calls_a_day:
+            return Words("Automatic calls are off, so it waits for a manual round.", "自动调用已关闭，需手动学习。")
+        days = math.ceil(self.calls / calls_a_day)
+        return Words(
+            f"At {calls_a_day} automatic calls a day that takes up to {plural(days, 'day')}; "
+            "a manual round does it at once.",
+            f"按每天 {calls_a_day} 次自动调用，最多需要 {days} 天；手动学习可一次完成。",
+        )
+
+
+def cost_for(*, events: int, messages: int) -> Cost:
+    demands = events + messages * EVENTS_A_MESSAGE
+    calls = math.ceil(messages / FULL_ENOUGH) + math.ceil(demands / EVENTS_A_CALL)
+    return Cost(messages, events, calls, int(round(messages * TOKENS_A_MESSAGE + demands * TOKENS_AN_EVENT, -2)))
+
+
+def backlog_cost(workspace: Workspace) -> Cost:
+    unlabelled = awaiting_judge(window_events(workspace)).exclude(screened=True)
+    return cost_for(events=unlabelled.count(), messages=capture_waiting(workspace))

@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 
 from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import QuerySet
 
 from learning import access
 from learning.engine.disclosure import disclosed
 from learning.engine.facts import ACTIVE
-from learning.models import Round, Workspace
+from learning.models import Intent, Proposal, Round, Workspace
+from learning.selectors.settings import judge_state
 from learning.words import Words
 from learning.workspace.markdown import as_text
 
-MOST_SUMMARIES = 3
+MOST_SUMMARIES = 10
 MOST_ANSWER_LINES = 30
 ON_THE_SERVER = Words("The team's dashboard has all of it.", "完整内容见团队面板。")
 
@@ -26,12 +28,25 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
         first_word = line.strip().partition(" ")[0]
         return f"   {first_word} {gone}" if first_word in retired else line
 
-    return {
+    return _judge_trouble(workspace) | {
         f"{round_.number} {round_.started_at.timestamp()}": "\n".join(
             map(current, Words.from_json(round_.summary).in_language(workspace.profile.language).splitlines())
         )
         for round_ in reversed(rounds)
     }
+
+
+def _judge_trouble(workspace: Workspace) -> dict[str, str]:
+    if workspace.demo or not (judge := judge_state()).retry_at:
+        return {}
+    at = f"{judge.retry_at.astimezone():%Y-%m-%d %H:%M}"
+    words = Words(
+        f"SM Learn's judge keeps failing, so nothing new is learned: {judge.error}. Nothing is lost. "
+        f"It is tried again after {at}, or at once with `smlearn judge resume`.",
+        f"SM Learn 的评审连续出错，暂时学不到新规则：{judge.error}。数据不会丢失。"
+        f"将在 {at} 之后重试，也可运行 `smlearn judge resume` 立即重试。",
+    )
+    return {f"judge {at}": as_text(words.in_language(workspace.profile.language))}
 
 
 def _without_rules(round_: Round, language: str) -> list[str]:
@@ -51,8 +66,8 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         return "\n".join([f"{title.in_language(language)} ({total})", *lines, rest.in_language(language)])
 
     rules = workspace.rules.filter(status__in=ACTIVE).order_by("-code")
-    proposals = workspace.proposals.filter(status="open").order_by("-strength", "pk")
-    watched = workspace.intents.exclude(waiting_for="").order_by("-rank", "pk")
+    proposals: QuerySet[Proposal] = workspace.proposals.filter(status="open").order_by("-strength", "pk")
+    watched: QuerySet[Intent] = workspace.intents.exclude(waiting_for="").order_by("-rank", "pk")
     if person:
         reader = User.objects.filter(username=person).first() or AnonymousUser()
         rules = rules.filter(person__in=("", person))
@@ -68,14 +83,14 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         ),
         "proposals": answer(
             (
-                f"- {one.code} [{one.kind}] {said(disclosed(one.text, one.findings))}"
+                f"{number}. {one.code} [{one.kind}] {said(disclosed(one.text, one.findings))}"
                 f" — {said(Words.from_json(one.reason))}"
-                for one in proposals[:MOST_ANSWER_LINES]
+                for number, one in enumerate(proposals[:MOST_ANSWER_LINES], start=1)
             ),
             proposals.count(),
             Words(
-                'Proposals; type "adopt P-…", "reject P-…" or "defer P-…"',
-                "提案；可输入“采纳 P-…”“拒绝 P-…”或“暂缓 P-…”",
+                'Proposals; type "adopt 1", "reject 2", "defer 3" or "adopt all"',
+                "提案；可输入“采纳第一条”“拒绝第二条”“暂缓第三条”或“全部采纳”",
             ),
             "proposals",
         ),

@@ -11,6 +11,7 @@ from learning.engine.facts import ACTIVE, Candidate, Evidence, KnownProposal, Kn
 from learning.engine.plan import Snapshot
 from learning.models import Event, Proposal, Rule, Session, Veto, Workspace
 from learning.models.rules import Learned, Worded
+from learning.selectors.confidence import least_confidence
 
 _EVIDENCE_FIELDS = (
     *("at", "day", "session", "type", "raw", "skill", "home", "target", "scene", "section", "src", "norm", "disp"),
@@ -44,7 +45,7 @@ def evidence_of(events: QuerySet[Event]) -> list[Evidence]:
 
 def holds_slot(rule: Rule, idle_days: int) -> bool:
     """A trial that has lain idle gives its slot up, and does not take it back."""
-    idle_since = max(rule.phase_started_at, rule.last_used_at or rule.phase_started_at)
+    idle_since = max(filter(None, (rule.phase_started_at, rule.last_used_at)))
     return rule.on_trial and not rule.slot_freed and (clock.now() - idle_since).days < idle_days
 
 
@@ -111,6 +112,8 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
     return Snapshot(
         profile=workspace.profile,
         now=clock.now(),
+        replaying=clock.is_replaying(),
+        least_confidence=least_confidence(workspace),
         events=tuple(evidence_of(events)),
         rules=tuple(
             known_rule(rule, frozenset(rules[rule.pk]), phrase_of(rule))

@@ -25,7 +25,7 @@ def health_report(workspace: Workspace) -> dict[str, Any]:
         complaints = {name: getattr(rule, name) for name in ("recurrences", "ignored", "unsatisfied")}
         if rule.recurrences or rule.ignored or rule.unsatisfied > limits.trial_uses - limits.trial_satisfied:
             failing.append(named | complaints)
-        days = (now - max(rule.in_force_at, rule.last_used_at or rule.in_force_at)).days
+        days = (now - max(filter(None, (rule.in_force_at, rule.delivered_at, rule.last_used_at)))).days
         if days >= (limits.trial_idle_days if rule.on_trial else limits.window_days):
             idle.append(named | {"days": days, "untested": rule.last_used_at is None})
     return {

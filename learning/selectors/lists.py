@@ -66,23 +66,24 @@ def rule_json(rule: Rule) -> dict[str, Any]:
         "kind": rule.rule_kind,
         "auto": rule.auto,
         "low_confidence": rule.low_confidence,
+        "untested": rule.untested,
         "retire_reason": rule.retire_reason or None,
     }
 
 
-def proposal_json(proposal: Proposal) -> dict[str, Any]:
+def proposal_json(proposal: Proposal, language: str = "en") -> dict[str, Any]:
     return _worded(proposal) | {
         "kind": proposal.kind,
         "status": proposal.status,
-        "reason": Words.from_json(proposal.reason).en,
+        "reason": Words.from_json(proposal.reason).in_language(language),
         "strength": round(proposal.strength, 2),
         "rule": proposal.rule.code if proposal.rule else None,
         "findings": proposal.findings,
     }
 
 
-def veto_json(veto: Veto) -> dict[str, Any]:
-    return _learned(veto) | {"kind": veto.kind, "reason": Words.from_json(veto.reason).en}
+def veto_json(veto: Veto, language: str = "en") -> dict[str, Any]:
+    return _learned(veto) | {"kind": veto.kind, "reason": Words.from_json(veto.reason).in_language(language)}
 
 
 def open_proposals(workspace: Workspace) -> QuerySet[Proposal]:
@@ -97,15 +98,17 @@ def rules_json(workspace: Workspace) -> list[dict[str, Any]]:
     return [rule_json(rule) for rule in with_evidence(workspace.rules.all())]
 
 
-def proposals_json(workspace: Workspace) -> list[dict[str, Any]]:
-    return [proposal_json(row) for row in with_evidence(open_proposals(workspace)).order_by("-strength", "code")]
+def proposals_json(workspace: Workspace, language: str = "en") -> list[dict[str, Any]]:
+    return [
+        proposal_json(row, language) for row in with_evidence(open_proposals(workspace)).order_by("-strength", "code")
+    ]
 
 
-def vetoes_json(workspace: Workspace) -> list[dict[str, Any]]:
-    return [veto_json(veto) for veto in with_evidence(workspace.vetoes.filter(lifted_at=None))]
+def vetoes_json(workspace: Workspace, language: str = "en") -> list[dict[str, Any]]:
+    return [veto_json(veto, language) for veto in with_evidence(workspace.vetoes.filter(lifted_at=None))]
 
 
-def watch_json(workspace: Workspace) -> list[dict[str, Any]]:
+def watch_json(workspace: Workspace, language: str = "en") -> list[dict[str, Any]]:
     return [
         {
             "id": f"G-{intent.pk}",
@@ -114,7 +117,15 @@ def watch_json(workspace: Workspace) -> list[dict[str, Any]]:
             "events": intent.watched_events,
             "targets": intent.target_count,
             "waiting_for": intent.waiting_for,
-            "lacks": Words.from_json(intent.lack).en,
+            "lacks": Words.from_json(intent.lack).in_language(language),
         }
         for intent in watched(workspace)
+    ]
+
+
+def actions_json(workspace: Workspace) -> list[dict[str, Any]]:
+    rows = workspace.actions.exclude(kind="finish").order_by("at", "pk")
+    return [
+        row | {"at": row["at"].astimezone().isoformat(timespec="seconds")}
+        for row in rows.values("session", "at", "kind", "text", "path", "created", "outcome", "refused")
     ]

@@ -4,6 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
+from learning.agents.adapters import HOOKED
+from learning.agents.connected import connected_agents
+from learning.agents.delivering.loading import user_level_files
 from learning.capture.redact import redact
 from learning.engine.facts import GENERAL_HOME
 from learning.models import Workspace
@@ -54,7 +57,13 @@ def known_targets(workspace: Workspace) -> list[str]:
 
 def _norm_files(workspace: Workspace) -> list[Path]:
     extra = [name.strip() for name in workspace.options.get("norms", "").split(",") if name.strip()]
-    return norm_files(Path(workspace.root), workspace.profile, extra) if workspace.root else []
+    if workspace.is_team:
+        return []
+    files = norm_files(workspace.path, workspace.profile, extra) if workspace.path else []
+    if workspace.demo or workspace.profile.layout != "plain":
+        return files
+    agents = [agent for agent in connected_agents(workspace.path) if agent in HOOKED] if workspace.path else []
+    return files + [path for path in user_level_files(agents or HOOKED) if not path.name.startswith("smlearn")]
 
 
 def skill_known(workspace: Workspace, spelling: str) -> str:

@@ -1,14 +1,20 @@
 """The user's settings, and the state of the judge that they name."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import takewhile
 
 from django.db.models import Count, Sum
+from django.utils import timezone
 
 from learning import clock
 from learning.errors import Refused
 from learning.judges.choose import judge_from
+from learning.judges.command import CommandJudge
+from learning.judges.presets import Preset
 from learning.judges.protocol import Judge
 from learning.models import JudgeCall, Setting, Workspace
+from learning.words import Words
 
 AUTOMATIC_CALLS_A_DAY = 50
 USER_SETTINGS = {
@@ -20,6 +26,7 @@ USER_SETTINGS = {
     "judge.daily_calls": f"How many automatic calls the judge gets a day (default {AUTOMATIC_CALLS_A_DAY}).",
 }
 WORKSPACE_SETTINGS = {
+    "actions": "on (the default) or off: whether the agent's commands and edits are kept.",
     "coverage_root": "A folder outside the workspace in which targets' questions may be written.",
     "monitor_lines": "on (the default) or off: whether agents load the lines about the monitor.",
     "norms": "More files of your norms, separated by commas.",
@@ -27,6 +34,7 @@ WORKSPACE_SETTINGS = {
 }
 SETTINGS = USER_SETTINGS | WORKSPACE_SETTINGS
 FAILURES_TO_PAUSE = 3
+FIRST_REST, LATER_RESTS = timedelta(hours=1), timedelta(days=1)
 RESUMED_AFTER = "judge.resumed_after_call"
 
 
@@ -41,6 +49,22 @@ class JudgeState:
     calls: int
     input_tokens: int
     output_tokens: int
+    daily_calls: int = AUTOMATIC_CALLS_A_DAY
+    estimated: bool = False  # some tokens were counted from characters
+    retry_at: datetime | None = None  # of a paused judge
+
+    @property
+    def spent(self) -> Words:
+        calls, today, sent, received = self.calls, self.calls_today, self.input_tokens, self.output_tokens
+        about = Words("about ", "约 ") if self.estimated else Words("", "")
+        return Words(
+            f"calls: {calls} ({today} today), tokens: {about.en}{sent} in, {received} out",
+            f"调用 {calls} 次（今天 {today} 次），token：{about.zh}{sent} 输入，{received} 输出",
+        )
+
+    @property
+    def resting(self) -> bool:
+        return self.retry_at is not None and timezone.now() < self.retry_at
 
 
 def require_known(key: str) -> None:
@@ -67,23 +91,29 @@ def configured_judge() -> Judge | None:
 
 def judge_state() -> JudgeState:
     resumed = Setting.objects.filter(key=RESUMED_AFTER).values_list("value", flat=True).first() or 0
-    recent = JudgeCall.objects.filter(pk__gt=resumed).order_by("-pk").values_list("error", flat=True)
-    errors = list(recent[:FAILURES_TO_PAUSE])
+    recent = JudgeCall.objects.filter(pk__gt=resumed).order_by("-pk")
+    failed = list(takewhile(lambda call: call.error, recent[: FAILURES_TO_PAUSE + 1]))
     try:
         judge = configured_judge()
-        name, error = judge.name if judge else "offline", errors[0] if errors and judge else ""
+        name, error = judge.name if judge else "offline", (failed[0].error if failed else "") if judge else ""
+        error = error or (judge.missing() if isinstance(judge, CommandJudge | Preset) else "")
     except Refused as refusal:
         judge, name, error = None, "offline", str(refusal)
     today = JudgeCall.objects.filter(at__gte=clock.now().replace(hour=0, minute=0, second=0, microsecond=0))
     allowed = int(setting_get("judge.daily_calls") or AUTOMATIC_CALLS_A_DAY)
     total = JudgeCall.objects.aggregate(calls=Count("pk"), sent=Sum("input_tokens"), received=Sum("output_tokens"))
+    paused = judge is not None and len(failed) >= FAILURES_TO_PAUSE
+    rest = FIRST_REST if len(failed) == FAILURES_TO_PAUSE else LATER_RESTS
     return JudgeState(
         name=name,
         configured=judge is not None,
-        paused=judge is not None and len(errors) == FAILURES_TO_PAUSE and all(errors),
+        paused=paused,
+        retry_at=failed[0].at + rest if paused else None,
+        estimated=JudgeCall.objects.filter(estimated=True).exists(),
         error=error,
         calls_today=today.count(),
         automatic_calls_left=max(0, allowed - today.filter(automatic=True).count()),
+        daily_calls=allowed,
         calls=total["calls"],
         input_tokens=total["sent"] or 0,
         output_tokens=total["received"] or 0,

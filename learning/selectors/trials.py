@@ -7,10 +7,13 @@ from django.db.models import F
 
 from learning import clock
 from learning.engine.facts import ACTIVE
-from learning.engine.verdicts import Tally, Verdict, suspension_case, trial_verdict
-from learning.models import Rule, Signal, Workspace
+from learning.engine.verdicts import Tally, Verdict, is_disobeyed, suspension_case, trial_verdict
+from learning.models import Guard, GuardTally, Rule, Signal, Workspace
 from learning.selectors.facts import active_rules, holds_slot
+from learning.selectors.obedience import counts_of
 from learning.words import Words
+
+BROKEN_SESSIONS = 2  # after so many, a guard begins to remind
 
 
 def rules_with_signals(workspace: Workspace) -> Iterator[tuple[Rule, list[Signal]]]:
@@ -24,14 +27,40 @@ def rules_with_signals(workspace: Workspace) -> Iterator[tuple[Rule, list[Signal
 def verdict_of(rule: Rule, signals: list[Signal]) -> Verdict | None:
     if not rule.on_trial:
         return None
-    return trial_verdict(rule.status, signals, clock.now() - rule.phase_started_at, rule.workspace.profile.thresholds)
+    profile, began = rule.workspace.profile, max(rule.phase_started_at, rule.delivered_at or rule.phase_started_at)
+    return trial_verdict(rule.status, signals, clock.now() - began, profile.thresholds, escalates=profile.escalates)
+
+
+def escalation_of(rule: Rule, signals: list[Signal]) -> str:
+    """The next step for a rule that is wanted and not obeyed: remind, reword or reinforce. Empty for none."""
+    profile, tally = rule.workspace.profile, Tally.of(signals)
+    if not profile.escalates or tally.ignored >= profile.thresholds.fail_ignored:
+        return ""
+    if not tally.recurrences and tally.satisfied == tally.uses:
+        return ""
+    if rising := guards_that_may_rise(rule):
+        broken = GuardTally.objects.filter(guard__in=rising, live=True, breaches__gt=0).values("session").distinct()
+        if tally.recurrences or broken.count() >= BROKEN_SESSIONS:
+            return "remind"
+    if not is_disobeyed(rule.status, tally, profile.thresholds):
+        return ""
+    in_their_words = rule.history.filter(action__in=("edited", "remembered")).exclude(actor="smlearn").exists()
+    if not (rule.rewritten or in_their_words or rule.guards.exclude(level="off").exists()):
+        return "reword"
+    return "" if rule.proposals.filter(status="open", findings__has_key="escalates").exists() else "reinforce"
+
+
+def guards_that_may_rise(rule: Rule) -> list[Guard]:
+    observing = list(rule.guards.filter(level="observe", lowered=False, text=rule.text))
+    counts = counts_of(observing)
+    return [guard for guard in observing if not (counts[guard.pk, False] + counts[guard.pk, True]).noisy]
 
 
 def complaint_of(rule: Rule, signals: list[Signal]) -> Words | None:
     if rule.status != "adopted":
         return None
-    tally = Tally.of(signals)
-    if not (reason := suspension_case(tally, rule.workspace.profile.thresholds)):
+    profile, tally = rule.workspace.profile, Tally.of(signals)
+    if not (reason := suspension_case(tally, profile.thresholds, escalates=profile.escalates)):
         return None
     for earlier in rule.proposals.filter(kind="suspension", status__in=("open", "deferred")):
         nothing_new = earlier.findings.get("complaints") == [rule.phase, tally.recurrences + tally.ignored]
@@ -52,9 +81,15 @@ def fell_idle(rule: Rule) -> bool:
 
 def trials_due(workspace: Workspace) -> bool:
     return any(
-        verdict_of(rule, signals) or complaint_of(rule, signals) or spot_check_falls(rule, signals) or fell_idle(rule)
+        fell_idle(rule)
+        or any(step(rule, signals) for step in (verdict_of, complaint_of, spot_check_falls, escalation_of))
         for rule, signals in rules_with_signals(workspace)
     )
+
+
+def rules_to_reword(workspace: Workspace) -> list[Rule]:
+    disobeyed = [rule for rule, signals in rules_with_signals(workspace) if escalation_of(rule, signals) == "reword"]
+    return [*failed_mentor_rules(workspace), *disobeyed]
 
 
 def failed_mentor_rules(workspace: Workspace) -> list[Rule]:
@@ -62,4 +97,5 @@ def failed_mentor_rules(workspace: Workspace) -> list[Rule]:
 
 
 def gets_rewrite(rule: Rule, verdict: Verdict | None) -> bool:
-    return bool(verdict and verdict.status == "suspended" and rule.mentor and not rule.rewritten)
+    failed = verdict and verdict.status == "suspended" and not rule.workspace.profile.escalates
+    return bool(failed and rule.mentor and not rule.rewritten)

@@ -50,7 +50,7 @@ def _records(visit: Visit) -> list[dict[str, Any]]:
             "home": rule.home,
             "kind": rule.rule_kind,
             "text": rule.text,
-            "intent": phrases.get(rule.intent_id, ""),
+            "intent": phrases.get(rule.intent_id or 0, ""),
             "started": rule.created_at.astimezone().date().isoformat(),
             "events": evidence[rule.pk],
         }

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from learning.workspace.markdown import as_text, cells, from_text, is_table_rule, lines_of
+from learning.workspace.markdown import as_field, cells, from_text, is_table_rule, lines_of
 
 ADOPTED = ".learning/adopted-rules.md"
 REJECTED = ".learning/rejected.md"
@@ -125,12 +125,12 @@ def read_record(text: str) -> Record:
 
 
 def entry_lines(code: str, fields: Fields, loose: Iterable[str] = ()) -> list[str]:
-    lines = ["", f"### {as_text(code)}"]
+    lines = ["", f"### {as_field(code)}"]
     for key, value in fields.items():
         if value and isinstance(value, str):
-            lines.append(f"- {key}: {as_text(value)}")
+            lines.append(f"- {key}: {as_field(value)}")
         elif value:
-            lines += [f"- {key}:", *(f"  - {as_text(item)}" for item in value)]
+            lines += [f"- {key}:", *(f"  - {as_field(item)}" for item in value)]
     return [*lines, *loose]
 
 

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Collection
 from pathlib import Path
 
 _SECONDS = 20
@@ -24,14 +25,33 @@ def tracked_files(root: Path, relative: str) -> list[Path] | None:
     path = Path(os.path.realpath(root / relative))
     if not path.exists() or not any((folder / ".git").exists() for folder in path.parents):
         return []
-    # A repository's own configuration can name a program for core.fsmonitor, which listing files would run.
-    git = ["git", "-c", "core.fsmonitor=false", "-C", str(path.parent)]
-    command = [*git, "ls-files", "-z", "--", f":(literal){path.name}"]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {"LC_ALL": "C"}
-    try:
-        done = subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SECONDS)
-    except (OSError, subprocess.TimeoutExpired):
+    if not (done := _git(path.parent, "ls-files", "-z", "--", f":(literal){path.name}")):
         return None
     if done.returncode:
         return [] if b"not a git repository" in done.stderr else None
     return [path.parent / os.fsdecode(name) for name in done.stdout.split(b"\0") if name]
+
+
+def ignored_files(root: Path, names: Collection[str]) -> set[str]:
+    """Those of the paths, which start at the repository's top, that git ignores. All, if git cannot tell."""
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
+    if top is None:
+        return set()
+    asked = [name for name in names if "\0" not in name]
+    done = _git(top, "check-ignore", "-z", "--stdin", stdin="\0".join(asked).encode(errors="replace"))
+    if done and done.returncode in (0, 1):
+        return set(done.stdout.decode(errors="replace").split("\0"))
+    if len(asked) < 2:
+        return set(names)
+    half = len(asked) // 2  # one path in a submodule or beyond a link fails the whole call
+    return ignored_files(root, asked[:half]) | ignored_files(root, asked[half:]) if done else set(names)
+
+
+def _git(folder: Path, *words: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes] | None":
+    # A repository's own configuration can name a program for core.fsmonitor, which listing files would run.
+    command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *words]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {"LC_ALL": "C"}
+    try:
+        return subprocess.run(command, env=environment, input=stdin, capture_output=True, timeout=_SECONDS)
+    except (OSError, subprocess.TimeoutExpired):
+        return None

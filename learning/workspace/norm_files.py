@@ -3,8 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
+from learning.agents.delivering.loading import with_imports
 from learning.errors import Refused
 from learning.profiles.schema import Profile
 from learning.workspace.entries import ADOPTED
@@ -17,8 +20,10 @@ MOST_NORM_LINES = 2000
 _PLAIN_NORMS = (
     *ENTRY_FILES,
     *("CLAUDE.local.md", "AGENTS.override.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
-    *(".cursorrules", ".cursor/rules/**/*.mdc"),
+    *(".cursorrules", ".cursor/rules/**/*.mdc", ".github/copilot-instructions.md", ".github/instructions/**/*.md"),
 )
+MOST_FOLDERS = 500  # looked into for instruction files, nearest to the root first
+_NOT_THE_PROJECTS = ("node_modules", "venv", "vendor", "build", "dist", "target", "site-packages", "__pycache__")
 _HARNESS_NORMS = (*ENTRY_FILES, "memory.md", "user-templates/*.md", "user-skills/*/SKILL.md")
 _PACK_EXAMPLES = {
     "daily-briefing",
@@ -64,10 +69,30 @@ def norm_files(root: Path, profile: Profile, extra: Iterable[str] = ()) -> list[
     """The user's own standards, without what we deliver and the pack's unedited examples."""
     patterns = _HARNESS_NORMS if profile.layout == "harness" else _PLAIN_NORMS
     found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if not path.name.startswith("smlearn")]
+    if profile.layout == "plain":
+        found += _in_subfolders(root)
+    found = with_imports(found, within=root)
     # Norms are sent to the judge, so a link that came with a clone must not bring in a file from elsewhere.
     own = [p for p in found if Path(os.path.realpath(p)).is_relative_to(root) and not _is_pack_example(root, p)]
     named = [root / os.path.expanduser(name) for name in extra]  # noqa: PTH111
     return [*named, *own]
+
+
+def _in_subfolders(root: Path) -> list[Path]:
+    found, folders = [], [str(root)]
+    for folder in islice(folders, MOST_FOLDERS):
+        with suppress(OSError), os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+            if folder != folders[0] and any(entry.name in (".git", ".learning") for entry in entries):
+                continue  # another project
+            for entry in entries:
+                if entry.name in ENTRY_FILES and folder != folders[0]:
+                    found.append(Path(entry.path))
+                elif (
+                    entry.is_dir(follow_symlinks=False) and entry.name[0] != "." and entry.name not in _NOT_THE_PROJECTS
+                ):
+                    folders.append(entry.path)
+    return found
 
 
 def norm_lines(files: Iterable[Path]) -> list[str]:
@@ -121,7 +146,7 @@ def _statements(text: str) -> Iterator[str]:
     for line in lines_of(re.sub(r"(?s)\A---\s.*?\n---", "", text)):
         managed = managed or bool(_MANAGED_BEGIN.search(line))
         statement = one_line(_ITEM.sub("", line, count=1) if _ITEM.match(line) else line)
-        skipped = statement.startswith(("#", "```", "<!--")) or is_table_rule(line)
+        skipped = statement.startswith(("#", "```", "<!--")) or re.fullmatch(r"@\S+", statement) or is_table_rule(line)
         if not managed and not skipped and re.search(r"\w", statement):
             yield statement
         managed = managed and not _MANAGED_END.search(line)

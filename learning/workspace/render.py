@@ -97,7 +97,7 @@ def _line(profile: Profile, place: Place, rule: KnownRule) -> str:
         status = ("已转正" if rule.status == "adopted" else "试用中") + ("(auto)" if rule.auto else "")
     else:
         source, status = f"asked {rule.support}×", rule.status + (" (auto)" if rule.auto else "")
-    return f"| {rule.id} | {as_text(rule.text)} | {source} | {rule.started.isoformat()} | {status} |"
+    return f"| {rule.id} | {as_text(rule.text, in_table=True)} | {source} | {rule.started.isoformat()} | {status} |"
 
 
 def _order(code: str) -> tuple[str, int, str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from learning.workspace.markdown import cells, from_text, lines_of, one_line
+from learning.workspace.markdown import cells, from_line, lines_of, one_line
 
 RULE_ID = r"L-[0-9][0-9-]{0,30}"
 _TAG = re.compile(rf"[〔\[【]({RULE_ID})[〕\]】]")
@@ -33,8 +33,9 @@ def find_rule_lines(lines: Sequence[str], wordings: Mapping[str, str] | None = N
             continue
         row = cells(line)
         if len(row) > 1 and re.fullmatch(RULE_ID, code := row[0].strip("*` ")):
-            # A pipe that someone typed into the rule must not cut it short; three cells follow the rule's.
-            yield RuleLine(code, from_text(" | ".join(row[1 : max(2, len(row) - 3)])), number, number + 1)
+            # A bar inside the rule must not cut it short; three cells follow the rule's.
+            spaced = cells(line, trimmed=False)
+            yield RuleLine(code, from_line("|".join(spaced[1 : max(2, len(row) - 3)])), number, number + 1)
             continue
         if _BULLET.match(line):
             item_start = number
@@ -45,8 +46,8 @@ def find_rule_lines(lines: Sequence[str], wordings: Mapping[str, str] | None = N
             before = _BULLET.sub("", " ".join([*lines[item_start:number], line[: tag.start()]]), count=1)
             after = line[tag.end() :]
             ends_in_tag = tag[0].startswith("〔") and not re.search(r"\w", after)
-            text = from_text(before if ends_in_tag else before + after)
-            if ends_in_tag or one_line((wordings or {}).get(tag[1], "")) in {text, from_text(before)} - {""}:
+            text = from_line(before if ends_in_tag else before + after)
+            if ends_in_tag or one_line((wordings or {}).get(tag[1], "")) in {text, from_line(before)} - {""}:
                 yield RuleLine(tag[1], text, item_start, number + 1)
             item_start = None
 

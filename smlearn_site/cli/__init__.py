@@ -9,6 +9,7 @@ import click
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Start": {
         "serve": ("serving.server:serve", "Start the dashboard and its worker on this machine."),
+        "open": ("serving.server:open_", "Open the dashboard, starting it in the background if need be."),
         "init": ("workspace:init", "Register this folder as a workspace."),
         "connect": ("agents:connect", "Install hooks, rules and the MCP server for an agent."),
         "disconnect": ("agents:disconnect", "Take out what connect installed."),
@@ -34,6 +35,10 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "audit": ("status:audit", "Show what a round did."),
         "health": ("status:health", "Report failing and idle rules, cap room and drift."),
     },
+    "Guard": {
+        "guard": ("guards:guard", "See how well rules are obeyed, and hold the agent to them."),
+        "actions": ("lists:actions", "List the commands and edits of agents."),
+    },
     "Decide": {
         "decide": ("decide:decide", "Adopt, edit, reject or defer a proposal."),
         "revoke": ("decide:revoke", "Take a rule out of every file that agents load."),
@@ -54,7 +59,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     },
     "Upkeep": {
         "rebuild": ("workspace:rebuild", "Write every file again from the records."),
-        "forget": ("forget:forget", "Erase the stored text of an event or a workspace."),
+        "forget": ("forget:forget", "Erase the stored text of an event, a rule or a workspace."),
         "backup": ("serving.backup:backup", "Save the database, or bring a saved one back."),
     },
     "Teams": {

@@ -9,10 +9,10 @@ from smlearn_site.cli.common import say
 
 
 def make_offers(root: Path, agent: str) -> None:
-    if AGENTS[agent].transcripts:
-        _offer_history(root)
     if preset := AGENTS[agent].judge():
         _offer_judge(preset.key, preset.command, preset.provider)
+    if AGENTS[agent].transcripts:
+        _offer_history(root)
 
 
 def _offer_history(root: Path) -> None:
@@ -22,11 +22,12 @@ def _offer_history(root: Path) -> None:
     if not (found := find_transcripts(root)):
         return
     say(
-        f"\nThis folder has past conversations ({len(found)}). Reading them stores what you typed, redacted, on this "
-        "machine for 90 days. It is sent nowhere, except to a judge that you set up."
+        f"\nThis folder has past conversations ({len(found)}). Reading them stores what you typed and what the "
+        "agent ran and edited, redacted, on this machine for 90 days. "
+        "It is sent nowhere, except to a judge that you set up."
     )
-    if click.confirm("Read them now?", default=False):
-        cli.main(["--workspace", str(root), "import", "--find"], prog_name="smlearn", standalone_mode=False)
+    if click.confirm("Read them now, and see which of your instructions the agent broke?", default=False):
+        cli.main(["--workspace", str(root), "guard", "report", "--find"], prog_name="smlearn", standalone_mode=False)
 
 
 def _offer_judge(preset: str, command: str, provider: str) -> None:
@@ -37,7 +38,8 @@ def _offer_judge(preset: str, command: str, provider: str) -> None:
         return
     say(
         f"\nWithout a judge, SM Learn finds only near-repeats and makes suggestions. With `{command}` as the judge, "
-        f"in all your workspaces, it sends {provider} your redacted messages, the ends of the agent's replies, your "
+        f"in all your workspaces, it sends {provider} your redacted messages, the ends of the agent's replies, "
+        "a digest of its commands and edits, your "
         "rules and your norms files. The calls count against your plan or are billed to your key: a few for each "
         "round, more for past conversations, and at most 50 automatic ones a day. `smlearn status` shows the total."
     )

@@ -57,6 +57,8 @@ def connect(folder: Path, agent: str, dry_run: bool, server: str | None, token: 
     _deliver(root)
     say(f"Connected {agent}. Still to do: {adapter.still_to_do}")
     say("`smlearn doctor` checks the whole chain.")
+    if adapter.transcripts and not is_workstation(root):
+        say("`smlearn guard report --find` shows which of your instructions the agent broke in past sessions.")
     if sys.stdin.isatty() and sys.stdout.isatty() and not is_workstation(root):
         make_offers(root, agent)
 

@@ -46,6 +46,7 @@ def in_workspace(command: Callable[..., Any]) -> Callable[..., Any]:
         from learning.services.running.workspaces import workspace_find
 
         workspace = workspace_find(folder)
+        speak(workspace.profile.language)
         for warning in workspace_read(workspace):
             warn(warning)
         try:
@@ -56,9 +57,27 @@ def in_workspace(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_workspace
 
 
+def speak(language: str) -> None:
+    """From here on, the command prints `Words` in this language."""
+    click.get_current_context().meta["language"] = language
+
+
 def printable(text: object) -> str:
-    """Users' text must not steer the terminal."""
+    """In the workspace's language. Users' text must not steer the terminal."""
+    if isinstance(text, Words):
+        context = click.get_current_context(silent=True)
+        text = text.in_language(context.meta.get("language", "en") if context else "en")
     return _CONTROL_CHARACTERS.sub("", str(text))
+
+
+def label(value: str, family: str) -> str:
+    """A status or a kind: in English as commands take it, and in Chinese as the pages name it."""
+    from django.utils import translation
+
+    from learning.labels import label_of
+
+    with translation.override("zh-hans"):
+        return printable(Words(value, str(label_of(value, family))))
 
 
 def say(text: object = "") -> None:
@@ -66,9 +85,11 @@ def say(text: object = "") -> None:
 
 
 def say_words(workspace: "Workspace", words: Words | dict[str, str], *, prefix: str = "") -> None:
-    """A reason, in the language of the workspace's profile."""
+    """A reason in the language of the workspace's profile, with the text of each rule that it names."""
+    from learning.selectors.naming import plainly
+
     words = words if isinstance(words, Words) else Words.from_json(words)
-    say(prefix + words.in_language(workspace.profile.language))
+    say(prefix + plainly(workspace, words).in_language(workspace.profile.language))
 
 
 def warn(text: object) -> None:
@@ -79,14 +100,14 @@ def say_json(value: object) -> None:
     click.echo(json.dumps(value, ensure_ascii=False, indent=2, default=str))
 
 
-def say_table(headers: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str) -> None:
+def say_table(headers: Sequence[object], rows: Iterable[Sequence[object]], *, empty: object) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False, header_style="bold")
     for position, header in enumerate(headers):
-        table.add_column(header, overflow="fold", no_wrap=position == 0)
+        table.add_column(printable(header), overflow="fold", no_wrap=position == 0)
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     if table.row_count:

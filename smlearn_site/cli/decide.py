@@ -14,10 +14,13 @@ ACTOR = "person"
 id_argument = click.argument("code", metavar="ID")
 
 
-def _require_files_written(workspace: "Workspace") -> None:
+def require_files_written(workspace: "Workspace") -> None:
     workspace.refresh_from_db()
     if workspace.render_error:
-        raise Refused(f"it is recorded, but the rule files could not be written: {workspace.render_error}")
+        error = workspace.render_error
+        raise Refused(
+            f"it is recorded, but the agents' files do not match: {error}", f"已记录，但智能体的文件尚未同步：{error}"
+        )
 
 
 @click.command()
@@ -33,7 +36,7 @@ def decide(workspace: "Workspace", code: str, decision: str, text: str) -> None:
     if bool(text.strip()) != (decision == "edit"):
         raise click.UsageError("edit needs --text, and --text goes with edit")
     say_words(workspace, proposal_decide(proposal_get(workspace, code), decision, actor=ACTOR, text=text).words)
-    _require_files_written(workspace)
+    require_files_written(workspace)
 
 
 @click.command()
@@ -46,7 +49,7 @@ def revoke(workspace: "Workspace", code: str) -> None:
 
     rule = rule_get(workspace, code)
     rule_revoke(rule, actor=ACTOR)
-    _require_files_written(workspace)
+    require_files_written(workspace)
     say(f"{rule.code} is revoked. `smlearn restore {rule.code}` brings it back.")
 
 
@@ -59,7 +62,7 @@ def restore(workspace: "Workspace", code: str) -> None:
     from learning.services.deciding.rules import rule_restore
 
     say_words(workspace, rule_restore(rule_get(workspace, code), actor=ACTOR).words)
-    _require_files_written(workspace)
+    require_files_written(workspace)
 
 
 @click.command()
@@ -73,7 +76,7 @@ def edit(workspace: "Workspace", code: str, text: str) -> None:
 
     rule = rule_get(workspace, code)
     rule_edit(rule, text=text, actor=ACTOR)
-    _require_files_written(workspace)
+    require_files_written(workspace)
     say(f"{rule.code}: {rule.text}")
 
 
@@ -147,7 +150,7 @@ def adopt(workspace: "Workspace", name: str, text: str) -> None:
     from learning.services.deciding.groups import group_adopt
 
     say_words(workspace, group_adopt(group_get(workspace, name), actor=ACTOR, text=text).words)
-    _require_files_written(workspace)
+    require_files_written(workspace)
 
 
 @group.command()

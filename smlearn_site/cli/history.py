@@ -12,13 +12,15 @@ from smlearn_site.cli.common import encoding_option, in_workspace, json_option, 
 
 if TYPE_CHECKING:
     from learning.capture.messages import TypedMessage
+    from learning.guards.actions import Action
     from learning.models import Workspace
+    from learning.selectors.backlog import Cost
 
 # A workspace's state is JSON too, so a .json file is read only when it is named.
 HISTORY_SUFFIXES = (".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx", ".zst")
 
 paths_argument = click.argument("paths", nargs=-1, metavar="PATH...", type=click.Path(exists=True, path_type=Path))
-find_option = click.option("--find", is_flag=True, help="Also read this workspace's Claude Code and Codex transcripts.")
+find_option = click.option("--find", is_flag=True, help="Also read the agents' own transcripts of this workspace.")
 
 
 @dataclass
@@ -27,11 +29,18 @@ class History:
     bad: dict[str, list[Any]] = field(default_factory=dict)
     transcripts: list[Path] = field(default_factory=list)
 
-    def messages(self) -> Iterator["TypedMessage"]:
-        from learning.capture.transcripts import read_transcript
+    def messages_and_actions(self, *, with_actions: bool) -> tuple[list["TypedMessage"], list["Action"]]:
+        from learning.capture.transcripts import Transcript, with_side_transcripts
 
-        for path in self.transcripts:
-            yield from read_transcript(path, warn)
+        messages, actions = list["TypedMessage"](), list["Action"]()
+        for path in with_side_transcripts(self.transcripts):
+            transcript = Transcript(path, with_actions=with_actions)
+            messages += transcript.messages(warn)
+            actions += transcript.actions
+        return messages, actions
+
+    def messages(self) -> Iterator["TypedMessage"]:
+        return iter(self.messages_and_actions(with_actions=False)[0])
 
     def store_bad_lines(self, workspace: "Workspace") -> None:
         from learning.services.storing.events import bad_lines_store
@@ -40,7 +49,7 @@ class History:
             bad_lines_store(workspace, source, rows)
 
 
-def _read(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encoding: str) -> History:
+def history_in(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encoding: str) -> History:
     """Every table is read before any is stored, so that a refused file changes nothing."""
     from learning.capture.transcripts import find_transcripts, is_transcript
 
@@ -83,11 +92,11 @@ def _read_events(path: Path, workspace: "Workspace", history: History, encoding:
     history.bad.setdefault(path.name, []).extend(read.bad)
 
 
-def _announce_calls(calls: int) -> None:
+def _announce(cost: "Cost") -> None:
     from learning.selectors.settings import judge_state
 
-    if calls and (judge := judge_state()).configured:
-        warn(f"The judge ({judge.name}) needs calls for this: about {calls}, and one or two for each repeated demand.")
+    if cost.calls and judge_state().configured:
+        warn(cost.words)
 
 
 @click.command("import")
@@ -98,19 +107,19 @@ def _announce_calls(calls: int) -> None:
 @in_workspace
 def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encoding: str, as_json: bool) -> None:
     """Read ledgers, event tables and transcripts into this workspace. Runs no round."""
-    from learning.selectors.backlog import calls_needed
+    from learning.selectors.backlog import backlog_cost
     from learning.services.reading.ledger import renamed_words, shortened
+    from learning.services.reading.transcripts import transcripts_import
     from learning.services.storing.events import events_store
-    from learning.services.storing.messages import messages_store
 
-    history = _read(workspace, paths, find, encoding)
+    history = history_in(workspace, paths, find, encoding)
     stored = events_store(workspace, history.events, historical=True)
     history.store_bad_lines(workspace)
-    messages = messages_store(workspace, history.messages(), historical=True) if history.transcripts else 0
+    messages = transcripts_import(workspace, history.transcripts, warn) if history.transcripts else 0
     for warning in shortened([renamed_words(old, new) for old, new in stored.renamed]):
         warn(warning)
     bad = sum(map(len, history.bad.values()))
-    _announce_calls(calls_needed(workspace))
+    _announce(backlog_cost(workspace))
     if as_json:
         say_json({"events": stored.added, "repeated": stored.repeated, "bad_lines": bad, "messages": messages})
     else:
@@ -131,18 +140,15 @@ def replay(
     from rich.console import Console
     from rich.progress import Progress
 
-    from learning.selectors.backlog import calls_for
+    from learning.selectors.actions import keeps_actions
+    from learning.selectors.backlog import cost_for
     from learning.services.running import replay as backtest
 
-    history = _read(workspace, paths, find, encoding)
-    messages = list(history.messages())
+    history = history_in(workspace, paths, find, encoding)
+    messages, actions = history.messages_and_actions(with_actions=keeps_actions(workspace) and not dry_run)
     if not dry_run:
         history.store_bad_lines(workspace)
-    sessions = len({event["session"] for event in history.events} | {message.session for message in messages})
-    rounds = sessions // workspace.profile.thresholds.due_sessions
-    at_once = calls_for(events=len(history.events), messages=len(messages))
-    scans = rounds // workspace.profile.thresholds.scan_every
-    _announce_calls(max(at_once, rounds * (2 if messages else 1)) + scans)
+    _announce(cost_for(events=len(history.events), messages=len(messages)))
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("Replaying", total=None)
@@ -151,6 +157,7 @@ def replay(
             history.events,
             messages,
             dry_run=dry_run,
+            actions=actions,
             on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
         )
     if outcome["judge_error"]:
@@ -173,5 +180,7 @@ def _report(outcome: dict[str, Any], dry_run: bool) -> None:
         f"\nRepeats that these rules might have saved: {saved}. "
         f"Vetoed or blocked: {len(outcome['vetoes'])}. Groups watched: {len(outcome['watch'])}."
     )
+    if outcome["unjudged"]:
+        say(f"{outcome['unjudged']} messages await a judge. `smlearn config set judge.preset claude` sets one up.")
     if dry_run:
         say("This was a dry run: no event or rule was kept.")

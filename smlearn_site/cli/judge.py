@@ -27,7 +27,7 @@ def pending(workspace: "Workspace", as_json: bool) -> None:
     """Print the questions that can be answered now, always as a JSON array. Each explains itself."""
     from learning.services.running.pending import questions_pending
 
-    questions = questions_pending(workspace)
+    questions = questions_pending(workspace, with_guards=True)
     say_json(questions)
     if not questions and workspace.round_wanted:
         warn("No question is open. `smlearn learn` acts on the answers, and may raise more.")

@@ -40,7 +40,7 @@ def screen(folder: Path, profile_name: str | None) -> None:
             result["error"] = f"line {number}: {error}"
             warn(result["error"])
         else:
-            finding = offline.screen(clean_message(typed_text(text)), profile)
+            finding = offline.screen(clean_message(typed_text(text), broad_trades=profile.broad_trades), profile)
             if finding and not finding.unresolved:
                 result = {
                     name: getattr(finding, name) for name in ("type", "raw", "sub", "apr") if getattr(finding, name)

@@ -6,20 +6,26 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learning.errors import Refused
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_table, say_words
+from learning.words import Words
+from smlearn_site.cli.common import in_workspace, json_option, label, printable, say, say_json, say_table, say_words
 from smlearn_site.cli.learn import round_json
 
 if TYPE_CHECKING:
     from learning.models import Workspace
+    from learning.selectors.backlog import Cost
+    from learning.selectors.settings import JudgeState
 
-WITHOUT_A_JUDGE = (
+WITHOUT_A_JUDGE = Words(
     "Without a judge only near-repeats are noticed, and typed messages can only become suggestions. A judge also "
-    "finds paraphrases and polite requests, which are most of the evidence: `smlearn config set judge.preset claude`."
+    "finds paraphrases and polite requests, which are most of the evidence: `smlearn config set judge.preset claude`.",
+    "没有评审时只能发现几乎相同的重复，输入的消息也只能成为建议。评审还能发现换了说法的要求和客气的请求，"
+    "而证据大多如此。可在面板的“设置”中配置，或运行 `smlearn config set judge.preset claude`。",
 )
 
 
 def _by_status(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count} {status}" for status, count in sorted(counts.items())) or "none"
+    listed = ", ".join(f"{count} {label(status, 'status')}" for status, count in sorted(counts.items()))
+    return listed or printable(Words("none", "无"))
 
 
 @click.command()
@@ -27,36 +33,70 @@ def _by_status(counts: dict[str, int]) -> str:
 @in_workspace
 def status(workspace: "Workspace", as_json: bool) -> None:
     """Show what is learned, what waits, and whether the judge and the worker are alive."""
-    from learning.selectors.backlog import calls_needed, round_due
+    from learning.selectors.backlog import backlog_cost, calls_needed, round_due
     from learning.selectors.settings import judge_state
     from learning.selectors.status import status_of
     from learning.tasks import worker_state
 
-    judge, state = judge_state(), status_of(workspace)
+    judge, state, cost = judge_state(), status_of(workspace), backlog_cost(workspace)
     state |= {"due": round_due(workspace), "worker": worker_state().alive}
-    state["judge"] = asdict(judge) | {"calls_needed": calls_needed(workspace)}
-    bad_lines = workspace.bad_lines.order_by("-pk")[:5]
+    state["judge"] = asdict(judge) | {"calls_needed": calls_needed(workspace), "backlog": asdict(cost)}
     if as_json:
         say_json(state)
         return
-    say(f"Workspace  {state['root']} ({state['profile']})")
-    say(f"Events     {state['events']} ({state['new_events']} new), bad lines: {state['bad_lines']}")
-    for line in bad_lines:
-        say(f"           {line}: {line.cause['en']}")
-    say(f"Rules      {_by_status(state['rules'])}")
-    say(f"Waiting    proposals: {state['proposals']}, watched groups: {state['watch']}, vetoes: {state['vetoes']}")
-    say(f"Rounds     {state['rounds']}, last: {state['last_round'] or 'never'}{', one is due' if state['due'] else ''}")
-    say(f"Worker     {'running' if state['worker'] else 'not running (hooks and `smlearn learn` run rounds)'}")
-    say(f"Judge      {judge.name}{' (PAUSED: `smlearn judge resume`)' if judge.paused else ''}")
-    if judge.calls:
-        tokens = f"{judge.input_tokens} in, {judge.output_tokens} out"
-        say(f"           calls: {judge.calls} ({judge.calls_today} today), tokens: {tokens}")
-    if judge.error:
-        say(f"           last failure: {judge.error}")
+    _say_learning(workspace, state)
+    _say_judge(judge, cost)
+
+
+def _say_learning(workspace: "Workspace", state: dict[str, Any]) -> None:
+    def row(en: str, zh: str) -> None:
+        say(Words(en.format_map(state), zh.format_map(state)))
+
+    row("Workspace  {root} ({profile})", "工作区  {root}（{profile}）")
+    row(
+        "Events     {events} ({new_events} new), bad lines: {bad_lines}",
+        "事件    {events} 条（{new_events} 条未处理），坏行 {bad_lines} 行",
+    )
+    for line in workspace.bad_lines.order_by("-pk")[:5]:
+        say_words(workspace, line.cause, prefix=f"           {line}: ")
+    say(printable(Words("Rules      ", "规则    ")) + _by_status(state["rules"]))
+    row(
+        "Waiting    proposals: {proposals}, watched groups: {watch}, vetoes: {vetoes}",
+        "等待    提案 {proposals} 条，观察 {watch} 簇，否决 {vetoes} 条",
+    )
+    last = Words(state["last_round"] or "never", state["last_round"] or "从未")
+    due = Words(", one is due", "，有一轮已到期") if state["due"] else Words("", "")
+    row(f"Rounds     {{rounds}}, last: {last.en}{due.en}", f"轮次    {{rounds}} 轮，最近一次：{last.zh}{due.zh}")
+    if state["worker"]:
+        row("Worker     running", "后台    运行中")
+    else:
+        row(
+            "Worker     not running (hooks and `smlearn learn` run rounds)",
+            "后台    未运行（由钩子和 `smlearn learn` 触发学习）",
+        )
     if state["render_error"]:
-        say(f"Files      could not be written: {state['render_error']}")
+        row("Files      could not be written: {render_error}", "文件    未能写入：{render_error}")
+
+
+def _say_judge(judge: "JudgeState", cost: "Cost") -> None:
+    def detail(words: Words) -> None:
+        say(Words(f"           {words.en}", f"        {words.zh}"))
+
+    say(Words(f"Judge      {judge.name}", f"评审    {judge.name if judge.configured else '离线'}"))
+    if judge.retry_at:
+        at = f"{judge.retry_at.astimezone():%Y-%m-%d %H:%M}"
+        detail(Words(f"PAUSED until {at}, or `smlearn judge resume`", f"已暂停至 {at}；可运行 `smlearn judge resume`"))
+    if judge.calls:
+        detail(judge.spent)
+    if judge.error:
+        detail(Words(f"last failure: {judge.error}", f"最近一次失败：{judge.error}"))
+    if cost.calls:
+        detail(cost.words)
+    if cost.calls and judge.configured:
+        detail(cost.duration(judge.daily_calls))
     if not judge.configured:
-        say(f"\n{WITHOUT_A_JUDGE}")
+        say()
+        say(WITHOUT_A_JUDGE)
 
 
 @click.command()

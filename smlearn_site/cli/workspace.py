@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from learning.agents.adapters import agent_for_layout
+from learning.words import Words
 from smlearn_site.boot import boot
-from smlearn_site.cli.common import folder_option, say, warn
+from smlearn_site.cli.common import folder_option, say, speak, warn
 
 
 @click.command()
@@ -21,21 +22,29 @@ def init(folder: Path, profile: str | None, trust: bool) -> None:
     from learning.services.running.workspaces import workspace_register
 
     registered = workspace_register(folder, profile_name=profile, trust=trust)
+    workspace = registered.workspace
+    speak(workspace.profile.language)
     for note in registered.notes:
         warn(note)
-    workspace = registered.workspace
-    say(f"{workspace.root} is a workspace with the {workspace.profile.name} profile.")
+    root, name = workspace.root, workspace.profile.name
+    say(Words(f"{root} is a workspace with the {name} profile.", f"{root} 已注册为工作区，使用 {name} 配置。"))
     counts = {
-        ("rule", "rules"): workspace.rules.count(),
-        ("event", "events"): workspace.events.count(),
-        ("bad line", "bad lines"): workspace.bad_lines.count(),
-        ("veto", "vetoes"): workspace.vetoes.filter(lifted_at=None).count(),
-        ("open proposal", "open proposals"): workspace.proposals.filter(status="open").count(),
+        ("rule", "rules", "条规则"): workspace.rules.count(),
+        ("event", "events", "条事件"): workspace.events.count(),
+        ("bad line", "bad lines", "个坏行"): workspace.bad_lines.count(),
+        ("veto", "vetoes", "条否决"): workspace.vetoes.filter(lifted_at=None).count(),
+        ("open proposal", "open proposals", "条待裁决提案"): workspace.proposals.filter(status="open").count(),
     }
-    if held := [f"{count} {nouns[count > 1]}" for nouns, count in counts.items() if count]:
-        say(f"It holds {', '.join(held)}.")
+    if held := [(f"{count} {nouns[count > 1]}", f"{count} {nouns[2]}") for nouns, count in counts.items() if count]:
+        en, zh = zip(*held, strict=True)
+        say(Words(f"It holds {', '.join(en)}.", f"其中有 {'、'.join(zh)}。"))
     agent = agent_for_layout(workspace.profile.layout).name
-    say(f"Next: `smlearn connect {agent}` (or another agent), then `smlearn serve`.")
+    say(
+        Words(
+            f"Next: `smlearn connect {agent}` (or another agent), then `smlearn serve`.",
+            f"下一步：运行 `smlearn connect {agent}`（或其他智能体），然后运行 `smlearn serve`。",
+        )
+    )
 
 
 @click.command()

@@ -8,13 +8,15 @@ from mcp.server.mcpserver import Context, Elicit, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import BaseModel, Field
 
+from learning.agents.hooks.launch import launch
 from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
 from learning.engine.disclosure import disclosed
 from learning.errors import Refused
+from learning.home import data_home
 from learning.workspace.markdown import one_line
-from smlearn_site.mcp_server.place import Place
+from smlearn_site.mcp_server.place import ADDS, Place
 
-AGENT_MAY = (*LOOKS, "revoke", "learn", "rebuild")
+AGENT_MAY = (*LOOKS, "revoke", "learn", "rebuild", "dashboard")
 CONFIRMED = "person (asked by agent)"
 MOST_PHRASE_CHARACTERS = 4_000  # the person has to read all of it before confirming
 
@@ -32,14 +34,16 @@ def add_to(server: MCPServer, place: Place) -> None:
             return Consent()
         return Elicit(f"Your agent asks SM Learn to {name} this:\n{_shown(place, name, argument)}", Consent)
 
-    @server.tool()
+    @server.tool(annotations=ADDS)
     def chat(phrase: str, consent: Annotated[ElicitationResult[Consent], Resolve(ask_person)]) -> str:
         """Carry out one of SM Learn's phrases, exactly as the user said it.
 
         At once: "show what you learned" (看看学了什么), "show proposals" (看提案), "show watch pool" (看观察池),
-        "run sm-learn" (归纳提问), "rebuild learned-rules" (重建 learned-rules), "revoke L-…" (撤销 L-…).
+        "run sm-learn" (归纳提问), "rebuild learned-rules" (重建 learned-rules), "revoke L-…" (撤销 L-…),
+        "open the dashboard" (打开面板).
         Once the user confirms: "restore L-…" (恢复), "adopt P-…" (采纳), "reject P-…" (拒绝), "defer P-…" (暂缓),
-        "learn these questions: …" (把这些问题学进去：…), "note this down: …" (把这条记下来：…).
+        "learn these questions: …" (把这些问题学进去：…), "note this down: …" (把这条记下来：…),
+        "remember: …" (记住：…).
         """
         name, _ = _parsed(phrase)
         root = place.root
@@ -49,6 +53,9 @@ def add_to(server: MCPServer, place: Place) -> None:
                 "Nothing was changed: this needs the user's own confirmation, and they have not given it. "
                 "They can type the phrase as a message by itself, or use the dashboard or the smlearn command."
             )
+        if name == "dashboard":
+            launch(str(root), str(data_home()), "open")
+            return "The dashboard is opening in the user's browser."
         if place.on_workstation:
             from smlearn_site.team import workstation
 
@@ -69,7 +76,7 @@ def add_to(server: MCPServer, place: Place) -> None:
 def _parsed(phrase: str) -> tuple[str, str]:
     if len(phrase) > MOST_PHRASE_CHARACTERS:
         raise ToolError(f"a phrase holds {MOST_PHRASE_CHARACTERS} characters at most; `smlearn teach` reads a file")
-    if not (parsed := parse_phrase(phrase)):
+    if not (parsed := parse_phrase(phrase)) or parsed[0] == "allow":  # only the person lifts a guard
         raise ToolError("that is not one of SM Learn's phrases; this tool's description lists them")
     return parsed
 

@@ -9,14 +9,14 @@ from learning.agents.checkout import branch_of
 from learning.agents.hooks.launch import catch_up
 from learning.agents.local.local_files import read_briefing
 from learning.home import data_home
-from smlearn_site.mcp_server.place import Place
+from smlearn_site.mcp_server.place import ADDS, READS, Place
 
 Short = Annotated[str, Field(max_length=200)]
 MOST_QUESTIONS = 3  # in one reply, since each carries its own instructions
 
 
 def add_to(server: MCPServer, place: Place) -> None:
-    @server.tool()
+    @server.tool(annotations=ADDS)
     def record_event(
         quotation: Annotated[str, Field(min_length=2, max_length=320, description="The user's sentence, verbatim.")],
         type: Literal["question", "follow-up", "correction", "redirect", "approval"],
@@ -41,7 +41,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             event = event_report(workspace, fields, session=place.session(workspace))
             return {"id": event.key, "raw": event.raw, "seen_typed": event.note != REPORTED}
 
-    @server.tool()
+    @server.tool(annotations=READS)
     def rules_for_task(skill: Short = "", target: Short = "") -> list[dict[str, str]]:
         """The rules in force for a task, by its activity and its target (the git branch by default)."""
         target = target or branch_of(str(place.folder))
@@ -56,7 +56,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             given_note(workspace, rules, session=place.session(workspace))
             return [{"id": rule.code, "text": rule.text, "status": rule.status, "home": rule.home} for rule in rules]
 
-    @server.tool()
+    @server.tool(annotations=ADDS)
     def report_signal(
         rule: Annotated[Short, Field(description="The rule's id, L-….")],
         satisfied: Annotated[bool | None, Field(description="Your output did what the rule says.")] = None,
@@ -82,7 +82,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             )
             return f"Recorded for {known.code}."
 
-    @server.tool()
+    @server.tool(annotations=READS)
     def pending_questions() -> dict[str, Any]:
         """Questions that SM Learn needs a judge for. Each has its own instructions and answer schema."""
         with place.workspace() as workspace:
@@ -91,7 +91,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             questions = questions_pending(workspace)
             return {"questions": questions[:MOST_QUESTIONS], "more": len(questions[MOST_QUESTIONS:])}
 
-    @server.tool()
+    @server.tool(annotations=ADDS)
     def answer_question(id: Short, answer: dict[str, Any]) -> str:
         """Answer a pending question in its schema, or with {"pass": true}."""
         with place.workspace() as workspace:

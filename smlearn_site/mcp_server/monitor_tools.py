@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from mcp.server import MCPServer
 from pydantic import Field
 
-from smlearn_site.mcp_server.place import Place
+from smlearn_site.mcp_server.place import ADDS, Place
 
 # One object, not five arguments: the SDK drops a misspelt argument, and a misspelt key must be an error.
 State = Annotated[
@@ -18,7 +18,7 @@ State = Annotated[
 
 
 def add_to(server: MCPServer, place: Place) -> None:
-    @server.tool()
+    @server.tool(annotations=ADDS)
     def monitor_decide(state: State) -> dict[str, Any]:
         """Before a risky or unfamiliar step: whether to PROCEED, DEGRADE to a safer step, SEEK_HELP or DEFER."""
         with place.database():
@@ -26,7 +26,7 @@ def add_to(server: MCPServer, place: Place) -> None:
 
             return decision_log(state, actor="agent")
 
-    @server.tool()
+    @server.tool(annotations=ADDS)
     def monitor_outcome(id: Annotated[str, Field(description="From monitor_decide.")], correct: bool) -> str:
         """Report whether the step that you rated turned out right, so that the thresholds can be measured."""
         with place.database():

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from django.apps import apps
 from django.db import DatabaseError, connections
 from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
 
 from learning.agents.checkout import branch_of
 from learning.agents.hook import registered_root
@@ -23,6 +24,9 @@ from smlearn_site.boot import boot
 if TYPE_CHECKING:
     from learning.models import Workspace
 
+# Without these, some agents take a tool for destructive and ask each time. Whatever a tool changes can be undone.
+ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _booting = threading.Lock()
 
 

@@ -9,6 +9,7 @@ from learning import access, clock
 from learning.models import Rule, Setting, Workspace
 from learning.selectors.briefing import standing_answers
 from learning.selectors.facts import known_rule
+from learning.selectors.guards import guards_given
 from learning.words import Words
 from learning.workspace.render import as_text
 from monitor.services import tuning_lines
@@ -36,6 +37,7 @@ def briefing_for(user: User, workspace: Workspace) -> Briefing:
             "summaries": {key: words.in_language(language) for key, words in _news(rules)},
             "answers": standing_answers(workspace, language, person=user.username),
             "tuning": tuning_lines(workspace.uid, language=language),
+            "guards": guards_given(workspace, person=user.username),
             "epoch": Setting.objects.filter(key=EPOCH).values_list("value", flat=True).first() or "",
         }
     )

@@ -4,6 +4,7 @@ from django.contrib.auth.models import User
 
 from learning import access
 from learning.agents.hooks.phrases import DECISIONS, MOST_IDS
+from learning.agents.hooks.pointing import JUST_REMEMBERED
 from learning.agents.local.records import Record
 from learning.errors import Refused
 from learning.models import Workspace
@@ -38,7 +39,7 @@ def _run(user: User, workspace: Workspace, name: str, argument: str, speaker: Sp
         return [Words("A round is queued on the server.", "已在服务器上排入一轮学习。")]
     if name == "rebuild":
         return [Words("This folder's files were written again from the server.", "已根据服务器重写本目录的文件。")]
-    if name in (*_ON_RULES, *DECISIONS):
+    if name in (*_ON_RULES, *DECISIONS) and argument != JUST_REMEMBERED:
         records = workspace.rules.all() if name in _ON_RULES else workspace.proposals.all()
         readable = access.visible(user, records, workspace).filter(code=argument).exists()
         if not readable and not records.filter(code=argument, person=user.username).exists():
@@ -47,6 +48,6 @@ def _run(user: User, workspace: Workspace, name: str, argument: str, speaker: Sp
             raise Refused(f"{argument} is for an owner to decide", f"{argument} 需由所有者裁决")
         # The rights are settled, and an owner's reach further than a speaker's own records.
         return command_run(workspace, name, argument, Speaker(speaker.actor, speaker.session))
-    if name in ("teach", "note"):
+    if name in ("teach", "note", "remember", "allow", "revoke"):
         return command_run(workspace, name, argument, speaker)
     raise Refused(f"there is no command {name!r}", f"没有指令 {name}")

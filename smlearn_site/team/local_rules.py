@@ -8,8 +8,10 @@ from learning import clock
 from learning.agents.delivering.delivery import deliver
 from learning.engine.facts import Place
 from learning.errors import Refused
+from learning.guards.validation import valid_guard
 from learning.profiles import load_profile
 from learning.words import Words
+from learning.workspace.faults import noting
 from learning.workspace.layout import HARNESS_OVERLAYS, Layout
 from learning.workspace.render import rule_file
 from learning.workspace.rule_lines import rule_texts
@@ -41,7 +43,11 @@ def rules_write(root: Path, briefing: Briefing, *, written_before: Collection[st
     if not (log := inside(root, TRIAL_LOG)).exists():
         write_atomic(log, "\n".join([*NEW_LOG[profile.language], ""]))
     spoken = briefing.model_dump(include={"tuning", "summaries", "answers"})
-    return faults + deliver(root, profile, rules, stopped=briefing.stopped, **spoken).problems
+    guards = []
+    for shared in briefing.guards:
+        with noting(faults, shared.rule):  # a later release's server may know more fields
+            guards.append(shared.model_dump() | {"guard": valid_guard(shared.guard)})
+    return faults + deliver(root, profile, rules, stopped=briefing.stopped, guards=guards, **spoken).problems
 
 
 def rules_set_aside(root: Path, profile_name: str) -> set[str]:

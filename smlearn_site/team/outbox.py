@@ -6,16 +6,20 @@ Nothing is removed or marked as sent before the server has answered, and sending
 import hashlib
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from pydantic import BaseModel
 
+from learning.agents.hooks.phrases import WRITTEN
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS
 from learning.agents.local.foreign_records import foreign_records_drop
 from learning.agents.local.records import parse_record
 from learning.agents.local.spool import spooled_files, spooled_record
-from learning.capture.detector import redact_fully
+from learning.capture.detector import redact_fully, without_vendor_keys
+from learning.capture.redact import FREE_TEXT, event_redacted, redact, redact_name
+from learning.capture.written import secrets_masked
 from learning.errors import Refused
 from learning.profiles.schema import Profile
 from learning.words import Words
@@ -25,8 +29,6 @@ from learning.workspace.safe_files import inside, read_text, stamp
 from learning.workspace.trial_log import TRIAL_LOG, TrialRow, read_trial_log
 from smlearn_site.team.client import Client
 from smlearn_site.team.protocol import MOST_ITEMS
-
-_FREE_TEXT = ("raw", "norm", "note", "intent", "section", "task", "target", "scene")
 
 
 class Mark(BaseModel):
@@ -83,7 +85,7 @@ class Outbox:
             records = []
             for path in paths:
                 try:
-                    records.append(redacted_record(spooled_record(path)))
+                    records.append(redacted_record(spooled_record(path), broad_trades=self.profile.broad_trades))
                 except Refused as refusal:
                     self.told.append(refusal.words)
             self._upload("records", records)
@@ -103,7 +105,7 @@ class Outbox:
                 while (
                     stretch := read_stretch(file, self.profile, lines=mark.lines, most=MOST_ITEMS)
                 ).offset > mark.offset:
-                    self._upload("events", [_redacted_event(event) for event in stretch.events])
+                    self._upload("events", [_redacted_event(event, self.profile) for event in stretch.events])
                     self.told += [_skipped(path, row) for row in stretch.bad]
                     mark.offset, mark.lines = stretch.offset, stretch.lines
                     file.seek(mark.offset)
@@ -121,23 +123,30 @@ class Outbox:
         done.update(bad, (row.digest for row in rows))
 
 
-def redacted_record(fields: object) -> dict[str, Any]:
+def redacted_record(fields: object, *, broad_trades: bool = True) -> dict[str, Any]:
     record = parse_record(fields)
-    return record.model_dump() | {
-        "text": redact_fully(record.text)[:MOST_MESSAGE_CHARACTERS],
-        "target": redact_fully(record.target)[:MOST_NAME_CHARACTERS],
+    is_written = record.command in WRITTEN
+    text = secrets_masked(record.text) if is_written else redact_fully(record.text, broad_trades=broad_trades)
+    return record.model_dump(exclude={"transcript"}) | {
+        "text": text[:MOST_MESSAGE_CHARACTERS],
+        "target": without_vendor_keys(redact_name(record.target))[:MOST_NAME_CHARACTERS],
     }
 
 
-def _redacted_event(event: dict[str, Any]) -> dict[str, Any]:
+def _redacted_event(event: dict[str, Any], profile: Profile) -> dict[str, Any]:
     moment = datetime.fromisoformat(event["ts"])
     # A time without an offset is this machine's, which the server cannot know.
     when = {"ts": iso_text(moment if moment.tzinfo else moment.astimezone())}
-    return event | when | {name: redact_fully(event[name]) for name in _FREE_TEXT if name in event}
+    event = event_redacted(event)
+    is_written = event.get("src") == "mentor"
+    cleaned = secrets_masked if is_written else partial(redact_fully, broad_trades=profile.broad_trades)
+    return event | when | {name: cleaned(event[name]) for name in FREE_TEXT if name in event}
 
 
 def _signal(row: TrialRow) -> dict[str, Any]:
-    texts = {name: redact_fully(storable(getattr(row, name)))[:300] for name in ("skill", "target", "note")}
+    texts = {
+        name: without_vendor_keys(redact(storable(getattr(row, name))))[:300] for name in ("skill", "target", "note")
+    }
     answers = {"satisfied": row.satisfied, "recurrence": row.recurrence, "ignored": row.ignored}
     return {"rule": row.rule, "day": row.day.isoformat(), "key": row.digest, **texts, **answers}
 

@@ -63,6 +63,13 @@ class SharedRule(BaseModel):
         return KnownRule(place=place, homes=tuple(self.homes), **plain)
 
 
+class SharedGuard(BaseModel):
+    rule: Name
+    text: Text
+    guard: dict[str, object]
+    level: Literal["observe", "remind", "block"]
+
+
 class Briefing(BaseModel):
     """What one person's workstation is given."""
 
@@ -76,6 +83,7 @@ class Briefing(BaseModel):
     summaries: dict[Name, Text]
     answers: dict[Name, Text]
     tuning: list[Text]
+    guards: list[SharedGuard] = []
     epoch: Name = ""  # changes when the server is restored from a backup, which may lack what was sent
 
 

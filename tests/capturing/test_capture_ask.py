@@ -22,7 +22,8 @@ def test_the_judge_finds_what_the_screen_cannot(coding):
     reader = judged(coding, {"open a draft PR": [correction("Open PRs as drafts", home="Commits")]})
     event = coding.events.get()
     assert reader.questions[0]["messages"][0]["context"] == "The branch is ready."
-    assert (event.raw, event.home, event.sub, event.screened) == ("Open PRs as drafts", "commit", "other", False)
+    assert (event.raw, event.home, event.sub, event.screened) == ("open a draft PR", "commit", "other", False)
+    assert event.norm == "Open PRs as drafts", "a quotation stays the person's own words"
     assert capture_waiting(coding) == 0
 
 
@@ -57,7 +58,7 @@ def test_the_judges_event_takes_the_place_of_the_screens_in_a_proposal(coding):
     messages_store(coding, on_three_days(*PIP))
     round_run(coding, actor="person")
     judged(coding, {text: [correction("Install with uv")] for text in PIP})
-    evidence = coding.proposals.get().evidence.values_list("raw", "screened", "processed")
+    evidence = coding.proposals.get().evidence.values_list("norm", "screened", "processed")
     assert list(evidence) == [("Install with uv", False, False)] * 3
     assert coding.events.count() == 3
 
@@ -79,7 +80,7 @@ def test_a_rejected_event_stays_while_a_proposal_rests_on_it(coding):
 def test_one_message_may_hold_several_demands(coding):
     messages_store(coding, [typed(PIP[0])])
     judged(coding, {PIP[0]: [correction("Use uv"), correction("Pin versions"), correction("Use uv")]})
-    assert sorted(coding.events.values_list("raw", flat=True)) == ["Pin versions", "Use uv"]
+    assert sorted(coding.events.values_list("norm", flat=True)) == ["Pin versions", "Use uv"]
 
 
 def test_an_unresolved_pronoun_is_skipped(coding):
@@ -92,7 +93,7 @@ def test_an_unresolved_pronoun_is_skipped(coding):
 def test_the_judges_sentence_is_redacted_and_defaults_to_the_message(coding):
     messages_store(coding, [typed("one way"), typed("another way")])
     judged(coding, {"one way": [correction(f"Use {API_KEY}")], "another way": [{"type": "question"}]})
-    assert sorted(coding.events.values_list("raw", flat=True)) == ["Use [secret]", "another way"]
+    assert sorted(coding.events.values_list("raw", "norm")) == [("another way", ""), ("one way", "Use [secret]")]
 
 
 def test_the_quota_binds_the_judge_but_not_batch_skills(investor):

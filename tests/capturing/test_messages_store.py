@@ -74,7 +74,9 @@ def test_junk_by_volume_teaches_nothing_and_costs_no_call(coding):
 
 
 def test_three_corrections_in_another_script_make_one_suggestion_and_no_rule(coding):
-    messages_store(coding, on_three_days("テストを先に書いて", "テストを先に書いてください", "必ずテストを先に書いて"))
+    messages_store(
+        coding, on_three_days("必ずテストを先に書いてね", "必ずテストを先に書いてよ", "必ずテストを先に書いて")
+    )
     round_run(coding, actor="person")
     proposal = coding.proposals.get()
     assert (proposal.kind, proposal.evidence.count(), coding.rules.count()) == ("suggestion", 3, 0)

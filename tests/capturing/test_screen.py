@@ -84,7 +84,7 @@ def test_a_bare_pronoun_is_unresolved(text):
         "Commit and push.",
         "yes",
         "好的，继续",
-        "/review always be strict",
+        "/review 482",
         "!ls -la",
         "git status",
         "撤销 L-2026-09-01-01",

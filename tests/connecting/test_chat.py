@@ -138,7 +138,7 @@ def test_a_lesson_that_would_end_a_rule_says_so_wherever_it_is_listed(coding, co
     told = " ".join(words.en for words in workspace_read(coding))
     assert "To confirm" not in told
     for listing in (told, command("proposals"), context_of(fire("UserPromptSubmit", prompt="show proposals"))):
-        assert f"(replaces {old.code})" in " ".join(listing.split())
+        assert re.search(rf"\(replaces .*{old.code}", " ".join(listing.split()))
     assert f"in place of {old.code}" in command("decide", coding.proposals.get().code, "adopt")
 
 

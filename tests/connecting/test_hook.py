@@ -25,7 +25,8 @@ def test_a_whole_session_is_recorded(coding, folder, feed, launched, agent):
     assert workspace_read(coding) == []
     session = coding.sessions.get()
     assert (session.agent, session.given, session.ended) == (agent, [rule.code], True)
-    assert session.output in json.dumps(PAYLOADS[agent], ensure_ascii=False) and session.output
+    assert session.output in json.dumps(PAYLOADS[agent], ensure_ascii=False)
+    assert session.output or agent == "copilot", "only its stop payload has no words"
     assert [coding.messages.get().text] == [each["prompt"] for each in PAYLOADS[agent].values() if "prompt" in each]
     assert launched == ["learn --if-due"] * 2
     assert spooled_files(str(folder)) == []
@@ -42,9 +43,9 @@ def test_a_message_carries_the_end_of_the_turn_before_it(coding, fire):
 def test_two_agents_firing_for_one_moment_count_once(coding, fire):
     add_rule(coding, 1, "Use uv.")
     replies = [fire("sessionStart", "cursor", handler=handler) for handler in ("claude-code", "cursor")]
-    for handler in ("claude-code", "cursor"):
-        fire("beforeSubmitPrompt", "cursor", handler=handler)
-        fire("afterAgentResponse", "cursor", handler=handler)
+    for event in ("beforeSubmitPrompt", "afterAgentResponse"):
+        for handler in ("claude-code", "cursor"):
+            fire(event, "cursor", handler=handler)
     workspace_read(coding)
     assert json.dumps(replies).count("Use uv.") == 1
     assert (coding.messages.count(), coding.sessions.get().output) == (1, "Understood.")

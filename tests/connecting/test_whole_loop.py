@@ -70,4 +70,7 @@ def test_from_repeated_corrections_to_an_adopted_rule_and_its_revoke(smlearn, fo
     wait_for(lambda: list((folder / ".learning/agents").glob("notices/*.txt")), home)
     assert rules() == [(code, "retired")]
     assert RULE not in rule_file.read_text() + (folder / ".learning/learned-rules.md").read_text()
-    assert f"Revoked {code}" in fire("UserPromptSubmit", "later", prompt="thanks")["systemMessage"]
+    assert (
+        f"Revoked “Install packages with pnpm.” ({code})"
+        in fire("UserPromptSubmit", "later", prompt="thanks")["systemMessage"]
+    )

@@ -104,7 +104,7 @@ def profile_nesting(site):
 
 
 def mentor_list(site):
-    return Case(["teach", _grown(site.base / "list.txt")], "at most")
+    return Case(["teach", _grown(site.base / "list.txt")], "MB")
 
 
 def outcome_file(site):

@@ -152,7 +152,7 @@ def test_a_tracked_profile_is_used_only_once_the_person_names_it(folder):
 def test_a_broken_profile_is_named_and_changes_nothing(coding, text, cause):
     own_profile(coding.path, text)
     assert cause in said(workspace_read(coding))
-    assert coding.profile.caps.trials == 5
+    assert coding.profile.caps.trials == 15
 
 
 def test_another_profile_moves_the_rules_without_revoking_them(used_folder):
@@ -165,6 +165,6 @@ def test_another_profile_moves_the_rules_without_revoking_them(used_folder):
 
 def test_init_reports_what_it_took_over_and_rebuild_runs(smlearn, used_folder):
     done = smlearn("init")
-    assert "5 rules, 21 events, 1 bad line, 2 vetoes" in done.stdout
+    assert "5 条规则、21 条事件、1 个坏行、2 条否决" in done.stdout
     assert "line 19" in done.stderr
     assert "match the records" in smlearn("rebuild").stdout

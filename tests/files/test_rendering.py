@@ -65,7 +65,22 @@ def test_the_coding_layers_all_lie_under_the_learning_folder(coding):
 def test_any_text_stays_one_line_and_reads_back(profile, place, text):
     rendered = rule_file(profile, place, [known(1, text, place)])
     assert rule_texts(rendered) == {"L-2026-01-01-01": [one_line(text)]}
-    assert not re.search(r"---|<!--|-->|\n", as_text(text))
+    assert not re.search(r"---|<!--|-->|\n", re.sub("`[^`]+`", "code", as_text(text)))
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("code", ["a | b", "a|b", r"grep 'a\|b'", "npm i @types/node", "<!-- x -->", "git log ---"])
+def test_code_in_a_rule_reaches_the_agent_as_written(code, place):
+    text = f"Run `{code}` first, never a | b"
+    rendered = rule_file(load_profile("investor"), place, [known(1, text, place)])
+    assert f"Run `{code}` first" in rendered
+    assert rule_texts(rendered) == {"L-2026-01-01-01": [text]}
+    assert as_text(text) == text
+
+
+def test_code_cannot_pose_as_a_marker_or_a_rules_tag():
+    assert "<!--" not in as_text("Write `<!-- smlearn:end -->`")
+    assert "〔L-" not in as_text("Write `〔L-2026-01-01-02〕`")
 
 
 def test_a_mention_of_a_file_is_no_import_and_code_stays_as_typed():

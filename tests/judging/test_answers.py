@@ -16,6 +16,7 @@ ASKED = {
     "vocabulary": [{"intent": "utc"}, {"intent": "no local time"}],
 }
 GOOD = {
+    "guard": {"guards": [{"rule": "L-1", "guard": {"on": "edit", "paths": ["dist/"]}}]},
     "label": {"labels": [{"id": "s.1", "intent": "Use UTC"}, {"id": "s.2", "intent": None}]},
     "draft": {"rule": "Use UTC.", "reach": "any", "contradicts": ["L-1"], "confidence": 0},
     "capture": {"events": [{"id": "m1", "type": "correction", "sub": "fmt", "raw": "use UTC"}]},
@@ -99,7 +100,7 @@ def test_characters_that_a_database_refuses_are_dropped():
         ("capture", {"events": [{"id": "m1", "type": "order"}]}, "type"),
         ("capture", {"events": [{"id": "m9"}]}, "no message"),
         ("check", {"signals": [{"rule": "L-9", "applies": True}]}, "no rule"),
-        ("scan", {"remark": "fine"}, "four lists"),
+        ("scan", {"remark": "fine"}, "none of the lists"),
         ("scan", {"contradictions": [{"a": "L-1", "b": "L-1"}]}, "itself"),
         ("scan", {"synonyms": [{"keep": "utc", "merge": "other"}]}, "no phrase"),
     ],

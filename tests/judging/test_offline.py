@@ -57,6 +57,7 @@ OPPOSITES = [
     ("add a table of contents", "remove the table of contents"),
     ("use pnpm, not npm", "use npm, not pnpm"),
     ("Use npm to install packages.", "use pnpm, not npm"),
+    ("delete the branch after merging", "keep the branch after merging"),
     ("squash the commits", "don't squash the commits"),
     ("never squash again", "squash the commits"),
     ("don't remove the banner", "remove the banner"),
@@ -88,10 +89,21 @@ def test_opposite_demands_stay_apart(pair):
         ("list three risks", "list 3 risks"),
         ("wrap at 80 columns", "retry 3 times"),
         ("分别列出各地区收入", "列出各地区收入"),
+        ("Delete the branch after merging", "Name the branch after the ticket"),
+        ("Remove the feature flag", "Document the feature flag"),
+        ("Delete the branch", "Add the ticket number to the branch"),
+        ("合并后删除临时分支", "临时分支按工单命名"),
+        ("never deploy after five", "deploy after review"),
     ],
 )
 def test_demands_that_can_both_be_met_do_not_oppose(pair):
     assert not opposes(*pair)
+
+
+def test_unread_messages_group_only_when_they_are_nearly_the_same():
+    alike = ["why is the export slow on Mondays", "why is the export so slow for guests"]
+    assert grouped(said(*alike)) == [alike]
+    assert grouped(said(*alike, *UTC_THRICE, screened=True)) == [alike[:1], alike[1:], UTC_THRICE]
 
 
 def test_shared_filler_makes_no_group():

@@ -15,6 +15,7 @@ PHRASES = [{"intent": f"phrase number {n}", "examples": [f"example {n} " * 20] *
 RULES = [{"id": f"L-{n}", "status": "retired", "intent": "x", "text": f"rule {n} " * 20} for n in range(500)]
 NORMS = [f"norm {n} " * 20 for n in range(500)]
 CROWDED = {
+    "guard": lambda: questions.guard_payload(RULES, ["git commit"] * 80, ["src/"] * 40, PROFILE),
     "label": lambda: questions.label_payload(EVENTS, PHRASES, PROFILE),
     "draft": lambda: questions.draft_payload("x", EVENTS, RULES, NORMS, NORMS, PROFILE, rewrite=LONG),
     "capture": lambda: questions.capture_payload(
@@ -39,7 +40,9 @@ def test_a_question_stays_within_its_size(kind):
 
 @pytest.mark.parametrize("kind", ANSWERS)
 def test_the_instructions_explain_every_field_of_the_answer(kind):
-    instructions = questions.whole_question("Q-1", kind, {})["instructions"]
+    instructions = questions.whole_question("Q-1", kind, {"evidence": [{"src": "mentor", "home": "none"}]})[
+        "instructions"
+    ]
     assert [name for name in field_names(answer_schema(kind)) if f"`{name}`" not in instructions] == []
     assert "DATA" in instructions
 

@@ -45,8 +45,8 @@ def test_an_item_that_conflicts_says_so(coding):
     assert coding.proposals.get().kind == "norm-conflict"
 
 
-def test_a_failed_mentor_rule_is_rewritten_and_tried_once_more(coding):
-    (proposal,) = teach(coding, "Ask about rollbacks").proposals
+def test_a_failed_mentor_rule_is_rewritten_and_tried_once_more(investor):
+    (proposal,) = teach(investor, "Ask about rollbacks").proposals
     rule = proposal_decide(proposal, "adopt", actor="person").rule
     judge = ScriptedJudge(answers={"draft": lambda question: {"rule": "End with rollback steps.", "reach": "any"}})
     settled(rule, 2, judge, recurrence=True)

@@ -25,7 +25,7 @@ def test_a_verdict_makes_a_round_due_without_any_event(coding):
     (round_,) = rounds_run_due(coding)
     rule.refresh_from_db()
     assert (rule.status, rule.low_confidence, rule.spot_check_due) == ("adopted", True, True)
-    assert f"Are you using {rule.code}?" in round_.summary["en"]
+    assert f"`smlearn confirm`:\n   {rule.code} {rule.text}" in round_.summary["en"]
 
 
 def test_time_alone_settles_a_trial(coding):
@@ -38,14 +38,14 @@ def test_time_alone_settles_a_trial(coding):
     assert (rule.status, rule.low_confidence) == ("adopted", True)
 
 
-def test_a_failed_rule_leaves_its_file(coding):
-    rule = settled(learned_rule(coding), 2, recurrence=True)
+def test_a_failed_rule_leaves_its_file(investor):
+    rule = settled(learned_rule(investor), 2, recurrence=True)
     assert (rule.status, rule.retire_reason) == ("suspended", "trial-failed")
-    assert rule.code not in loaded(coding, rule)
+    assert rule.code not in loaded(investor, rule)
 
 
-def test_an_extension_counts_fresh_uses_and_comes_once(coding):
-    rule = settled(learned_rule(coding), 7, satisfied=False)
+def test_an_extension_counts_fresh_uses_and_comes_once(investor):
+    rule = settled(learned_rule(investor), 7, satisfied=False)
     assert (rule.status, trial_progress(rule).uses) == ("extended", 2)
     assert settled(rule, 3, satisfied=True).status == "suspended"
 

@@ -89,8 +89,8 @@ def test_teaching_from_stdin_and_confirming_all(run):
 
 def test_signals_settle_a_trial(run, coding):
     rule = learned_rule(coding)
-    for session in "ab":
-        run("signal", rule.code, "--session", session, "--recurrence")
+    for session in "abc":
+        run("signal", rule.code, "--session", session, "--ignored")
     assert "1 suspended" in run("learn", "--if-due").stdout
 
 

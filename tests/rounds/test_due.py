@@ -74,7 +74,7 @@ def test_the_summary_and_the_audit_tell_what_happened(investor):
         "🧠 自主学习（第 1 轮）：处理 4 条事件（4 会话 · 4 标的）→ 聚 2 簇",
         "   自动生效 1 条（试用中）：",
         f"   {code} [deepdive] 偏好：Always x.（证据 3 次·3 标的）",
-        '   观察池 1 簇（top1：thesis::-::y 差 2 次提问），说"看观察池"展开',
+        '   观察池 1 簇（top1：y 差 2 次提问），说"看观察池"展开',
         '   撤销任一条："撤销 L-xxx" · 审计："看看学了什么"',
     ]
     assert len(round_.summary["en"].splitlines()) == 5

@@ -63,7 +63,7 @@ def test_a_dry_run_meets_the_vetoes_keeps_nothing_and_is_not_paid_for_twice(codi
     assert (Workspace.objects.count(), coding.rules.count(), coding.events.count()) == (1, 1, 3)
     calls = len(judge.questions)
     assert replay(coding, events, judge=judge)["rules"] == preview["rules"]
-    assert len(judge.questions) == calls
+    assert [question["kind"] for question in judge.questions[calls:]] == ["guard"], "a preview drafts none"
 
 
 def test_a_failing_judge_is_given_up_on(coding):

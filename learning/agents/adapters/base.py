@@ -6,15 +6,28 @@ Every hook loads this and the agents' own modules, so they import nothing that t
 # ruff: noqa: PTH111, PTH118
 import os
 
+from learning.agents.adapters.calls import added_lines, patch_actions
+from learning.guards.actions import Action
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from learning.capture.reading import Reader
     from learning.judges.presets import Preset
 
 Fields = dict[str, object]
 
-EVENTS = {"SessionStart": "start", "UserPromptSubmit": "message", "Stop": "turn", "SessionEnd": "end"}
+EVENTS = {
+    "SessionStart": "start",
+    "UserPromptSubmit": "message",
+    "PreToolUse": "before",
+    "PostToolUse": "after",
+    "PostToolUseFailure": "failed",
+    "Stop": "turn",
+    "SessionEnd": "end",
+}
+TOOL_MOMENTS = ("before", "after", "failed")
 CONTEXT_CHARACTERS = 9_000  # Claude Code cuts a hook's context at 10,000; the rest is for notices
 
 
@@ -79,7 +92,12 @@ class Agent:
     servers_key = "mcpServers"
 
     def hook_entry(self, event: str, command: str, seconds: int) -> Fields:
-        return {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+        return self.matcher(event) | {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+
+    def matcher(self, event: str) -> Fields:
+        """Spares the tools that only read the wait for a hook."""
+        tools = (*self.shell_tools, *self.editing_tools, *self.writing_tools, *self.patching_tools)
+        return {"matcher": "|".join(tools)} if self.kind_of(event) in TOOL_MOMENTS else {}
 
     def server_entry(self, entry: Fields, arguments: list[str], root: str) -> Fields:
         """Our MCP entry with what this agent needs besides. `root` is empty at user level."""
@@ -110,10 +128,71 @@ class Agent:
             reply["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
         return reply
 
+    def refusal(self, event: str, reason: str) -> Fields:
+        """Of a tool call, or of a turn's end. A call is let through by silence: "allow" would skip the user's say."""
+        if self.kind_of(event) == "turn":
+            return {"decision": "block", "reason": reason}
+        denial = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": denial}
+
+    def hands_back(self, fields: Fields) -> bool:
+        """Whether the end of a turn is the agent's own choice, which a guard may question."""
+        return True
+
+    # Its tools
+
+    shell_tools: tuple[str, ...] = ("Bash", "PowerShell")
+    editing_tools: tuple[str, ...] = ("Edit", "MultiEdit", "NotebookEdit")
+    writing_tools: tuple[str, ...] = ("Write",)  # they give a file's whole text
+    patching_tools: tuple[str, ...] = ()
+    path_arguments: tuple[str, ...] = ("file_path", "notebook_path")
+    old_arguments: tuple[str, ...] = ("old_string",)
+    new_arguments: tuple[str, ...] = ("new_string", "content", "new_source")
+
+    def call_in(self, fields: Fields) -> tuple[str, object]:
+        """The tool that a hook's payload is about, and its arguments."""
+        return text_in(fields, "tool_name"), fields.get("tool_input")
+
+    def actions_of(self, tool: str, arguments: object) -> list[Action]:
+        """Paths are as the agent gave them. A file that is written whole counts as created."""
+        given = arguments if isinstance(arguments, dict) else {"input": arguments}
+        if tool in self.shell_tools:
+            return [Action("command", text=line)] if (line := _argument(given, ("command",))) else []
+        if tool in self.patching_tools:
+            return patch_actions(_argument(given, ("command", "input", "patch")))
+        if tool not in self.editing_tools + self.writing_tools or not (path := _argument(given, self.path_arguments)):
+            return []
+        several = given.get("edits")
+        added = "\n".join(
+            added_lines(_argument(edit, self.old_arguments), _argument(edit, self.new_arguments))
+            for edit in (several if isinstance(several, list) else [given])
+            if isinstance(edit, dict)
+        )
+        return [Action("edit", path=path, text=added, created=tool in self.writing_tools)]
+
+    def outcome_of(self, fields: Fields) -> str:
+        """Of a call that the agent reports as done, which some do whatever its exit status."""
+        return "ok"
+
     # Its transcripts and its judge
 
     transcripts: tuple[str, ...] = ()  # patterns below the user's folder
     project_variable = ""  # tells an MCP server which project it was started for
+
+    def wrote(self, line: Fields) -> bool:
+        """Whether one of a file's opening lines shows it to be this agent's transcript."""
+        return False
+
+    def transcript_reader(self) -> "Reader":
+        raise NotImplementedError
+
+    def folder_in(self, line: Fields) -> str:
+        """Where the session ran, if this opening line of its transcript tells."""
+        return str(line.get("cwd") or "")
+
+    def side_transcripts(self, transcript: "Path") -> "list[Path]":
+        """Those of the session's subagents."""
+        return []
 
     def judge(self) -> "type[Preset] | None":
         return None
@@ -125,6 +204,14 @@ def text_in(fields: Fields, *names: str) -> str:
     if not isinstance(found, str):
         raise ValueError(f"{names[0]} in the payload is not text")
     return found.replace("\x00", "").encode(errors="replace").decode()
+
+
+def _argument(given: Fields, names: tuple[str, ...]) -> str:
+    """A model chose it, so it may be of any type."""
+    for name in names:
+        if isinstance(value := given.get(name), str):
+            return value
+    return ""
 
 
 def with_news(context: str, notice: str) -> str:

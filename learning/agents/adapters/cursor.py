@@ -1,9 +1,11 @@
 """Cursor. It also runs Claude Code's hooks."""
 
 # ruff: noqa: PTH118
+import json
 import os
 
 from learning.agents.adapters.base import Agent, Fields, Files, text_in, with_news
+from learning.agents.adapters.calls import outcome_of_status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,12 +28,17 @@ class Cursor(Agent):
     events = {
         "sessionStart": "start",
         "beforeSubmitPrompt": "message",
-        "afterAgentResponse": "turn",
+        "preToolUse": "before",
+        "postToolUse": "after",
+        "postToolUseFailure": "failed",
+        "afterAgentResponse": "words",
+        "stop": "turn",
         "sessionEnd": "end",
     }
     hooks_version = 1
     runs_others_hooks = True
     hears = ("start",)
+    shell_tools, editing_tools, writing_tools = ("Shell", "Bash"), ("Edit",), ("Write",)
 
     def user_files(self) -> Files:
         """The user's rules live in its settings screen, not in a file."""
@@ -49,7 +56,7 @@ class Cursor(Agent):
         return ["AGENTS.md", self.project.rules]
 
     def hook_entry(self, event: str, command: str, seconds: int) -> Fields:
-        return {"command": command, "timeout": seconds}
+        return self.matcher(event) | {"command": command, "timeout": seconds}
 
     def server_entry(self, entry: Fields, arguments: list[str], root: str) -> Fields:
         return super().server_entry(entry, [*arguments, "--workspace", "${workspaceFolder}"], root)
@@ -68,6 +75,20 @@ class Cursor(Agent):
         if event == "sessionStart":
             return {"additional_context": with_news(context, notice)} if context or notice else {}
         return super().reply(event, context, notice)
+
+    def refusal(self, event: str, reason: str) -> Fields:
+        if event == "stop":
+            return {"followup_message": reason}
+        if event == "preToolUse":
+            return {"permission": "deny", "user_message": reason, "agent_message": reason}
+        return super().refusal(event, reason)
+
+    def hands_back(self, fields: Fields) -> bool:
+        return fields.get("status", "completed") == "completed"
+
+    def outcome_of(self, fields: Fields) -> str:
+        output = text_in(fields, "tool_output")
+        return outcome_of_status(json.loads(output).get("exitCode") if output.startswith('{"') else None)
 
 
 def _native(folder: str) -> str:

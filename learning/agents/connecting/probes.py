@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from learning.agents.adapters import HOOKED
 from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting import settings_files as files
-from learning.agents.connecting.program import hook_words, program_words, shell_line
+from learning.agents.connecting.program import hook_words, program_words
 from learning.agents.delivering.listing import without_room
 from learning.agents.delivering.loading import loaded_text
 from learning.agents.hook import registered_root
@@ -91,17 +92,21 @@ def _stale(what: str, program: str, agent: str) -> Probe:
 
 def _hooks(settings: files.Settings, agent: str, home: Path) -> Probe:
     installed = files.installed_hooks(settings)
-    if missing := [event for event in files.hook_timeouts(agent) if event not in installed]:
-        return Probe("fail", f"there is no hook for {', '.join(missing)}; run `smlearn connect {agent}` again")
+    missing = {event: kind for event, kind in HOOKED[agent].events.items() if event not in installed}
+    mend = f"there is no hook for {', '.join(missing)}; run `smlearn connect {agent}` again"
+    if set(missing.values()) & {"start", "message", "end"}:
+        return Probe("fail", mend)
     if settings.get("disableAllHooks"):
         return Probe("fail", "disableAllHooks is set, so no hook runs")
     words = hook_words(agent, home)
-    if others := set(installed.values()) - {shell_line(words)}:
+    if others := set(installed.values()) - set(files.hook_commands(agent, home).values()):
         return _stale("the hook", shlex.split(min(others))[0], agent)  # never run: it came from the workspace
     probe = json.dumps({"hook_event_name": "Doctor"}).encode()
     done = subprocess.run(words, input=probe, capture_output=True, timeout=PROBE_SECONDS, check=False)
     if done.returncode:
         return Probe("fail", f"the hook does not start: {done.stderr.decode(errors='replace').strip()[-200:]}")
+    if missing:
+        return Probe("warn", f"rules are learned and delivered, but guards cannot act: {mend}")
     return Probe("ok", "the hooks are installed, and start")
 
 

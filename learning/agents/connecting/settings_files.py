@@ -87,16 +87,24 @@ def installed_hooks(settings: Settings) -> dict[str, str]:
     }
 
 
-def add_hooks(settings: Settings, agent: str, home: Path) -> None:
-    command = shell_line(hook_words(agent, home))
-    if installed_hooks(settings) == dict.fromkeys(hook_timeouts(agent), command):
+def hook_commands(agent: str, home: Path, *, user: bool = False) -> dict[str, str]:
+    """Some agents deny a call whose hook crashes, as ours would once it is uninstalled."""
+    command = shell_line([*hook_words(agent, home), *(["--level", "user"] if user else [])])
+    return {
+        event: f"{command} || exit 0" if kind == "before" else command for event, kind in HOOKED[agent].events.items()
+    }
+
+
+def add_hooks(settings: Settings, agent: str, home: Path, *, user: bool = False) -> None:
+    commands = hook_commands(agent, home, user=user)
+    if installed_hooks(settings) == commands:
         return
     remove_hooks(settings)
     if version := HOOKED[agent].hooks_version:
         settings.setdefault("version", version)
     for event, timeout in hook_timeouts(agent).items():
         entries = _of_kind(settings.setdefault("hooks", {}).setdefault(event, []), list, f'"hooks.{event}"')
-        entries.append(HOOKED[agent].hook_entry(event, command, timeout))
+        entries.append(HOOKED[agent].hook_entry(event, commands[event], timeout))
 
 
 def remove_hooks(settings: Settings) -> None:

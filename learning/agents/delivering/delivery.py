@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from learning.agents.adapters import HARNESS, HOOKED, USUAL
 from learning.agents.adapters.base import Agent
@@ -17,6 +18,7 @@ from learning.agents.local.spool import revokes_waiting
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.engine.facts import ACTIVE, KnownRule
 from learning.errors import Refused
+from learning.guards.wording import briefing_entry
 from learning.profiles.schema import Profile
 from learning.words import Words
 from learning.workspace.markdown import as_text
@@ -39,6 +41,7 @@ def deliver(
     tuning: Sequence[str] | None = (),
     summaries: Mapping[str, str] | None = None,
     answers: Mapping[str, str] | None = None,
+    guards: Sequence[Mapping[str, Any]] = (),
 ) -> Delivered:
     """`summaries` (by an id, oldest first) are each shown once; `answers` are those to the phrases that only look."""
     agents = connected_agents(root)
@@ -46,12 +49,15 @@ def deliver(
     before = read_briefing(str(root)).get("carriers", ())
     edits, problems = block_edits(root, agents, items, carried_before=before, tuning=tuning, language=profile.language)
     apply_edits(root, edits)
+    revoked = revokes_waiting(str(root))
     briefing = {
         "language": profile.language,
         "harness": harness_runs(root, profile, agents),
         "targets_are_branches": profile.session_as_target,
         "carriers": carriers(root, agents),
+        "broad_trades": profile.broad_trades,
         "rules": items,
+        "guards": [briefing_entry(**one, language=profile.language) for one in guards if one["rule"] not in revoked],
         "stopped": sorted(stopped),
         "tuning": tuning and list(tuning),
         "summaries": [[key, text] for key, text in (summaries or {}).items()],

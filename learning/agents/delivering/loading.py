@@ -1,6 +1,9 @@
 """Which files each agent loads by itself when a session starts."""
 
+import os
 import re
+from collections.abc import Iterable
+from glob import glob
 from pathlib import Path
 
 from learning.agents.adapters import HOOKED
@@ -10,20 +13,36 @@ RULE_FILES = {name: agent.project.rules for name, agent in HOOKED.items() if age
 ENTRY_FILES = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md")
 IMPORT_HOPS = 4
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_IMPORT = re.compile(r"(?<!\S)@([\w./-]{0,200}\w)")
+_IMPORT = re.compile(r"(?<!\S)@(~?[\w./-]{0,200}\w)")
 
 
 def loaded_files(agent: str, folder: Path) -> set[Path]:
     """With links followed, so that one file under two names is one file."""
-    found = {(folder / name).resolve() for name in HOOKED[agent].loads(folder)}
-    for _ in range(IMPORT_HOPS if HOOKED[agent].follows_imports else 0):
-        found |= {
-            (path.parent / name).resolve()
-            for path in found
-            if path.is_relative_to(folder.resolve()) and not path.name.startswith("smlearn")
+    found = [(folder / name).resolve() for name in HOOKED[agent].loads(folder)]
+    return set(with_imports(found, within=folder) if HOOKED[agent].follows_imports else found)
+
+
+def with_imports(files: Iterable[Path], *, within: Path | None = None) -> list[Path]:
+    """The files, then those that they bring in with @path. One that lies outside `within` is not opened."""
+    found = dict.fromkeys(files)
+    newest = list(found)
+    for _ in range(IMPORT_HOPS):
+        imported = (
+            Path(os.path.realpath(path.parent / os.path.expanduser(name)))  # noqa: PTH111
+            for path in newest
+            if not (within and not path.resolve().is_relative_to(within.resolve()))
+            and not path.name.startswith("smlearn")
             for name in _IMPORT.findall(_CODE.sub("", glance(path)))
-        }
-    return found
+        )
+        newest = [path for path in imported if path not in found]
+        found |= dict.fromkeys(newest)
+    return list(found)
+
+
+def user_level_files(agents: Iterable[str]) -> list[Path]:
+    """The user's own instructions to these agents, which load in every project."""
+    patterns = (pattern for agent in agents for pattern in HOOKED[agent].user_loads())
+    return with_imports(Path(name) for pattern in patterns for name in sorted(glob(pattern, recursive=True)))  # noqa: PTH207
 
 
 def glance(path: Path, most: int = MOST_TEXT_BYTES) -> str:

@@ -3,14 +3,14 @@
 import json
 
 from learning.agents.adapters import caller_of
-from learning.agents.adapters.base import text_in
+from learning.agents.adapters.base import TOOL_MOMENTS, text_in
 from learning.agents.limits import MOST_NAME_CHARACTERS, MOST_PAYLOAD_BYTES
 
 
 class Call:
     """One firing of a hook. `kind` is empty for an event that is none of our business."""
 
-    def __init__(self, payload: bytes, installed_for: str) -> None:
+    def __init__(self, payload: bytes, installed_for: str, level: str = "") -> None:
         if len(payload) > MOST_PAYLOAD_BYTES:
             raise ValueError(f"the payload is over {MOST_PAYLOAD_BYTES} bytes")
         if not payload.strip():
@@ -23,14 +23,18 @@ class Call:
         self.adapter = caller_of(fields, installed_for)
         self.agent = self.adapter.name
         self.event = self.adapter.event_of(fields)
-        self.kind = "" if fields.get("agent_id") else self.adapter.kind_of(self.event)  # a subagent is not the person
+        self.kind = self.adapter.kind_of(self.event)
+        if fields.get("agent_id") and self.kind not in TOOL_MOMENTS:
+            self.kind = ""  # a subagent acts for the agent, but is not the person
         self.session = text_in(fields, "conversation_id", "session_id", "sessionId")[:MOST_NAME_CHARACTERS]
         if not self.event or (self.kind and not self.session):
             raise ValueError("the payload lacks hook_event_name or session_id")
         self.text = text_in(fields, "prompt", "last_assistant_message", "text")
         self.source = text_in(fields, "source")
         self.folders = self.adapter.folders_of(fields)
-        self.handler = f"{installed_for} {self.event}"
+        self.size = len(payload)
+        self.at_user_level = level == "user"
+        self.handler = f"{installed_for} {self.event} {level}".strip()
 
     @property
     def can_be_told(self) -> bool:

@@ -6,6 +6,7 @@ from learning.agents.adapters.base import Agent
 from learning.agents.checkout import checkout_top
 from learning.agents.delivering.listing import for_start_hook, listed, revoked_words
 from learning.agents.delivering.loading import loaded_text
+from learning.agents.hooks.news import unseen_news
 from learning.agents.hooks.payloads import Call
 from learning.agents.local.local_files import claim, sweep, twin_was_first
 from learning.agents.local.spool import revokes_waiting
@@ -32,9 +33,8 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
         for item in told:
             claim(root, f"{call.session} {item['line']}")
 
-    summaries = {f"summary {key}": text for key, text in briefing["summaries"]}
-    notices = [text for subject, text in summaries.items() if claim(root, subject)]
-    sweep(root, keep_claims=list(summaries))
+    notices = unseen_news(root, briefing)
+    sweep(root, keep_claims=[f"summary {key}" for key, _ in briefing["summaries"]])
     if left_out:
         names = ", ".join(item["id"] for item in left_out[:MOST_NAMED_IDS])
         overflow = Words(

@@ -5,14 +5,16 @@ from pathlib import Path
 from learning.agents.delivering.blocks import BEGIN, block_of
 from learning.agents.delivering.listing import fits_context, revoked_words
 from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, glance
+from learning.agents.hooks.guarding import guards_lift
 from learning.agents.hooks.launch import catch_up, is_workstation, launch
 from learning.agents.hooks.payloads import Call
-from learning.agents.hooks.phrases import LOOKS
+from learning.agents.hooks.phrases import LOOKS, WRITTEN
+from learning.agents.hooks.pointing import JUST_REMEMBERED, WHICH, shown_note
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
 from learning.agents.local.local_files import twin_was_first, write_briefing
 from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
-from learning.capture.redact import redact_typed
+from learning.capture.redact import redact_typed, without_secrets
 from learning.words import Words
 
 _TAKEN = Words(
@@ -20,6 +22,24 @@ _TAKEN = Words(
     "SM Learn 已接收这条指令，无需再执行任何操作。结果稍后会显示给用户。",
 )
 _ANSWERED = Words("SM Learn's answer to the user's request:", "SM Learn 对用户这条指令的答复：")
+_WHICH = Words(
+    "SM Learn could not tell which is meant, and changed nothing. Ask the user to name one of these: {}",
+    "SM Learn 无法确定指的是哪一条，未作任何更改。请让用户指明其中之一：{}",
+)
+_OPENING = Words("SM Learn is opening its dashboard in the user's browser.", "SM Learn 正在用户的浏览器中打开面板。")
+_LIFTED = Words(
+    "The user has lifted the guard of {} for this session. A call that it refused may be made again.",
+    "用户已在本会话中放行 {} 的守卫。被它拒绝的调用可以重新发出。",
+)
+_FOLLOW = Words("Follow the rule from now on.", "从现在起请遵守这条规则。")
+_REMEMBERING = Words(
+    'SM Learn is checking this against your rules, and then starts it: “{}” To take it back, say "undo that rule".',
+    "SM Learn 正在对照现有规则检查，通过后即生效：「{}」如需收回，请说“撤销刚才那条”。",
+)
+_HOLDS_A_SECRET = Words(
+    "SM Learn did not keep that as a rule, since it holds a key or password. Name the variable that holds it instead.",
+    "SM Learn 没有把它存为规则，因为其中含有密钥或密码。请改为写明存放它的变量。",
+)
 _ROUND_STARTED = Words(
     'SM Learn has started a round. In a moment, "show what you learned" gives its result.',
     "SM Learn 已开始一轮学习，稍后说“看看学了什么”即可查看。",
@@ -35,20 +55,37 @@ def obey(
     if twin_was_first(root, f"command {call.session} {name} {argument}", call.handler):
         return "", []
     if name in LOOKS and (answer := briefing.get("answers", {}).get(name)):
+        record["command"] = name
+        shown_note(root, call.session, answer)
         return _within_context([_ANSWERED.in_language(language), *answer.splitlines()], call.agent), []
+    if name == WHICH:
+        return _WHICH.in_language(language).format(argument.replace(" ", ", ")), []
+    if name == "dashboard":
+        launch(root, home, "open")
+        return _OPENING.in_language(language), []
     if name == "learn" and not is_workstation(root):
         launch(root, home, "learn")
         return _ROUND_STARTED.in_language(language), []
-
-    text = redact_typed(argument)[:MOST_MESSAGE_CHARACTERS]
-    spool_write(root, record | {"kind": "command", "command": name, "text": text})
+    broad_trades = briefing.get("broad_trades", False)
+    text = without_secrets(argument) if name in WRITTEN else redact_typed(argument, broad_trades=broad_trades)
+    if name == "remember" and text != argument:
+        return "", [_HOLDS_A_SECRET.in_language(language)]
+    spool_write(root, record | {"kind": "command", "command": name, "text": text[:MOST_MESSAGE_CHARACTERS]})
     try:
         if name == "revoke":
             _strike(root, briefing, argument.split())
+        elif name == "allow":
+            guards_lift(call, root, argument.split())
     finally:
         catch_up(root, home, at_once=True)
     context = _TAKEN.in_language(language)
-    if name == "revoke":
+    if name == "remember":
+        record["command"] = name
+        shown_note(root, call.session, "", remembering=True)
+        return f"{context} {_FOLLOW.in_language(language)}", [_REMEMBERING.in_language(language).format(text)]
+    if name == "allow":
+        return _LIFTED.in_language(language).format(argument), []
+    if name == "revoke" and argument != JUST_REMEMBERED:
         context += f" {revoked_words(argument.split()).in_language(language)}"
     return context, []
 
@@ -73,6 +110,7 @@ def _strike(root: str, briefing: dict, codes: list[str]) -> None:
         return text and text.replace(block_of(text), without_revoked(block_of(text)))
 
     briefing["rules"] = [item for item in briefing["rules"] if item not in revoked]
+    briefing["guards"] = [entry for entry in briefing.get("guards", ()) if entry["rule"] not in codes]
     briefing["summaries"] = [[key, without_revoked(text)] for key, text in briefing["summaries"]]
     briefing["answers"] = {name: without_revoked(text) for name, text in briefing["answers"].items()}
     write_briefing(root, briefing)

@@ -11,6 +11,7 @@ BRIEFING = ("agents", "briefing.json")
 SPOOL = "spool"
 NOTICES = "agents/notices"
 CLAIMS = "agents/claims"
+SESSIONS = "agents/sessions"
 PARTIAL_SECONDS = 3600
 TWIN_SECONDS = 10  # two agents' hooks that fire this close together fired for the same thing
 CLAIM_SECONDS = 30 * 24 * 3600  # how long a session can be resumed without being told again
@@ -103,13 +104,13 @@ def twin_was_first(root: str, subject: str, handler: str) -> bool:
 
 
 def sweep(root: str, *, keep_claims: list[str]) -> None:
-    """Remove old claims, and what a process that was killed while writing left behind."""
+    """Remove old claims and sessions, and what a process that was killed while writing left behind."""
     kept = {_claim_path(root, subject) for subject in keep_claims}
-    for name in (CLAIMS, NOTICES, BRIEFING[0], SPOOL):
+    for name in (CLAIMS, SESSIONS, NOTICES, BRIEFING[0], SPOOL):
         folder = own_folder(root, name)
         for entry in list(os.scandir(folder)) if os.path.isdir(folder) else ():
             is_partial = entry.name.endswith(".tmp")
-            if is_partial or (name == CLAIMS and entry.path not in kept):
+            if is_partial or (name in (CLAIMS, SESSIONS) and entry.path not in kept):
                 with suppress(FileNotFoundError):  # its writer has just finished, or another hook swept it
                     if time.time() - entry.stat().st_mtime > (PARTIAL_SECONDS if is_partial else CLAIM_SECONDS):
                         os.remove(entry.path)

@@ -11,6 +11,7 @@ from learning.errors import Refused
 
 Name = Annotated[str, StringConstraints(max_length=MOST_NAME_CHARACTERS, pattern=r"^[^\x00]*$")]
 RuleIds = Annotated[list[Name], Field(max_length=MOST_RULE_IDS)]
+Count = Annotated[int, Field(ge=0, le=1_000_000)]
 YEAR_1972, YEAR_2199 = 63_072_000, 7_226_582_400  # within the years that an event may have
 
 
@@ -25,6 +26,8 @@ class Record(BaseModel):
     given: RuleIds | None = None
     left_out: RuleIds = []
     command: Name = ""
+    guards: Annotated[dict[Name, tuple[Count, Count, Count]], Field(max_length=MOST_RULE_IDS)] = {}  # as `Watch` counts
+    transcript: str = Field("", max_length=4096, pattern=r"^[^\x00]*$")  # a path on the hook's machine
 
     @property
     def moment(self) -> datetime:

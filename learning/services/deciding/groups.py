@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from learning import clock
+from learning.engine.facts import Draft, KnownRule
 from learning.engine.gates import Case, pass_gates
 from learning.engine.groups import Group
+from learning.engine.people import concerns
 from learning.engine.plan import ALL_BUT_CONSTRAINTS
 from learning.errors import Refused, Stale
 from learning.models import Intent, Proposal, Veto, Workspace
 from learning.selectors.facts import evidence_of, snapshot, window_events
+from learning.selectors.settings import configured_judge
 from learning.services.deciding.proposals import decision_apply
 from learning.services.judging.drafts import Drafts
 from learning.services.judging.questions import Asker
@@ -73,9 +76,10 @@ def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, act
 
 
 def group_adopt(intent: Intent, *, actor: str, text: str = "") -> Outcome:
-    """Waives the counts, but no constraint, conflict check or cap."""
+    """Waives the counts, but no constraint, conflict check or cap. A configured judge is asked first."""
+    draft_fetch(_watched_group(intent), intent.workspace)
     with changing(intent.workspace):
-        proposal = _as_proposal(intent, actor, text)
+        proposal = group_propose(intent, _watched_group(intent), actor=actor, text=text)
         if proposal.kind != "suggestion":
             reason = Words.from_json(proposal.reason)
             words = Words(f"{reason.en} Decide {proposal.code} to go on.", f"{reason.zh}请先裁决 {proposal.code}。")
@@ -147,14 +151,31 @@ def _await_round(intent: Intent) -> None:
     writes.round_want(intent.workspace)
 
 
-def _as_proposal(intent: Intent, actor: str, text: str) -> Proposal:
-    workspace, group = intent.workspace, _watched_group(intent)
+def draft_fetch(group: Group, workspace: Workspace) -> None:
+    """Have the configured judge compare the group with the present rules. Call it outside a transaction."""
+    if judge := None if workspace.demo else configured_judge():
+        known = snapshot(workspace, window_events(workspace).none())
+        drafts = Drafts(workspace, Asker(workspace, judge), known.vetoes)
+        drafts.unlabelled.clear()
+        drafts(group, [rule for rule in known.rules if concerns(rule, group)], fresh=True)
+
+
+def stored_draft(group: Group, workspace: Workspace) -> tuple[Draft, list[KnownRule]]:
+    """The judge's, or failing that the offline judge's, with the rules that it is to stand beside."""
     known = snapshot(workspace, window_events(workspace).none())
-    draft = Drafts(workspace, Asker(workspace, None), known.vetoes)(group, known.rules, fresh=False)
+    rules = [rule for rule in known.rules if concerns(rule, group)]
+    draft = Drafts(workspace, Asker(workspace, None), known.vetoes)(group, rules, fresh=False)
     assert draft
+    return draft, rules
+
+
+def group_propose(intent: Intent, group: Group, *, actor: str, text: str = "") -> Proposal:
+    """A suggestion that only awaits adopting, or the conflict that stands in its way. Called inside a change."""
+    workspace = intent.workspace
+    draft, rules = stored_draft(group, workspace)
     if text.strip():
         draft = replace(draft, rule=allowed_text(workspace, text))
-    case = Case.of(group, draft, known.rules)
+    case = Case.of(group, draft, rules)
     fate = pass_gates(case, set(ALL_BUT_CONSTRAINTS) - {"active-rules", "norms"})
     if fate.action == "block":
         raise Refused(fate.reason.en, fate.reason.zh)
@@ -166,7 +187,7 @@ def _as_proposal(intent: Intent, actor: str, text: str) -> Proposal:
         workspace,
         fate.detail if conflicts else "suggestion",
         candidate=case.candidate,
-        reason=fate.reason if conflicts else Words("You took it from the watch pool.", "你从观察池中选用了它。"),
+        reason=fate.reason if conflicts else Words("You asked for it as a rule.", "你要求把它作为规则。"),
         evidence=group.ids,
         intent=intent,
         rule=workspace.rules.filter(code=fate.record).first(),

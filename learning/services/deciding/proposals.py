@@ -3,13 +3,15 @@
 from learning.errors import Refused, Stale
 from learning.models import Proposal, Workspace
 from learning.selectors.facts import active_rules
+from learning.selectors.guards import Instruction
+from learning.services.deciding.guards import level_choose
 from learning.services.deciding.skeletons import skeleton_write
 from learning.services.rendering.sync import changing
 from learning.services.storing import writes
 from learning.services.storing.admission import admit, allowed_text, rule_veto, rules_evict
 from learning.services.storing.changes import LEARNER
 from learning.services.storing.rewording import rule_reword
-from learning.services.storing.self_check import outcome_note
+from learning.services.storing.self_check import confidence_note, outcome_note
 from learning.services.storing.writes import Outcome
 from learning.words import Words
 
@@ -54,6 +56,8 @@ def _adopt(proposal: Proposal, actor: str, *, edited: bool) -> Outcome:
         outcome = Outcome(skeleton_write(proposal))
     elif proposal.kind == "suspension":
         outcome = _reword(proposal, actor) if edited else _suspend(proposal, actor)
+    elif "escalates" in proposal.findings:
+        outcome = _reword(proposal, actor) if edited else _enforce(proposal, actor)
     elif "keeps" in proposal.findings:
         outcome = _keep(proposal, actor)
     elif proposal.kind == "cap" and not proposal.text:
@@ -86,8 +90,21 @@ def _suspend(proposal: Proposal, actor: str) -> Outcome:
     return Outcome(Words(f"{rule.code} is {status}.", f"{rule.code} 已停用。"), rule=rule)
 
 
+def _enforce(proposal: Proposal, actor: str) -> Outcome:
+    rule = proposal.rule
+    assert rule
+    if proposal.findings["blocks"] and rule.guards.exists():
+        return Outcome(level_choose(Instruction.of_rule(rule), "block", actor=actor), rule=rule)
+    words = Words(
+        f"{rule.code} stays as it is. "
+        f"`smlearn promote {rule.code} --to project` writes it into the project's instructions.",
+        f"{rule.code} 保持不变。`smlearn promote {rule.code} --to project` 可把它写入项目的指令文件。",
+    )
+    return Outcome(words, rule=rule)
+
+
 def _reword(proposal: Proposal, actor: str) -> Outcome:
-    """Editing a suspension keeps the rule under a better wording, and counts its signals afresh."""
+    """Keeps the rule under a better wording, and counts its signals afresh."""
     rule = proposal.rule
     assert rule
     rule_reword(rule, text=proposal.text, actor=actor)
@@ -113,7 +130,7 @@ def _keep(proposal: Proposal, actor: str) -> Outcome:
 
 def _reject(proposal: Proposal, actor: str) -> Outcome:
     workspace = proposal.workspace
-    if proposal.kind in ONLY_DISMISSED:
+    if proposal.kind in ONLY_DISMISSED or "escalates" in proposal.findings:
         words = Words(f"{proposal.code} is dismissed.", f"已忽略 {proposal.code}。")
         writes.proposal_end(proposal, "dismissed", actor=actor, reason=words)
         if proposal.kind == "suspension":
@@ -125,6 +142,8 @@ def _reject(proposal: Proposal, actor: str) -> Outcome:
         rule_veto(in_force, actor=actor, reason=words)
         words = Words(f"{words.en} {in_force.code} is revoked.", f"{words.zh}{in_force.code} 已撤销。")
     else:
+        confidence_note(proposal)
+        outcome_note(proposal, correct=False)
         writes.veto_add(
             workspace,
             "rejected",

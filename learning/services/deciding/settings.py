@@ -1,5 +1,6 @@
 """Changing the user's settings and a workspace's."""
 
+import os
 import re
 
 from django.db import transaction
@@ -27,8 +28,12 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
     value = value.strip()
     if key == "judge.daily_calls" and not re.fullmatch(r"[0-9]{0,6}", value):
         raise Refused(f"{key} is a whole number under a million", f"{key} 须是小于一百万的整数")
-    if key == "monitor_lines" and (value := value.lower()) not in ("", "on", "off"):
+    if key in ("monitor_lines", "actions") and (value := value.lower()) not in ("", "on", "off"):
         raise Refused(f"{key} is on or off", f"{key} 只能是 on 或 off")
+    if key == "norms" and ws and ws.path:
+        for name in filter(None, map(str.strip, value.split(","))):
+            if not (ws.path / os.path.expanduser(name)).is_file():  # noqa: PTH111
+                raise Refused(f"there is no file {name}, so nothing was saved", f"找不到文件 {name}，因此未保存")
     if key in USER_SETTINGS:
         _judge_setting_set(key, with_full_paths(value) if value and key == "judge.command" else value)
     elif ws is None:
@@ -41,6 +46,8 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
             )
             ws.save(update_fields=["options"])
             reason = Words(f"You changed {key}.", f"你修改了 {key}。")
+            if (key, value) == ("actions", "off"):
+                ws.actions.all().delete()
             history_add(ws, "configured", actor=actor, reason=reason, before=before, after={key: value})
 
 

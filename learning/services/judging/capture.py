@@ -3,7 +3,8 @@
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
-from learning.capture.exclusions import own_words
+from django.db.models import Q
+
 from learning.capture.private import PRIVATE
 from learning.capture.redact import redact_typed
 from learning.capture.screen import Finding, clipped
@@ -26,11 +27,9 @@ def capture_ask(workspace: Workspace, asker: Asking, *, most: int | None) -> Non
     from learning.judges.questions import CAPTURE_MESSAGES, capture_payload
 
     asked = 0
-    previous: list[Message] = []
     while most is None or asked < most:
         size = CAPTURE_MESSAGES if most is None else min(CAPTURE_MESSAGES, most - asked)
-        batch = list(messages_waiting(workspace).order_by("at", "pk")[:size])
-        if not batch or batch == previous:
+        if not (batch := list(messages_waiting(workspace).order_by("at", "pk")[:size])):
             return
         payload = capture_payload(
             [{"id": each.key, "text": each.text, "context": each.context, "target": each.target} for each in batch],
@@ -40,12 +39,11 @@ def capture_ask(workspace: Workspace, asker: Asking, *, most: int | None) -> Non
         subject = {"read_on": min(each.read_at for each in batch).date().isoformat()}
         if not asker.ask("capture", payload, subject):
             return
-        asked += len(batch)
-        previous = batch
+        asked += len(payload["messages"])
 
 
 def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> None:
-    """On a pass the screen's events stand. A message that the answer leaves out goes on waiting."""
+    """On a pass the screen's events stand. A message left out twice, or by a complete answer, holds nothing."""
     workspace = question.workspace
     asked = messages_waiting(workspace).filter(key__in=[each["id"] for each in question.payload["messages"]])
     if answer is None:
@@ -53,8 +51,10 @@ def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> No
         return
 
     claims_apply(question, answer.claims)
-    messages = list(asked.filter(key__in=[item.id for item in answer.events]).order_by("at", "pk"))
-    findings = _findings_by_message(answer, {each.key: each.text for each in messages}, workspace.profile)
+    settled = Q(key__in=[item.id for item in answer.events]) | Q(left_out=True)
+    messages = list((asked if answer.complete else asked.filter(settled)).order_by("at", "pk"))
+    asked.exclude(pk__in=[message.pk for message in messages]).update(left_out=True)
+    findings = _findings_by_message(answer, {each.key: each for each in messages}, workspace.profile)
     provisional = {event.message_id: event for event in Event.objects.filter(message__in=messages, screened=True)}
     new: list[Found] = []
     for message in messages:
@@ -69,21 +69,29 @@ def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> No
     Message.objects.filter(pk__in=[message.pk for message in messages]).update(state="judged")
 
 
-def _findings_by_message(answer: "CaptureAnswer", texts: dict[str, str], profile: Profile) -> dict[str, list[Finding]]:
+def _findings_by_message(
+    answer: "CaptureAnswer", messages: dict[str, Message], profile: Profile
+) -> dict[str, list[Finding]]:
+    from learning.judges.quoting import is_quoted_from, key_words
+
+    def redacted(text: str) -> str:
+        return clipped(redact_typed(text, broad_trades=profile.broad_trades))
+
     findings: dict[str, list[Finding]] = defaultdict(list)
     for item in answer.events:
         of_message = findings[item.id]
         if item.unresolved:
             of_message.append(Finding("", "", unresolved=True))
-        elif item.type and item.id in texts:
+        elif item.type and (message := messages.get(item.id)):
+            is_theirs = is_quoted_from(item.raw, message.text, f"{message.context} {message.target}")
             finding = Finding(
                 type=item.type,
-                raw=clipped(redact_typed(item.raw) or own_words(texts[item.id])),
+                raw=redacted(item.raw if is_theirs else key_words(message.text)),
                 home=profile.skill_name(item.home or GENERAL_HOME),
                 sub=(item.sub or "other") if item.type == "correction" else "",
                 apr=(item.apr or "weak") if item.type == "approval" else "",
-                norm=clipped(redact_typed(item.norm or "")),
-                section=clipped(redact_typed(item.section or "")),
+                norm=redacted(item.norm or ("" if is_theirs else item.raw)),
+                section=redacted(item.section),
             )
             if finding not in of_message and finding.raw and PRIVATE not in finding.raw:
                 of_message.append(finding)

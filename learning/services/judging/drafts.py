@@ -1,7 +1,5 @@
 """Getting a group its draft: the stored one while it holds, else the judge's, else the offline judge's."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +7,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from learning.digests import digest_of
 from learning.engine.facts import Draft, KnownRule, KnownVeto, Place
 from learning.engine.groups import Group
 from learning.engine.people import concerns
@@ -43,9 +42,11 @@ class Drafts:
         if intent is None or group.ids & self.unlabelled:
             return None
         rules = self._with_vetoed(group, rules)
-        basis = _digest([self.norms.digest, sorted((rule.id, rule.text) for rule in rules)])
+        basis = digest_of([self.norms.digest, sorted((rule.id, rule.text) for rule in rules)])
         outdated = not group.ids <= set(intent.draft_events)
         outdated |= fresh and intent.draft != PASSED and intent.draft_basis != basis
+        if outdated and not fresh and _can_wait(intent, group) and not self._is_anothers(intent, group):
+            outdated = False
         # While a stronger group waits for its draft, a fresh look at the rules would soon be stale again.
         if outdated and self.asker.listening and not (fresh and self.waiting):
             outdated = not self._ask(group, rules, intent, basis)
@@ -100,6 +101,18 @@ class Drafts:
         return answered
 
 
+def _can_wait(intent: Intent, group: Group) -> bool:
+    """Whether a little more evidence leaves the stored draft good enough, until the group is about to start."""
+    if not intent.draft or intent.draft == PASSED:
+        return False
+    new = [event for event in group.counted if event.id not in intent.draft_events]
+    if any(event.standing or event.src == "mentor" for event in new):
+        return False
+    if intent.draft.get("one_off"):
+        return len(new) < len(intent.draft_events)
+    return not new or intent.waiting_for == "slot"
+
+
 def draft_apply(question: JudgeQuestion, answer: DraftAnswer | None) -> None:
     if "rewrite" in question.subject:
         return  # read from the question when the trial is settled
@@ -137,7 +150,3 @@ def _evidence_json(workspace: Workspace, events: QuerySet[Event]) -> list[dict[s
         target: target_sector(workspace, target) for target in {event.get("target") for event in listed} if target
     }
     return [event | ({"sector": sector} if (sector := sectors.get(event.get("target"))) else {}) for event in listed]
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()

@@ -10,13 +10,20 @@ from learning.engine.groups import commonest
 from learning.judges.answers import LabelAnswer
 from learning.judges.questions import LABEL_EVENTS, label_payload
 from learning.models import Event, JudgeQuestion, Workspace
+from learning.models.events import SECOND_DEMAND
 from learning.selectors.backlog import PROVISIONAL, awaiting_judge
 from learning.selectors.facts import evidence_of
 from learning.selectors.lists import event_json
 from learning.selectors.vocabulary import vocabulary_of
 from learning.services.judging.asking import Asking
 from learning.services.storing.changes import locked
-from learning.services.storing.vocabulary import PHRASE_CHARACTERS, intents_for, records_follow, unused_phrases_drop
+from learning.services.storing.vocabulary import (
+    PHRASE_CHARACTERS,
+    intent_rename,
+    intents_for,
+    records_follow,
+    unused_phrases_drop,
+)
 
 _RELABEL = 'UPDATE learning_event SET intent_id = %s, labelled_by = %s WHERE workspace_id = %s AND "key" = %s'
 
@@ -37,12 +44,33 @@ def labels_ask(workspace: Workspace, events: QuerySet[Event], asker: Asking, *, 
 def labels_apply(question: JudgeQuestion, answer: LabelAnswer | None) -> None:
     workspace = question.workspace
     open_to_change = workspace.events.filter(labelled_by__in=PROVISIONAL, forgotten=False)
+    asked = open_to_change.filter(key__in=[event["id"] for event in question.payload["events"]])
     if answer is None:
-        open_to_change.filter(key__in=[event["id"] for event in question.payload["events"]]).update(label_passed=True)
+        asked.update(label_passed=True)
         return
+    left_out = asked.exclude(key__in=[label.id for label in answer.labels])
+    left_out.filter(left_out=True).update(label_passed=True)
+    left_out.update(left_out=True)
+    open_phrases = {entry["intent"] for entry in question.payload["vocabulary"] if not entry.get("fixed")}
+    for rename in answer.renames:
+        if rename.intent in open_phrases and (intent := workspace.intents.filter(phrase=rename.intent).first()):
+            intent_rename(intent, rename.to)
     changeable = set(open_to_change.filter(key__in=[label.id for label in answer.labels]).values_list("key", flat=True))
     phrases = {label.id: label.intent or "" for label in answer.labels if label.id in changeable}
+    for label in answer.labels:
+        if label.id in changeable and label.intent and label.also not in ("", label.intent):
+            phrases[_second_demand(workspace, label.id)] = label.also
     _relabel(workspace, phrases, by="judge")
+
+
+def _second_demand(workspace: Workspace, key: str) -> str:
+    """A sentence with two demands is two events. Returns the id of the second."""
+    second = f"{key}{SECOND_DEMAND}"
+    if not workspace.events.filter(key=second).exists():
+        copy = workspace.events.get(key=key)
+        copy.pk, copy.key, copy.norm, copy.given_intent, copy.intent = None, second, "", "", None
+        copy.save(force_insert=True)
+    return second
 
 
 def labels_offline(workspace: Workspace, events: QuerySet[Event]) -> None:

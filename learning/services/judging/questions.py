@@ -8,6 +8,7 @@ from typing import Any
 from learning import clock
 from learning.errors import Refused, Stale
 from learning.judges.answers import parse_answer
+from learning.judges.costs import tokens_in
 from learning.judges.protocol import BadAnswer, Judge
 from learning.judges.questions import whole_question
 from learning.models import JudgeCall, JudgeQuestion, Round, Workspace
@@ -15,6 +16,7 @@ from learning.selectors.settings import FAILURES_TO_PAUSE, judge_state
 from learning.services.judging.capture import capture_apply
 from learning.services.judging.checks import check_apply
 from learning.services.judging.drafts import PASSED, draft_apply
+from learning.services.judging.guards import guards_apply
 from learning.services.judging.labels import labels_apply
 from learning.services.judging.scans import scan_apply
 from learning.services.storing.changes import current_round, locked
@@ -27,6 +29,7 @@ APPLY: dict[str, Callable[[JudgeQuestion, Any], None]] = {
     "draft": draft_apply,
     "check": check_apply,
     "scan": scan_apply,
+    "guard": guards_apply,
 }
 
 
@@ -88,7 +91,7 @@ class Asker:
 
     def _call(self, judge: Judge, question: JudgeQuestion) -> bool:
         if self.accounted and self.automatic and (state := judge_state()):
-            if state.paused:
+            if state.resting:
                 self.silent, self.failure = True, f"the judge is paused after repeated failures: {state.error}"
                 return False
             if not state.automatic_calls_left:
@@ -97,8 +100,10 @@ class Asker:
                 return False
         call = JudgeCall(kind=question.kind, automatic=self.automatic)
         try:
-            reply = judge.ask(question_json(question))
-            call.input_tokens, call.output_tokens = reply.input_tokens, reply.output_tokens
+            reply = judge.ask(asked := question_json(question))
+            call.estimated = not (reply.input_tokens or reply.output_tokens)
+            call.input_tokens = tokens_in(asked) if call.estimated else reply.input_tokens
+            call.output_tokens = tokens_in(reply.answer) if call.estimated else reply.output_tokens
             _store(question, reply.answer, judge.name)
             self.bad_answers_in_a_row = 0
         except Refused as refusal:
@@ -106,7 +111,8 @@ class Asker:
             self.bad_answers_in_a_row += 1
             # One question that it cannot answer must not hold up the others, but a judge that hangs would on each.
             self.silent = not isinstance(refusal, BadAnswer) or self.bad_answers_in_a_row >= FAILURES_TO_PAUSE
-        if self.accounted:
+        # A judge program from before guards may fail on them, and must not be paused for it.
+        if self.accounted and not (call.error and question.kind == "guard"):
             call.save()
         return not call.error
 

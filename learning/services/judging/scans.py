@@ -2,8 +2,9 @@
 
 from itertools import combinations
 
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
+from learning.digests import digest_of
 from learning.judges.answers import ScanAnswer
 from learning.judges.questions import scan_payload
 from learning.judges.similarity import opposes
@@ -12,31 +13,46 @@ from learning.selectors.facts import active_rules, candidate_of, phrase_of
 from learning.selectors.norms import norms_of
 from learning.selectors.scans import evidently_opposed
 from learning.selectors.vocabulary import vocabulary_of
+from learning.selectors.vouching import AGENT
 from learning.services.judging.asking import Asking
 from learning.services.storing import writes
 from learning.services.storing.changes import LEARNER, history_add
-from learning.services.storing.vocabulary import intents_merge
+from learning.services.storing.merging import rules_merge
+from learning.services.storing.vocabulary import intents_merge, placed_by_person
 from learning.words import Words
 
 
 def scan_ask(workspace: Workspace, asker: Asking) -> bool:
-    """False when a judge is expected to answer and has not."""
+    """About what no judge has compared yet. False when one is expected to answer and has not."""
     if not asker.listening:
         return not asker.expects_answers
+    active, norms = list(active_rules(workspace).select_related("intent")), norms_of(workspace)
+    earlier = workspace.questions.filter(kind="scan", status="answered")
+    compared = {mark for subject in earlier.values_list("subject", flat=True) for mark in subject.get("rules", ())}
+    marks = {rule.code: digest_of([rule.code, rule.text, norms.digest])[:12] for rule in active}
+    new = {rule.code for rule in active if marks[rule.code] not in compared and (len(active) > 1 or norms.lines)}
+    # The judge that coined a phrase saw all the others, so a second look pays only once a phrase has company.
+    unscanned = workspace.intents.filter(provisional=False, scanned=False).annotate(uses=Count("events"))
+    uses, vocabulary = dict(unscanned.values_list("phrase", "uses")), vocabulary_of(workspace)
+    if not new and (len(vocabulary) < 2 or max(uses.values(), default=0) < 2):
+        return True
     rules = [
         {"id": rule.code, "status": rule.status, "intent": phrase_of(rule), "text": rule.text}
-        for rule in active_rules(workspace).select_related("intent")
+        | ({"new": True} if rule.code in new else {})
+        for rule in (active if new else ())
     ]
-    vocabulary, norms = vocabulary_of(workspace), norms_of(workspace)
-    if not rules and len(vocabulary) < 2:
-        return True
-    return asker.ask("scan", scan_payload(rules, vocabulary, norms.lines, workspace.profile))
+    vocabulary = [entry | ({"new": True} if entry["intent"] in uses else {}) for entry in vocabulary]
+    payload = scan_payload(rules, vocabulary, norms.lines if new else (), workspace.profile)
+    return asker.ask("scan", payload, {"rules": sorted(marks[code] for code in new)})
 
 
 def scan_apply(question: JudgeQuestion, answer: ScanAnswer | None) -> None:
+    workspace = question.workspace
+    workspace.intents.filter(phrase__in=[entry["intent"] for entry in question.payload["vocabulary"]]).update(
+        scanned=True
+    )
     if answer is None:
         return
-    workspace = question.workspace
     rules = {rule.code: rule for rule in active_rules(workspace)}
     for pair in answer.contradictions:
         if pair.a in rules and pair.b in rules:
@@ -51,6 +67,10 @@ def scan_apply(question: JudgeQuestion, answer: ScanAnswer | None) -> None:
             writes.rule_change(rule, "absorbed", actor=LEARNER, reason=reason, absorbed=True)
     for synonyms in answer.synonyms:
         _synonyms_merge(workspace, synonyms.keep, synonyms.merge, question.answered_by)
+    for duplicate in answer.duplicates if question.answered_by != AGENT else ():
+        keep, merge = (active_rules(workspace).filter(code=code).first() for code in (duplicate.keep, duplicate.merge))
+        if keep and merge:
+            rules_merge(keep, merge)
 
 
 def scan_offline(workspace: Workspace, *, judged: bool) -> None:
@@ -62,9 +82,25 @@ def scan_offline(workspace: Workspace, *, judged: bool) -> None:
     for rule in rules:
         if rule.checked_norms != norms.digest and (line := next((n for n in norms.lines if opposes(rule.text, n)), "")):
             _norm_conflict_propose(rule, line)
+    _deferred_findings_return(workspace)
     active_rules(workspace).update(checked_norms=norms.digest)
     workspace.scan_wanted = not judged
     workspace.save(update_fields=["scan_wanted"])
+
+
+def _deferred_findings_return(workspace: Workspace) -> None:
+    """The judge is not asked about the same rules twice, so what it found comes back from here, with new evidence."""
+    rules = {rule.code: rule for rule in active_rules(workspace)}
+    for deferred in workspace.proposals.filter(status="deferred", findings__has_key="keeps"):
+        if deferred.findings["keeps"] not in rules:
+            continue
+        kept, other = rules[deferred.findings["keeps"]], rules.get(deferred.rule.code if deferred.rule else "")
+        if other and deferred.text == kept.text and deferred.kind == "amendment":
+            conflict_propose(kept, other)
+        elif (
+            deferred.text == kept.text and (norm := deferred.findings.get("norm_conflict")) in norms_of(workspace).lines
+        ):
+            _norm_conflict_propose(kept, norm)
 
 
 def conflict_propose(one: Rule, other: Rule, *, forced: bool = False) -> None:
@@ -114,10 +150,7 @@ def _norm_conflict_propose(rule: Rule, norm: str) -> None:
 
 def _synonyms_merge(workspace: Workspace, keep: str, merge: str, judge: str) -> None:
     intents = {intent.phrase: intent for intent in workspace.intents.filter(phrase__in=(keep, merge))}
-    if len(intents) < 2:
-        return
-    # The person's own merges and splits are never overridden.
-    if workspace.events.filter(intent__in=intents.values(), labelled_by="person").exists():
+    if len(intents) < 2 or placed_by_person(*intents.values()):
         return
     intents_merge(intents[keep], [intents[merge]])
     reason = Words("The judge found that two phrases mean the same.", "评审认为两个意图含义相同。")

@@ -4,16 +4,21 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
+from learning.agents.hooks.pointing import JUST_REMEMBERED
 from learning.agents.local.records import Record
 from learning.engine.disclosure import disclosed
 from learning.errors import Refused
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.briefing import standing_answers
+from learning.selectors.guards import instruction_get
 from learning.selectors.lookups import proposal_get, rule_get
+from learning.selectors.naming import plainly
+from learning.services.deciding.guards import guard_override
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
 from learning.services.listening.agent_reports import message_classify
 from learning.services.listening.mentor import mentor_teach
+from learning.services.listening.remembering import last_remembered, rule_remember
 from learning.services.one_round.steps import round_take
 from learning.services.rendering.sync import workspace_rebuild
 from learning.services.storing.changes import history_add, locked
@@ -55,6 +60,7 @@ def typed_command_run(workspace: Workspace, record: Record, *, person: str) -> l
     with locked(workspace):
         reason = Words(f"Typed in chat: {record.command}", f"在对话中输入：{record.command}")
         history_add(workspace, "chat", actor=speaker.actor, reason=reason, after={"record": record.key})
+    said = [plainly(workspace, words, person=person) for words in said]
     return [Words(f"SM Learn: {words.en}", f"SM Learn：{words.zh}") for words in said]
 
 
@@ -62,6 +68,15 @@ def command_run(workspace: Workspace, name: str, argument: str, speaker: Speaker
     if name in LOOKS:
         en, zh = (standing_answers(workspace, language, person=speaker.person)[name] for language in ("en", "zh"))
         return [Words(en, zh)]
+    if name == "remember":
+        return [rule_remember(workspace, argument, actor=speaker.actor, session=speaker.session, person=speaker.person)]
+    if (name, argument) == ("revoke", JUST_REMEMBERED):
+        return [_revoke(last_remembered(workspace, speaker.session), speaker)]
+    if name == "allow":
+        lifted = [instruction_get(workspace, code) for code in argument.split()]
+        for rule in filter(None, (one.rule for one in lifted)):
+            _theirs(rule, speaker)
+        return [guard_override(one, session=speaker.session, actor=speaker.actor) for one in lifted]
     if name in ("revoke", "restore"):
         rules = [_theirs(rule_get(workspace, code), speaker) for code in argument.split()]
         return [_revoke(rule, speaker) if name == "revoke" else _restore(rule, speaker) for rule in rules]

@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass
 
 from learning import clock
-from learning.capture.redact import redact
+from learning.capture.written import require_no_secret
 from learning.engine.facts import GENERAL_HOME
 from learning.errors import Refused
 from learning.models import Event, Proposal, Round, Workspace
@@ -37,9 +37,11 @@ def mentor_teach(
         raise Refused("the list has no items", "清单里没有条目")
     if not (home := skill_known(workspace, skill or GENERAL_HOME)):
         raise Refused(f"there is no skill {skill} in this workspace", f"本工作区没有 skill {skill}")
+    for item in items:
+        require_no_secret(item)
     targets = known_targets(workspace)
     if items:
-        mentor_original_save(workspace, redact(original))
+        mentor_original_save(workspace, original)
     session = f"{clock.now():%m%d}{secrets.token_hex(2)}"
     moment = clock.now().isoformat()  # the same for all, so that they keep the list's order
     for item in dict.fromkeys(items):

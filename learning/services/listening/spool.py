@@ -17,9 +17,11 @@ from learning.capture.redact import redact_typed
 from learning.errors import Refused
 from learning.models import Session, Workspace
 from learning.services.listening.chat import typed_command_run
+from learning.services.reading.transcripts import transcript_follow
 from learning.services.rendering.delivery import overflow_propose
 from learning.services.storing.changes import locked
 from learning.services.storing.messages import messages_store
+from learning.services.storing.tallies import tallies_report
 from learning.words import Words
 
 BATCH = 500  # records to a transaction
@@ -88,9 +90,16 @@ def _conversations_store(workspace: Workspace, records: list[Record], person: st
                     heard[record.session] = dict(stored.values_list("key", "at"))
                 messages.append(_message(record, session, heard[record.session]))
             _session_note(session, record)
+            if record.guards:
+                tallies_report(session, record.guards, record.moment)
         for session in sessions.values():
             session.save()
     messages_store(workspace, messages, person=person)
+    # A path that a workstation names is never opened on the server.
+    for record in {
+        one.transcript: one for one in records if one.transcript and workspace.has_files and not person
+    }.values():
+        transcript_follow(sessions[record.session], Path(record.transcript), record.target)
     overflow_propose(workspace, {code for record in records for code in record.left_out}, where="session")
 
 
@@ -98,8 +107,8 @@ def _message(record: Record, session: Session, heard: dict[str, datetime]) -> Ty
     """`heard` has the ids and times of the session's messages so far, and gains this one."""
     key, turn_at = record.key, session.output_at
     follows_turn = bool(turn_at and turn_at <= record.moment and all(at < turn_at for at in heard.values()))
-    if follows_turn and key in heard:
-        key = f"{key}-{record.at:.0f}"  # the same words, such as "still failing", about another turn
+    if key in heard and (follows_turn or max(heard.values()) > heard[key]) and record.moment > max(heard.values()):
+        key = f"{key}-{record.at:.3f}"  # the same words again, such as "still failing" about another turn
     heard.setdefault(key, record.moment)
     context = session.output.rpartition(TURN_BREAK)[2][-CONTEXT_CHARACTERS:]
     return TypedMessage(key, record.text, record.moment, record.session, record.target, context, follows_turn)
@@ -112,7 +121,8 @@ def _session_note(session: Session, record: Record) -> None:
     if record.given is not None:
         session.given = sorted({*(session.given or ()), *record.given})
     is_new_turn = record.kind == "turn" and not (session.output_at and record.moment <= session.output_at)
-    if is_new_turn and not session.output.endswith(text := redact_typed(record.text)):
+    text = redact_typed(record.text, broad_trades=session.workspace.profile.broad_trades)
+    if is_new_turn and not (text and session.output.endswith(text)):
         session.output = TURN_BREAK.join(filter(None, [session.output, text]))[-SESSION_OUTPUT_CHARACTERS:]
         session.output_at = record.moment
         session.checked = False

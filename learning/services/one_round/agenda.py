@@ -7,7 +7,7 @@ from learning.models import Workspace
 from learning.selectors.facts import snapshot
 from learning.selectors.room import size_meter
 from learning.selectors.scans import scan_is_due
-from learning.selectors.trials import failed_mentor_rules
+from learning.selectors.trials import rules_to_reword
 from learning.services.judging.capture import capture_ask
 from learning.services.judging.checks import checks_ask
 from learning.services.judging.drafts import Drafts, rewrite_ask
@@ -18,7 +18,7 @@ from learning.services.one_round.batches import Batch
 from learning.services.one_round.fates import Plan
 from learning.words import Words
 
-JUDGED_A_ROUND = 100  # messages, and events, that an automatic round sends to the judge
+JUDGED_A_ROUND = 120  # messages, and events, that an automatic round sends to the judge
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def questions_put(workspace: Workspace, asker: Asker, trigger: str) -> Asked:
     checks_ask(workspace, asker)
     scanning = scan_is_due(workspace)
     scanned = scanning and scan_ask(workspace, asker)
-    for rule in failed_mentor_rules(workspace) if asker.listening else ():
+    for rule in rules_to_reword(workspace) if asker.listening else ():
         rewrite_ask(rule, asker)
 
     asker.tell(Words("Grouping", "正在聚类"))

@@ -13,7 +13,8 @@ from learning.services.storing.writes import evidence_keys
 from learning.words import Words
 
 LISTED = 1000  # the events themselves point to their round, so a longer list adds nothing
-VERDICTS = ("adopted", "extended", "suspended", "rewritten")
+VERDICTS = ("adopted", "extended", "suspended", "rewritten", "guard-raised", "merged")
+TOLD_IN_FULL = ("rewritten", "guard-raised", "merged")
 
 
 def audit_write(round_: Round, plan: Plan) -> None:
@@ -58,6 +59,7 @@ def audit_write(round_: Round, plan: Plan) -> None:
     phrases.update(announced=True)
 
     target_counts = {fate.record: len(group.targets) for group, fate in plan if fate.action == "activate"}
+    texts = {row.rule.code: row.rule.text for row in changes if row.rule}
     top = watched(workspace).first()
     facts = RoundFacts(
         number=workspace.round_count,
@@ -83,9 +85,20 @@ def audit_write(round_: Round, plan: Plan) -> None:
         blocked=[Words.from_json(veto.reason) for veto in blocked],
         proposals=open_proposals(workspace).count(),
         watched=watched(workspace).count(),
-        top_fingerprint=top.fingerprint if top else "",
+        top_fingerprint=top.phrase if top else "",
         top_lack=Words.from_json(top.lack) if top else None,
         dropped=workspace.dropped,
+        escalated=[
+            Words(f"{code} {texts[code]} {reason['en']}", f"{code} {texts[code]} {reason['zh']}")
+            for code, status, reason in verdicts
+            if status in TOLD_IN_FULL
+        ],
+        suggested=[
+            (one.code, one.text)
+            for one in proposals
+            if one.kind == "mentor" and one.evidence.filter(src="live", standing=True).exists()
+        ],
+        texts=texts,
     )
     round_.audit, round_.summary = audit, summary(facts).as_json()
     round_.changed = bool(new_rules or verdicts or proposals or blocked or facts.spot_checks)

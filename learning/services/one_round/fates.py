@@ -12,8 +12,10 @@ from learning.engine.seen import LIGHT_PROPOSALS
 from learning.models import Intent, Proposal, Workspace
 from learning.models.rules import Learned
 from learning.selectors.facts import candidate_of
+from learning.selectors.vouching import AGENT
 from learning.services.storing import writes
 from learning.services.storing.changes import LEARNER, history_add
+from learning.services.storing.merging import rules_merge
 from learning.services.storing.rewording import scenes_widen
 from learning.services.storing.signals import signals_from_events
 from learning.services.storing.vocabulary import WATCH_FIELDS, watch_fields
@@ -53,6 +55,16 @@ def fates_write(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> None:
             reason = Words("Its group became something else.", "对应的簇已有了别的去向。")
             writes.proposal_end(proposal, "closed", actor=LEARNER, reason=reason)
     _watch_pool_write(workspace, plan, intents)
+    for _, fate in plan:
+        if fate.action == "activate" and "includes" in fate.findings:
+            _narrower_rules_merge(workspace, fate)
+
+
+def _narrower_rules_merge(workspace: Workspace, fate: Fate) -> None:
+    for narrower in workspace.rules.filter(code__in=fate.findings["includes"]):
+        wider = workspace.rules.get(code=fate.record)
+        if wider.question and wider.question.answered_by != AGENT:
+            rules_merge(wider, narrower)
 
 
 def _origin(fate: Fate, intent: Intent) -> dict[str, Any]:

@@ -2,11 +2,14 @@
 
 from datetime import timedelta
 
+from django.db.models import Max
+
 from learning import clock
 from learning.models import Round, Workspace
 from learning.selectors.facts import new_events, new_sessions
 from learning.selectors.settings import configured_judge
 from learning.services.deciding.proposals import queued_proposals_start
+from learning.services.judging.guards import guards_ask, guards_draft_offline
 from learning.services.judging.questions import Asker
 from learning.services.judging.scans import scan_offline
 from learning.services.one_round.agenda import plan_make, questions_put
@@ -18,7 +21,8 @@ from learning.services.one_round.mentions import mentions_apply
 from learning.services.one_round.trials import idle_trials_release, trials_settle
 from learning.services.reading.ledger import ledger_archive
 from learning.services.rendering.reports import proposals_archive
-from learning.services.rendering.sync import changing
+from learning.services.rendering.sync import changing, files_refresh
+from learning.services.storing.actions import actions_expire
 from learning.services.storing.changes import locked, within_round
 from learning.services.storing.messages import messages_expire
 
@@ -38,10 +42,21 @@ def round_take(workspace: Workspace, *, trigger: str, actor: str, round_: Round 
 def round_with_files(workspace: Workspace, trigger: str, actor: str, round_: Round | None) -> Round:
     judge = None if workspace.demo else configured_judge()
     round_ = round_hold(workspace, Asker(workspace, judge, automatic=trigger == "due"), trigger, actor, round_)
+    if not round_.error:
+        guards_settle(workspace, Asker(workspace, judge, automatic=trigger == "due"))
     ledger_archive(workspace)
     if trigger != "due":
         proposals_archive(workspace)
     return round_
+
+
+def guards_settle(workspace: Workspace, asker: Asker) -> None:
+    """After a round's commit, so that a rule has its guard before the next session starts."""
+    if asker.listening:
+        guards_ask(workspace, asker)
+    elif workspace.profile.escalates:
+        guards_draft_offline(workspace)
+    files_refresh(workspace)
 
 
 def round_hold(workspace: Workspace, asker: Asker, trigger: str, actor: str, round_: Round | None = None) -> Round:
@@ -71,6 +86,8 @@ def _learn(round_: Round, asker: Asker) -> None:
         workspace.questions.filter(status="pending").update(status="outdated")
     if not clock.is_replaying():
         messages_expire(workspace)
+        actions_expire(workspace)
+    last_session = workspace.sessions.aggregate(last=Max("pk"))["last"] or 0
     asked = questions_put(workspace, asker, round_.trigger)
     batch, known, plan = asked.batch, asked.known, asked.plan
 
@@ -88,6 +105,7 @@ def _learn(round_: Round, asker: Asker) -> None:
         queued_proposals_start(workspace)
         if asked.scanning:
             scan_offline(workspace, judged=asked.scanned)
+        new_sessions(workspace).filter(pk__lte=last_session).update(counted=True)
         _close(round_, batch, plan, asker.failure)
 
 
@@ -95,7 +113,6 @@ def _close(round_: Round, batch: Batch, plan: Plan, judge_failure: str) -> None:
     workspace = round_.workspace
     workspace.cursor = batch.events.order_by("pk").values_list("key", flat=True).last() or workspace.cursor
     batch.events.update(processed=True, round=round_)
-    new_sessions(workspace).update(counted=True)
     workspace.questions.filter(status="outdated", asked_at__lt=clock.now() - timedelta(days=1), answer=None).delete()
     workspace.round_count += 1
     workspace.last_round_at = clock.now()

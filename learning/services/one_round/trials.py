@@ -7,10 +7,13 @@ from learning.engine.verdicts import Tally, Verdict
 from learning.errors import Refused
 from learning.models import Rule, Workspace
 from learning.selectors.facts import active_rules, candidate_of
+from learning.selectors.guards import Instruction
 from learning.selectors.trials import (
     complaint_of,
+    escalation_of,
     fell_idle,
     gets_rewrite,
+    guards_that_may_rise,
     rules_with_signals,
     spot_check_falls,
     verdict_of,
@@ -18,6 +21,7 @@ from learning.selectors.trials import (
 from learning.selectors.vouching import needs_person
 from learning.services.storing import writes
 from learning.services.storing.changes import LEARNER
+from learning.services.storing.guards import level_change
 from learning.services.storing.rewording import fitting_text
 from learning.services.storing.self_check import outcome_note
 from learning.words import Words
@@ -38,10 +42,15 @@ def idle_trials_release(workspace: Workspace) -> None:
 def trials_settle(workspace: Workspace) -> None:
     """Called inside a change."""
     for rule, signals in rules_with_signals(workspace):
+        if step := escalation_of(rule, signals):
+            _escalate(rule, step, Tally.of(signals))
+            continue
         while verdict := verdict_of(rule, signals):
             _conclude(rule, verdict)
             signals = signals[verdict.signals :]
             rule.signals.filter(pk__in=[signal.pk for signal in signals]).update(phase=rule.phase)
+        if rule.timed_out and Tally.of(signals).uses >= workspace.profile.thresholds.trial_uses:
+            workspace.rules.filter(pk=rule.pk).update(timed_out=False)
         if reason := complaint_of(rule, signals):
             tally = Tally.of(signals)
             writes.proposal_open(
@@ -63,6 +72,42 @@ def trials_settle(workspace: Workspace) -> None:
             )
 
 
+def _escalate(rule: Rule, step: str, tally: Tally) -> None:
+    """Each step is given a fresh count, to show whether it was enough."""
+    counted = tally.words
+    if step == "remind":
+        reason = Words(
+            f"It was not obeyed, so its guard now reminds the agent ({counted.en}).",
+            f"它未被遵守，因此其守卫开始提醒智能体（{counted.zh}）。",
+        )
+        level_change(Instruction.of_rule(rule), guards_that_may_rise(rule), "remind", actor=LEARNER, reason=reason)
+    elif step == "reword":
+        reason = Words(
+            f"It was not obeyed, so it is reworded more concretely ({counted.en}).",
+            f"它未被遵守，因此已改写得更具体（{counted.zh}）。",
+        )
+        writes.rule_change(rule, "rewritten", actor=LEARNER, reason=reason, text=_rewritten(rule), rewritten=True)
+    else:
+        guarded = rule.guards.exclude(level__in=("off", "block")).exists()
+        blocks = Words("Adopt to block what breaks it. ", "采纳即拦截违反它的操作。") if guarded else Words("", "")
+        reason = Words(
+            f"It is still not obeyed ({counted.en}), and stays in force. {blocks.en}"
+            "You can reword it, or promote it into the project's own instructions.",
+            f"它仍未被遵守（{counted.zh}），规则继续生效。{blocks.zh}你可以改写它，或把它写入项目自己的指令文件。",
+        )
+        writes.proposal_open(
+            rule.workspace,
+            "reinforce",
+            candidate=candidate_of(rule),
+            reason=reason,
+            evidence=writes.evidence_keys(rule),
+            intent=rule.intent,
+            rule=rule,
+            findings={"escalates": rule.code, "blocks": guarded},
+        )
+    writes.count_afresh(rule)
+
+
 def _conclude(rule: Rule, verdict: Verdict) -> None:
     changes = {"status": verdict.status, "decided_at": clock.now(), **writes.new_phase(rule)}
     if gets_rewrite(rule, verdict):
@@ -78,6 +123,7 @@ def _conclude(rule: Rule, verdict: Verdict) -> None:
     else:
         approved = rule.history.filter(action="confirmed", at__gte=rule.phase_started_at).exists()
         changes |= {"low_confidence": not approved, "spot_check_due": verdict.tested and not approved}
+        changes["timed_out"] = not verdict.tested
         writes.rule_change(rule, "adopted", actor=LEARNER, reason=verdict.reason, **changes)
         if verdict.tested:
             outcome_note(rule, correct=True)

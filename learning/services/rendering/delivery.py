@@ -10,6 +10,7 @@ from learning.models import Workspace
 from learning.selectors.briefing import recent_summaries, standing_answers
 from learning.selectors.claims import monitor_lines
 from learning.selectors.facts import known_rule
+from learning.selectors.guards import guards_given
 from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.services.storing.writes import proposal_open
 from learning.words import Words
@@ -26,6 +27,7 @@ def rules_deliver(workspace: Workspace) -> Delivered:
         [known_rule(rule) for rule in workspace.rules.filter(status__in=ACTIVE)],
         stopped=list(workspace.rules.exclude(status__in=ACTIVE).values_list("code", flat=True)),
         tuning=monitor_lines(workspace),
+        guards=guards_given(workspace),
         summaries=recent_summaries(workspace),
         answers=standing_answers(workspace, workspace.profile.language),
     )

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from learning import clock
-from learning.capture.redact import redact
+from learning.capture.written import secrets_masked
 from learning.errors import Refused
 from learning.models import Proposal, Workspace
 from learning.selectors.layout import layout_of
@@ -51,7 +51,7 @@ def mentor_original_save(workspace: Workspace, text: str) -> None:
     if not folder_present(workspace):
         return
     day = clock.now().date().isoformat()
-    original = redact(text).replace("\r\n", "\n").strip()
+    original = secrets_masked(text).replace("\r\n", "\n").strip()
     with files_locked(workspace):
         file = inside(workspace.root, f".learning/mentor-imports/{day}.md")
         earlier = read_text(file) or f"# Mentor import · {day}\n"

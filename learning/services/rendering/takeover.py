@@ -2,6 +2,7 @@
 
 from learning import clock
 from learning.capture.redact import redact
+from learning.capture.written import secrets_masked
 from learning.engine.facts import Candidate
 from learning.errors import Refused
 from learning.models import Rule, Veto, Workspace
@@ -57,7 +58,7 @@ class _Intake:
     def take(self, entry: Entry, meaning: Meaning, *, rendered: dict[str, str], standing: set[str]) -> bool:
         """False when the entry's id belongs to something else."""
         records = self.workspace.vetoes if meaning.status in VETOES else self.workspace.rules
-        text = redact(meaning.text)
+        text = secrets_masked(meaning.text)
         holder = records.filter(code=meaning.id).last()
         if holder and (one_line(holder.text) == text or rendered.get(meaning.id) == meaning.text):
             self._follow(holder, meaning)
@@ -65,7 +66,7 @@ class _Intake:
             return True
         elif holder and meaning.id in rendered and meaning.id not in standing and _same_evidence(holder, meaning):
             if isinstance(holder, Rule) and holder.is_active and not self.untrusted:
-                self.warnings += text_edit(self.workspace, holder, text, self.path)
+                self.warnings += text_edit(self.workspace, holder, meaning.text, self.path)
         elif holder or self.workspace.proposals.filter(code=meaning.id).exclude(text=text).exists():
             return False
         else:
@@ -83,6 +84,13 @@ class _Intake:
         return code
 
     def add(self, entry: Entry, meaning: Meaning, code: str) -> None:
+        if secrets_masked(meaning.text) != meaning.text:
+            self.warnings.append(
+                Words(
+                    f"{self.path}: {code} holds a key or password, which was replaced by [secret]",
+                    f"{self.path}：{code} 含有密钥或密码，已替换为 [secret]",
+                )
+            )
         if self.untrusted:
             self._add_untrusted(meaning)
             return
@@ -93,7 +101,7 @@ class _Intake:
     def _add_untrusted(self, meaning: Meaning) -> None:
         if meaning.is_active:
             kind = kind_of(meaning, [])
-            candidate = Candidate(redact(meaning.text), kind, meaning.place, meaning.homes)
+            candidate = Candidate(secrets_masked(meaning.text), kind, meaning.place, meaning.homes)
             self.warnings += untrusted_propose(self.workspace, meaning.id, candidate, self.path)
         else:
             self.warnings.append(

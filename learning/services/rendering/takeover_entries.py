@@ -4,6 +4,7 @@ from datetime import datetime
 
 from learning import clock
 from learning.capture.redact import redact
+from learning.capture.written import secrets_masked
 from learning.engine.constraints import violated
 from learning.models import Event, Intent, Rule, Veto, Workspace
 from learning.services.storing.changes import LEARNER, history_add
@@ -22,7 +23,7 @@ def entry_import(workspace: Workspace, entry: Entry, meaning: Meaning, *, code: 
     shared = {
         "workspace": workspace,
         "code": code,
-        "text": redact(meaning.text),
+        "text": secrets_masked(meaning.text),
         "intent": _intent(workspace, entry, meaning, evidence),
         "imported": _imported(entry, meaning, evidence) | ({"id": meaning.id} if code != meaning.id else {}),
     }

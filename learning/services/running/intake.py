@@ -7,6 +7,7 @@ from learning.services.listening.spool import spool_read
 from learning.services.reading.files import files_read
 from learning.services.reading.profile import PROFILE
 from learning.services.rendering.sync import files_refresh
+from learning.services.storing.guards import norm_guards_follow
 from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.faults import noting
@@ -21,6 +22,7 @@ def workspace_read(workspace: Workspace) -> list[Words]:
     if workspace.has_files:
         with noting(warnings, ".learning/spool"):
             warnings += spool_read(workspace)
+        norm_guards_follow(workspace)
     return warnings + files_refresh(workspace)
 
 

@@ -2,26 +2,29 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from learning import clock
 from learning.capture.messages import TypedMessage
+from learning.guards.actions import Action
 from learning.judges.protocol import Judge
 from learning.models import Workspace
-from learning.selectors.backlog import thresholds_met
+from learning.selectors.backlog import FULL_ENOUGH, capture_waiting, messages_waiting, thresholds_met
 from learning.selectors.lists import proposals_json, rules_json, vetoes_json, watch_json
 from learning.selectors.settings import FAILURES_TO_PAUSE, configured_judge
 from learning.services.judging.questions import Asker
 from learning.services.one_round.lock import round_lock
-from learning.services.one_round.steps import MANUAL_WAIT_SECONDS, round_hold
+from learning.services.one_round.steps import MANUAL_WAIT_SECONDS, guards_settle, round_hold
 from learning.services.rendering.sync import changing
 from learning.services.running.scratch import scratch_copy
+from learning.services.storing.actions import actions_store
 from learning.services.storing.changes import LEARNER, files_held
 from learning.services.storing.events import events_store
 from learning.services.storing.messages import messages_store
 from learning.services.storing.writes import round_want
 
+LONGEST_FILLING = timedelta(days=14)
 Item = dict[str, Any] | TypedMessage
 
 
@@ -34,16 +37,43 @@ def replay(
     on_progress: Callable[[int, int], None] | None = None,
     person: str = "",
     judge: Judge | None = None,
+    actions: Sequence[Action] = (),
 ) -> dict[str, Any]:
     """What the workspace holds as of the last event. `judge` stands in for the user's own."""
     items: list[Item] = sorted([*events, *messages], key=_moment)
     with scratch_copy(workspace) if dry_run else nullcontext(workspace) as learner:
         before = set(learner.rules.values_list("code", flat=True))
+        known = {_identity(item) for listed in _lists(learner).values() for item in listed}
         rounds = _Rounds(learner, judge)
         if items:
             with round_lock(learner, wait=MANUAL_WAIT_SECONDS), _rendered_at_the_end(learner):
                 _feed(learner, items, rounds, person, on_progress or (lambda done, total: None))
-        return _outcome(learner, before) | {"judge_error": rounds.failure}
+                learner.rules.exclude(code__in=before).update(delivered_at=clock.now())
+                if not dry_run:
+                    actions_store(learner, actions)
+                    guards_settle(learner, rounds.asker())
+        lists = _lists(learner)
+        added = [item["id"] for listed in lists.values() for item in listed if _identity(item) not in known]
+        return lists | {
+            "learned": _learned(learner, before),
+            "added": added,
+            "judge_error": rounds.failure,
+            "unjudged": capture_waiting(learner),
+        }
+
+
+def _lists(workspace: Workspace) -> dict[str, list[dict[str, Any]]]:
+    return {
+        "rules": rules_json(workspace),
+        "proposals": proposals_json(workspace),
+        "vetoes": vetoes_json(workspace),
+        "watch": watch_json(workspace),
+    }
+
+
+def _identity(item: dict[str, Any]) -> tuple[str, int]:
+    """A watched group that has grown counts as taught by this history."""
+    return item["id"], len(item["events"]) if "waiting_for" in item else 0
 
 
 @contextmanager
@@ -62,10 +92,21 @@ class _Rounds:
         self.judge = judge or (None if workspace.demo else configured_judge())
         self.failure, self.failures_in_a_row = "", 0
 
-    def run(self) -> bool:
-        """Whether it read or changed anything."""
+    def asker(self) -> Asker:
         asker = Asker(self.workspace, self.judge, accounted=self.accounted)
         asker.silent = self.failures_in_a_row >= FAILURES_TO_PAUSE
+        return asker
+
+    def are_filling(self) -> bool:
+        """Whether a round would put a half-empty question, which the next sessions are about to fill."""
+        waiting = messages_waiting(self.workspace)
+        if not self.judge or not 0 < waiting.count() < FULL_ENOUGH:
+            return False
+        return not waiting.filter(at__lt=clock.now() - LONGEST_FILLING).exists()
+
+    def run(self) -> bool:
+        """Whether it read or changed anything."""
+        asker = self.asker()
         given_up = asker.silent
         round_ = round_hold(self.workspace, asker, "replay", LEARNER)
         if not given_up:
@@ -88,7 +129,7 @@ def _feed(
                 events_store(workspace, events, historical=True, person=person)
             if typed := [item for item in chunk if isinstance(item, TypedMessage)]:
                 messages_store(workspace, typed, historical=True, person=person)
-            while thresholds_met(workspace) and rounds.run():
+            while not rounds.are_filling() and thresholds_met(workspace) and rounds.run():
                 pass
             while fed == len(items) and rounds.run():
                 pass
@@ -108,8 +149,8 @@ def _session(item: Item) -> str:
     return item.session if isinstance(item, TypedMessage) else item["session"]
 
 
-def _outcome(workspace: Workspace, before: set[str]) -> dict[str, Any]:
-    learned = [
+def _learned(workspace: Workspace, before: set[str]) -> list[dict[str, Any]]:
+    return [
         {
             "id": rule.code,
             "at": rule.created_at.astimezone().isoformat(timespec="minutes"),
@@ -119,10 +160,3 @@ def _outcome(workspace: Workspace, before: set[str]) -> dict[str, Any]:
         for rule in workspace.rules.order_by("created_at", "code")
         if rule.code not in before
     ]
-    return {
-        "rules": rules_json(workspace),
-        "proposals": proposals_json(workspace),
-        "vetoes": vetoes_json(workspace),
-        "watch": watch_json(workspace),
-        "learned": learned,
-    }

@@ -6,7 +6,7 @@ from typing import Any
 
 from learning import clock
 from learning.capture.quotations import FORGOTTEN
-from learning.capture.redact import redact
+from learning.capture.written import require_no_secret
 from learning.engine.candidates import first_status, skips_trial
 from learning.engine.caps import lacks_slot, overflow, rules_in, to_retire
 from learning.engine.constraints import violated
@@ -20,6 +20,7 @@ from learning.services.storing import writes
 from learning.services.storing.self_check import outcome_note
 from learning.services.storing.writes import Outcome
 from learning.words import Words
+from learning.workspace.event_fields import storable
 
 RULE_CHARACTERS = 1000
 
@@ -30,7 +31,8 @@ def allowed_text(workspace: Workspace, text: str) -> str:
     if len(text) > RULE_CHARACTERS:
         raise Refused(f"a rule has at most {RULE_CHARACTERS} characters", f"规则最多 {RULE_CHARACTERS} 字")
     _require_permitted(workspace, text)
-    return redact(text)
+    require_no_secret(text)
+    return storable(text)
 
 
 def _require_permitted(workspace: Workspace, text: str) -> None:
@@ -87,6 +89,8 @@ def admit(source: Rule | Proposal, findings: Mapping[str, Any], *, actor: str) -
         rule_veto(rule, actor=actor, reason=Words(f"It was replaced by {source.code}.", f"已被 {source.code} 取代。"))
     rules_evict(evicted, actor=actor)
     rule = _restore(restored, source.text, actor) if restored else _start(source, code, support, actor)
+    if not restored:
+        outcome_note(rule, correct=True)
     _tidy_after(rule, findings, actor)
     if gone := [other.code for other in (*replaced, *evicted)]:
         en, zh = (

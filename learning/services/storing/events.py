@@ -1,7 +1,5 @@
 """Storing events: in bulk, once each, with secrets taken out."""
 
-import hashlib
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,8 +9,9 @@ from typing import Any
 
 from learning import clock
 from learning.capture.quotations import FORGOTTEN, FORGOTTEN_BRIEFLY
-from learning.capture.redact import redact
+from learning.capture.redact import alike_but_for_redaction, event_redacted, redact
 from learning.capture.standing import is_standing
+from learning.digests import digest_of
 from learning.models import BadLine, Event, Message, Session, Workspace
 from learning.services.storing.changes import locked
 from learning.workspace.event_fields import FIELDS, iso_text, parse_event
@@ -66,7 +65,7 @@ def event_record(workspace: Workspace, fields: Mapping[str, Any], *, session: st
     """One event that is happening now. The same words in the same session give the event that is there."""
     given = {name: value for name, value in fields.items() if value not in (None, "")}
     clean = parse_event({"ts": iso_text(clock.now()), **given, "id": "new", "session": session}, workspace.profile)
-    clean = _redacted(clean)
+    clean = event_redacted(clean)
     with locked(workspace):
         earlier = workspace.events.filter(session=clean["session"])
         if same := earlier.filter(raw=clean["raw"], type=clean["type"], target=clean.get("target", "")).first():
@@ -93,7 +92,7 @@ def bad_lines_store(workspace: Workspace, source: str, rows: Sequence[BadRow]) -
             digest=digest,
         )
         for row in rows
-        for digest in [_digest([row.number, row.text])]
+        for digest in [digest_of([row.number, row.text])]
     }
     BadLine.objects.bulk_create(
         lines.values(), update_conflicts=True, unique_fields=["workspace", "digest"], update_fields=["source"]
@@ -101,22 +100,14 @@ def bad_lines_store(workspace: Workspace, source: str, rows: Sequence[BadRow]) -
 
 
 def _row(workspace: Workspace, fields: Mapping[str, Any]) -> Event:
-    clean = {"src": "live"} | _redacted(parse_event(dict(fields), workspace.profile))
+    clean = {"src": "live"} | event_redacted(parse_event(dict(fields), workspace.profile))
     at = datetime.fromisoformat(clean["ts"]).astimezone()
     # Skills are left out: their spelling follows the profile, which may change between two readings.
-    digest = _digest([clean.get(name) for name in FIELDS if name not in ("skill", "home")])
+    digest = digest_of([clean.get(name) for name in FIELDS if name not in ("skill", "home")])
     columns = {column: clean[name] for name, column in _COLUMNS.items() if name in clean}
     if clean["raw"] in (FORGOTTEN, FORGOTTEN_BRIEFLY):
         columns |= {"raw": "", "forgotten": True, "processed": True}
     return Event(workspace_id=workspace.pk, at=at, day=at.date(), digest=digest, **columns)
-
-
-def _redacted(event: dict[str, Any]) -> dict[str, Any]:
-    return event | {name: redact(event[name]) for name in ("raw", "norm", "note", "intent", "section") if name in event}
-
-
-def _digest(content: list[Any]) -> str:
-    return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
 def _unknown(workspace: Workspace, batch: list[Event]) -> list[tuple[str, Event]]:
@@ -134,10 +125,21 @@ def _unknown(workspace: Workspace, batch: list[Event]) -> list[tuple[str, Event]
     for event in batch:
         if digests.get(event.key) == event.digest or spare(event) in digests or (event.key, event.at) in forgotten:
             continue
+        if event.key in digests and _was_redacted_otherwise(workspace, event):
+            continue
         key = spare(event) if event.key in digests else event.key
         digests[key] = event.digest
         new.append((key, event))
     return new
+
+
+def _was_redacted_otherwise(workspace: Workspace, event: Event) -> bool:
+    """The digest is of the redacted text, so better patterns give a line that was read before another one."""
+    columns = [column for column in _COLUMNS.values() if column not in ("key", "skill", "home")]
+    return any(
+        all(alike_but_for_redaction(stored[column], getattr(event, column)) for column in columns)
+        for stored in workspace.events.filter(key=event.key, at=event.at).values(*columns)
+    )
 
 
 def _evidence_rejoin(workspace: Workspace, events: list[Event]) -> None:

@@ -11,6 +11,7 @@ from learning import clock
 from learning.capture.detector import clean_context, clean_message, storable
 from learning.capture.exclusions import is_excluded
 from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
+from learning.capture.redact import redact_name
 from learning.capture.replies import is_reply
 from learning.capture.screen import Finding, screen
 from learning.capture.subjects import Subjects
@@ -37,10 +38,10 @@ def messages_store(
     for batch in _unseen(workspace, messages):
         screened = []
         for message in batch:
-            if not (text := clean_message(typed_text(message.text))):
+            if not (text := clean_message(typed_text(message.text), broad_trades=profile.broad_trades)):
                 continue
             excluded = is_excluded(text)
-            context = clean_context(message.context) if is_reply(text) else ""
+            context = clean_context(message.context, broad_trades=profile.broad_trades) if is_reply(text) else ""
             row = Message(
                 workspace_id=workspace.pk,
                 key=storable(message.id),
@@ -49,7 +50,7 @@ def messages_store(
                 awaits_claim=bool(context) and message.follows_turn,
                 at=message.at.astimezone(),
                 session=storable(message.session),
-                target=storable(subjects.of(message) if subjects else message.target),
+                target=redact_name(storable(subjects.of(message) if subjects else message.target)),
                 person=person,
                 historical=historical,
                 state="excluded" if excluded else "new",

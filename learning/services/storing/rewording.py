@@ -11,6 +11,7 @@ from learning.selectors.facts import active_rules, known_rule
 from learning.selectors.room import size_meter
 from learning.services.storing.admission import allowed_text
 from learning.services.storing.changes import LEARNER
+from learning.services.storing.guards import guards_step_back
 from learning.services.storing.writes import rule_change
 from learning.words import Words
 
@@ -20,6 +21,7 @@ def rule_reword(rule: Rule, *, text: str, actor: str) -> None:
     text = fitting_text(rule, text)
     if text != rule.text:
         rule_change(rule, "edited", actor=actor, reason=Words("You reworded it.", "你修改了措辞。"), text=text)
+        guards_step_back(rule)
 
 
 def fitting_text(rule: Rule, text: str) -> str:

@@ -1,24 +1,21 @@
 """The monitor watches the learner too: a draft's confidence is logged, and its trial is the outcome."""
 
-from learning.models import Rule
+from learning.models import Proposal, Rule
 from learning.models.undoing import on_undo
+from learning.selectors.confidence import DOMAIN, learner_scope
 from monitor.models import LoggedDecision
 from monitor.services import confidence_log, outcome_report, outcome_withdraw
 
-DOMAIN = "smlearn"
 
-
-def confidence_note(rule: Rule) -> None:
+def confidence_note(rule: Rule | Proposal) -> None:
     workspace = rule.workspace
     if rule.confidence is None or workspace.scratch:
         return
-    # A team's figures and a demo's stay apart from the user's own.
-    scope = workspace.uid if workspace.demo or not workspace.root else ""
-    rule.monitor_decision = confidence_log(domain=DOMAIN, confidence=rule.confidence, scope=scope)
+    rule.monitor_decision = confidence_log(domain=DOMAIN, confidence=rule.confidence, scope=learner_scope(workspace))
     rule.save(update_fields=["monitor_decision"])
 
 
-def outcome_note(rule: Rule, *, correct: bool) -> None:
+def outcome_note(rule: Rule | Proposal, *, correct: bool) -> None:
     if rule.monitor_decision:
         earlier = LoggedDecision.objects.filter(pk=rule.monitor_decision).values_list("correct", flat=True).first()
         on_undo(outcome_set, rule.monitor_decision, earlier)

@@ -49,6 +49,27 @@ def intents_merge(into: Intent, others: Iterable[Intent]) -> None:
     merged.delete()
 
 
+def placed_by_person(*intents: Intent) -> bool:
+    """The person's own merges and splits are never overridden."""
+    return Event.objects.filter(intent__in=intents, labelled_by="person").exists()
+
+
+def intent_rename(intent: Intent, phrase: str) -> None:
+    """The old phrase goes on leading here. Taking the name of another intent joins that one."""
+    intents = intent.workspace.intents
+    known = (other for other in intents.exclude(aliases=[]) if phrase in other.aliases)
+    other = intents.filter(phrase=phrase).first() or next(known, None)
+    if other and other != intent:
+        if not placed_by_person(other):
+            intents.filter(pk=other.pk).update(provisional=False)
+            intents_merge(other, [intent])
+    else:
+        aliases = [name for name in (*intent.aliases, intent.phrase) if name != phrase]
+        intents.filter(pk=intent.pk).update(
+            phrase=phrase, aliases=aliases, scanned=False, announced=False, draft=None, draft_events=[]
+        )
+
+
 def unused_phrases_drop(workspace: Workspace, among: Collection[int]) -> None:
     unused = workspace.intents.filter(pk__in=among, provisional=True)
     unused.filter(events=None, rules=None, proposals=None, vetoes=None).delete()

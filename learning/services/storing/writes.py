@@ -114,6 +114,11 @@ def new_phase(rule: Rule) -> dict[str, Any]:
     return {"phase": rule.phase + 1, "phase_started_at": clock.now(), "spot_check_due": False, "spot_checked_uses": 0}
 
 
+def count_afresh(rule: Rule) -> None:
+    Rule.objects.filter(pk=rule.pk).update(**new_phase(rule))
+    rule.refresh_from_db()
+
+
 def rule_stop(rule: Rule, action: str, *, status: str, retire_reason: str, actor: str, reason: Words) -> None:
     rule_change(
         rule,
@@ -129,7 +134,7 @@ def rule_stop(rule: Rule, action: str, *, status: str, retire_reason: str, actor
     for proposal in rule.workspace.proposals.filter(status__in=("open", "queued")):
         findings = proposal.findings
         about_the_pair = "keeps" in findings and rule.code in (findings["keeps"], *findings.get("replaces", ()))
-        about_it_alone = proposal.rule_id == rule.pk and proposal.kind == "suspension"
+        about_it_alone = proposal.rule_id == rule.pk and (proposal.kind == "suspension" or "escalates" in findings)
         if about_the_pair or about_it_alone or findings.get("restores") == rule.code:
             proposal_end(
                 proposal, "closed", actor=actor, reason=Words(f"{rule.code} stopped.", f"{rule.code} 已停用。")

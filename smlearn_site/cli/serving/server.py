@@ -3,10 +3,12 @@ import os
 import sys
 import threading
 import webbrowser
+from pathlib import Path
 from typing import TextIO
 
 import click
 
+from learning.agents.hooks.launch import launch
 from learning.home import data_home
 from smlearn_site import launcher
 from smlearn_site.boot import boot
@@ -43,6 +45,16 @@ def serve(demo: bool, port: int, no_browser: bool) -> None:
             if not no_browser:  # in a thread, since a text-mode browser does not return
                 threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
             launcher.serve_pages(listener)
+
+
+@click.command("open")
+def open_() -> None:
+    """Open the dashboard in the browser. If it is not running, it is started and goes on in the background."""
+    if link := launcher.running_link():
+        webbrowser.open(link)
+    else:
+        launch(str(Path.home()), str(data_home()), "serve", "--port", str(launcher.free_port(DEFAULT_PORT)))
+    say("The dashboard is opening in your browser.")
 
 
 @click.command()

@@ -4,12 +4,13 @@
 import json
 import os
 
-from learning.agents.adapters.base import Agent, Files
+from learning.agents.adapters.base import Agent, Fields, Files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from learning.capture.reading import Reader
     from learning.judges.presets import Preset
 
 _OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
@@ -53,6 +54,17 @@ class ClaudeCode(Agent):
 
     def user_loads(self) -> list[str]:
         return [os.path.join(self.user_folder(), name) for name in ("CLAUDE.md", "rules/**/*.md")]
+
+    def wrote(self, line: Fields) -> bool:
+        return "sessionId" in line or "parentUuid" in line
+
+    def transcript_reader(self) -> "Reader":
+        from learning.agents.adapters.claude_code.transcript import read
+
+        return read
+
+    def side_transcripts(self, transcript: "Path") -> "list[Path]":
+        return sorted(transcript.with_suffix("").glob("subagents/**/agent-*.jsonl"))
 
     def judge(self) -> "type[Preset]":
         from learning.agents.adapters.claude_code.judge import ClaudeJudge

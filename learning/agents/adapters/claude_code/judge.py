@@ -1,11 +1,14 @@
 """`claude -p` as the judge."""
 
 import json
+from contextlib import suppress
+from typing import Any
 
 from learning.judges.presets import ROLE, Preset, prompt_of
 from learning.judges.programs import scratch
 from learning.judges.protocol import BadAnswer, JudgeFailed, Question, Reply, excerpt, read_object, token_count
 
+DEFAULT_MODEL = "sonnet"  # the account's own default may be its largest and dearest
 _CLAUDE_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
@@ -16,14 +19,14 @@ class ClaudeJudge(Preset):
         words = [
             *("claude", "-p", "--output-format", "json"),
             *("--json-schema", json.dumps(question["answer_schema"])),
-            *("--system-prompt", ROLE, *(["--model", self.model] if self.model else [])),
+            *("--system-prompt", ROLE, "--model", self.model or DEFAULT_MODEL),
             *("--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
             *("--settings", '{"disableAllHooks":true}', "--no-session-persistence"),
         ]
         with scratch() as place:
             finished = place.run(words, prompt_of(question), self.seconds)
         try:
-            result = read_object(finished.stdout)
+            result = _result_in(finished.stdout)
         except BadAnswer:
             finished.require_success()
             raise
@@ -34,3 +37,13 @@ class ClaudeJudge(Preset):
         answer = result.get("structured_output") or read_object(str(result.get("result", "")))
         usage = result.get("usage")
         return Reply(answer, token_count(usage, *_CLAUDE_INPUT), token_count(usage, "output_tokens"))
+
+
+def _result_in(printed: str) -> dict[str, Any]:
+    """With the user's `verbose` setting on, it prints an array of every message, and the result is one of them."""
+    with suppress(ValueError, RecursionError):
+        messages = json.loads(printed)
+        for message in messages if isinstance(messages, list) else ():
+            if isinstance(message, dict) and message.get("type") == "result":
+                return message
+    return read_object(printed)

@@ -1,18 +1,27 @@
 """Codex: the command-line program, the editor extension and the desktop app."""
 
 # ruff: noqa: PTH111, PTH113, PTH118
+import json
 import os
 
-from learning.agents.adapters.base import Agent, Fields, Files, text_in
+from learning.agents.adapters.base import EVENTS, Agent, Fields, Files, text_in
+from learning.agents.adapters.calls import is_patch_command, outcome_of_status
+from learning.guards.actions import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
+    from learning.capture.reading import Reader
     from learning.judges.presets import Preset
 
 AGENTS_MD_BYTES = 32 * 1024  # it stops reading here
+ROLLOUT_TAIL_BYTES = 512 * 1024
 CONTEXT_BYTES = 7_000  # it cuts at about 2,500 tokens, and a Chinese character is 3 bytes and a token
+
+
+def is_codex(record: Fields) -> bool:
+    return "payload" in record or "record_type" in record or {"id", "instructions"} <= record.keys()
 
 
 def codex_file(folder: "Path | str") -> str:
@@ -31,6 +40,8 @@ class Codex(Agent):
     folder_name = ".codex"
     most_loaded_bytes = AGENTS_MD_BYTES
     servers_key = "mcp_servers"
+    events = {event: kind for event, kind in EVENTS.items() if kind != "failed"}
+    shell_tools, editing_tools, writing_tools, patching_tools = ("Bash",), (), (), ("apply_patch",)
     transcripts = ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*")
 
     def user_files(self) -> Files:
@@ -58,6 +69,36 @@ class Codex(Agent):
 
     def sent(self, fields: Fields) -> bool:
         return "turn_id" in fields or "rollout-" in text_in(fields, "transcript_path")
+
+    def actions_of(self, tool: str, arguments: object) -> list[Action]:
+        """A patch that goes through the shell is announced again, as a patch."""
+        return [one for one in super().actions_of(tool, arguments) if not is_patch_command(one)]
+
+    def outcome_of(self, fields: Fields) -> str:
+        """Only the rollout has a command's exit status."""
+        path, call = text_in(fields, "transcript_path"), text_in(fields, "tool_use_id")
+        if text_in(fields, "tool_name") not in self.shell_tools or not (call and os.path.isfile(path)):
+            return "unknown"
+        with open(path, "rb") as rollout:  # noqa: PTH123
+            rollout.seek(max(0, rollout.seek(0, os.SEEK_END) - ROLLOUT_TAIL_BYTES))
+            lines = rollout.read().split(b"\n")[1:-1]
+        for line in reversed(lines):
+            if b'"CommandExecution"' in line and f'"{call}"'.encode() in line and b'"item_completed"' in line:
+                return outcome_of_status(json.loads(line)["payload"]["item"].get("exit_code"))
+        return "unknown"
+
+    def wrote(self, line: Fields) -> bool:
+        return is_codex(line)
+
+    def transcript_reader(self) -> "Reader":
+        from learning.agents.adapters.codex.transcript import read
+
+        return read
+
+    def folder_in(self, line: Fields) -> str:
+        from learning.agents.adapters.codex.transcript import folder_in
+
+        return folder_in(line)
 
     def judge(self) -> "type[Preset]":
         from learning.agents.adapters.codex.judge import CodexJudge

@@ -5,10 +5,13 @@ import json
 import os
 
 from learning.agents.adapters.base import Agent, Fields, Files, text_in, with_news
+from learning.agents.adapters.calls import outcome_of_status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
+
+    from learning.capture.reading import Reader
 
 # A hook that was installed under a camelCase name is sent no event name, so the first of these fields tells.
 _EVENT_BY_FIELD = {
@@ -40,6 +43,14 @@ class Copilot(Agent):
     hooks_version = 1
     runs_others_hooks = True
     transcripts = ("session-state/*/events.jsonl",)
+    # Claude Code's names in hooks, its own in transcripts, and those of VS Code.
+    shell_tools = ("Bash", "bash", "powershell", "run_in_terminal")
+    editing_tools = ("Edit", "edit", "replace_string_in_file", "insert_edit_into_file")
+    writing_tools = ("Write", "create", "create_file")
+    patching_tools = ("apply_patch",)
+    path_arguments = ("path", "filePath", "file_path")
+    old_arguments = ("old_str", "oldString", "old_string")
+    new_arguments = ("new_str", "file_text", "newString", "new_string", "content", "code")
 
     def user_files(self) -> Files:
         folder = self.user_folder()
@@ -64,7 +75,7 @@ class Copilot(Agent):
         return [os.path.join(self.user_folder(), name) for name in names]
 
     def hook_entry(self, event: str, command: str, seconds: int) -> Fields:
-        return {"type": "command", "command": command, "timeoutSec": seconds}
+        return self.matcher(event) | {"type": "command", "command": command, "timeoutSec": seconds}
 
     def sent(self, fields: Fields) -> bool:
         """In Claude Code's spelling, only the time tells its payloads apart."""
@@ -78,3 +89,34 @@ class Copilot(Agent):
         """The program reads the top level, and VS Code what is nested."""
         told = with_news(context, notice)
         return {"additionalContext": told, **super().reply(event, told, "")} if told else {}
+
+    def refusal(self, event: str, reason: str) -> Fields:
+        if self.kind_of(event) == "turn":
+            held = super().refusal(event, reason)
+            return held | {"hookSpecificOutput": {"hookEventName": event, **held}}
+        return {"permissionDecision": "deny", "permissionDecisionReason": reason, **super().refusal(event, reason)}
+
+    def call_in(self, fields: Fields) -> tuple[str, object]:
+        arguments = fields.get("tool_input") or fields.get("toolArgs")
+        is_json = isinstance(arguments, str) and arguments.startswith("{")
+        return text_in(fields, "tool_name", "toolName"), json.loads(str(arguments)) if is_json else arguments
+
+    def outcome_of(self, fields: Fields) -> str:
+        """A command that fails is a success to it, and only the end of the result's text tells."""
+        result = fields.get("tool_result") or fields.get("toolResult")
+        text = text_in(result, "text_result_for_llm", "textResultForLlm") if isinstance(result, dict) else ""
+        status = text.rstrip().removesuffix(">").rpartition(" with exit code ")[2]
+        return outcome_of_status(int(status) if " with exit code " in text and status.isdecimal() else None)
+
+    def wrote(self, line: Fields) -> bool:
+        return "data" in line and str(line.get("type")).startswith(("session.", "user.", "assistant.", "tool."))
+
+    def transcript_reader(self) -> "Reader":
+        from learning.agents.adapters.copilot.transcript import read
+
+        return read
+
+    def folder_in(self, line: Fields) -> str:
+        from learning.agents.adapters.copilot.transcript import context_in
+
+        return str(context_in(line).get("cwd") or "")

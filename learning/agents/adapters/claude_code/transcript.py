@@ -1,9 +1,9 @@
-"""The typed turns of a Claude Code transcript.
+"""What was typed and done in a Claude Code transcript.
 
-Most lines are tool traffic, so a line is parsed only when its bytes show that it may hold typed text, and the
-agent's turn only once a typed one follows it.
+Most of its bytes are the output of tools, so a result is parsed only when it shows that it holds more than that.
 """
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,11 +11,17 @@ from datetime import datetime
 
 from learning.capture.lines import Record, blocks_of, id_from, record_at, record_of, text_at, texts_of, time_of
 from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
+from learning.capture.reading import Reading
 from learning.capture.typed import typed_text
 
 _REJECTION = "The user doesn't want to proceed with this tool use."
 _REPLY_FOLLOWS = "the user said:\n"
 _MACHINE_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly")
+_SCRIPTS = ("sdk-cli", "sdk-py", "sdk-ts")  # as a session's entry point
+_ACTING_TOOL = re.compile(rb'"name":\s*"(?:Bash|PowerShell|Write|\w*Edit)"')
+_CALL_ID = re.compile(rb'"tool_use_id":\s*"([^"]+)"')
+_ERROR = re.compile(rb'"is_error":\s*true')
+_OVERWRITTEN = re.compile(rb'"type":\s*"update"')
 AGENT_LINES_KEPT = 4
 QUEUE_LOOKAHEAD = 50  # messages held back while a queued one may still turn up as a turn of its own
 
@@ -28,33 +34,42 @@ class _Held:
 
 def claude_code_messages(lines: Iterable[bytes], *, session: str, at: datetime) -> Iterator[TypedMessage]:
     """`session` and `at` stand in until a line gives its own."""
+    return read(lines, Reading(session, at))
+
+
+def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
     agent_lines: deque[bytes] = deque(maxlen=AGENT_LINES_KEPT)
     held: list[_Held] = []
-    branch = ""
+    branch, at, working = "", reading.at, False
+    scripted = any(record.get("entrypoint") in _SCRIPTS for record in reading.opening)
     for line in lines:
         if b'"tool_result"' in line:
+            _note_results(line, reading)
             if not (b'"text"' in line or b"the user said:" in line or b'"answers"' in line):
                 continue
-        elif b'"assistant"' in line and b'"user"' not in line:
+        elif b'"assistant"' in line and (b'"user"' not in line or record_of(line).get("type") == "assistant"):
             agent_lines.append(line)
+            if working := b'"tool_use"' in line:
+                _note_calls(line, reading)
             continue
         elif not (b'"user"' in line or b'"queue' in line):
             continue
         record = record_of(line)
         kind = record.get("type")
-        if kind == "assistant":
-            agent_lines.append(line)
-            continue
         branch = text_at(record, "gitBranch") or branch
-        if kind == "queue-operation" and record.get("operation") != "enqueue":
+        if kind == "queue-operation" and (scripted or record.get("operation") != "enqueue"):
             _leave_queue(held, text_at(record, "operation"), text_at(record, "content").strip())
             continue
+        aside = kind != "user" or b'"tool_result"' in line
+        if not aside and not any(map(record.get, _MACHINE_FLAGS)):
+            reading.turn_begins(handed_back=not working)
         if not (text := "\n".join(filter(None, map(typed_text, _texts(record))))):
             continue
-        at, session = time_of(record, at), text_at(record, "sessionId") or session
+        at, reading.session = time_of(record, at), text_at(record, "sessionId") or reading.session
         uuid = text_at(record, "uuid")
-        key = TRANSCRIPT_MARK + uuid if uuid else id_from(record.get("timestamp") or session, text)
-        message = TypedMessage(key, text, at, session, branch, _agent_turn(agent_lines))
+        key = TRANSCRIPT_MARK + uuid if uuid else id_from(record.get("timestamp") or reading.session, text)
+        context = _agent_turn(agent_lines)
+        message = TypedMessage(key, text, at, reading.session, branch, context, aside=aside or text.startswith("/"))
         if kind == "queue-operation":
             held.append(_Held(message, "waiting"))
         else:
@@ -63,7 +78,37 @@ def claude_code_messages(lines: Iterable[bytes], *, session: str, at: datetime) 
             agent_lines.clear()
         while held and (not held[0].queue or len(held) > QUEUE_LOOKAHEAD):
             yield held.pop(0).message
+    reading.turn_ends(handed_back=not working)
     yield from (each.message for each in held)
+
+
+def _note_calls(line: bytes, reading: Reading) -> None:
+    if not reading.actions_of or not _ACTING_TOOL.search(line):
+        return
+    record = record_of(line)
+    reading.session = text_at(record, "sessionId") or reading.session
+    at = time_of(record, reading.at)
+    for block in blocks_of(record_at(record, "message").get("content")):
+        if block.get("type") == "tool_use":
+            actions = reading.actions_of(text_at(block, "name"), block.get("input"))
+            reading.call(text_at(block, "id"), actions, at=at, folder=text_at(record, "cwd"))
+
+
+def _note_results(line: bytes, reading: Reading) -> None:
+    if not reading.actions_of:
+        return
+    keys = [key.decode(errors="replace") for key in _CALL_ID.findall(line)]
+    if not any(map(reading.awaits, keys)):
+        return
+    if not _ERROR.search(line):
+        for key in keys:
+            reading.result(key, "ok", existed=reading.creates(key) and bool(_OVERWRITTEN.search(line)))
+        return
+    record = record_of(line)
+    for block in blocks_of(record_at(record, "message").get("content")):
+        failed, said = bool(block.get("is_error")), "".join(texts_of(block.get("content")))
+        refused = failed and ("toolDenialKind" in record or said.startswith((_REJECTION, "PreToolUse:")))
+        reading.result(text_at(block, "tool_use_id"), "failed" if failed else "ok", refused=refused)
 
 
 def _texts(record: Record) -> list[str]:
@@ -81,15 +126,19 @@ def _texts(record: Record) -> list[str]:
     replies = [reply for block in blocks_of(content) if (reply := _reply_to_rejection(block))]
     texts = texts_of(content)
     if texts and texts[0].lstrip().startswith(("<command-", "<task-notification>")):
-        return replies  # what follows in the same turn is the command's body
+        return [*replies, texts[0]]  # what follows in the same turn is the command's body
     return [*dict.fromkeys(replies), *_own_answers(record_at(record, "toolUseResult")), *texts]
 
 
 def _is_a_machines(record: Record) -> bool:
+    """The desktop app and the editor pass on what is typed through the SDK, as a script would."""
+    origin = record_at(record, "origin").get("kind")
+    in_an_app = origin == "human" or record.get("entrypoint") in ("claude-vscode", "claude-desktop")
     return (
         any(record.get(flag) for flag in _MACHINE_FLAGS)
-        or record_at(record, "origin").get("kind", "human") != "human"
-        or record.get("promptSource") in ("system", "sdk")
+        or origin not in (None, "human")
+        or record.get("promptSource") == "system"
+        or (record.get("promptSource") == "sdk" and not in_an_app)
     )
 
 

@@ -1,0 +1,23 @@
+"""What a person writes as a rule is kept exactly, or refused. Only what is overheard is redacted."""
+
+from learning.capture.detector import storable, without_vendor_keys
+from learning.capture.redact import without_secrets
+from learning.errors import Refused
+
+_SHOWN_CHARACTERS = 120
+
+
+def secrets_masked(text: str) -> str:
+    """For a copy of written text that cannot be refused, such as a list's original. Addresses and numbers stay."""
+    return without_vendor_keys(without_secrets(storable(text)))
+
+
+def require_no_secret(text: str) -> None:
+    masked = secrets_masked(text)
+    if changed := [line for line in masked.splitlines() if line not in storable(text)]:
+        shown = changed[0].strip()[:_SHOWN_CHARACTERS]
+        raise Refused(
+            f"“{shown}” holds a key or password where [secret] stands. Rules are written to files and shown to the "
+            "judge, so name the variable or file that holds it instead",
+            f"「{shown}」在 [secret] 处含有密钥或密码。规则会写入文件并发给评审，请改为写明存放它的变量或文件",
+        )

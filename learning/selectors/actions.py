@@ -1,0 +1,51 @@
+"""What agents did in a workspace."""
+
+from collections.abc import Collection, Iterator
+from itertools import groupby
+from typing import Any
+
+from django.db.models import Count
+
+from learning.guards.actions import Action
+from learning.models import Workspace
+
+SETTING = "actions"
+RECENT_ACTIONS = 20_000  # from which the most used commands and folders are taken
+_FIELDS = ("session", "key", "at", "kind", "text", "path", "created", "outcome", "refused")
+
+
+def keeps_actions(workspace: Workspace) -> bool:
+    return workspace.options.get(SETTING) != "off"
+
+
+def acted_sessions(workspace: Workspace, sessions: Collection[str] | None = None) -> Iterator[list[Action]]:
+    """The actions of each session, in order."""
+    rows = workspace.actions.all() if sessions is None else workspace.actions.filter(session__in=sessions)
+    ordered = rows.order_by("session", "at", "pk").values_list(*_FIELDS).iterator()
+    for _, of_one in groupby(ordered, lambda row: row[0]):
+        yield [
+            Action(kind, text=text, path=path, created=new, outcome=outcome, refused=refused, **_place(*place))
+            for *place, kind, text, path, new, outcome, refused in of_one
+        ]
+
+
+def _place(session: str, key: str, at: Any) -> dict[str, Any]:
+    return {"session": session, "id": key, "at": at.timestamp()}
+
+
+def habits(workspace: Workspace) -> tuple[list[str], list[str]]:
+    """The most used commands and folders."""
+    from learning.guards.usage import most_used_commands, most_used_folders
+
+    oldest = workspace.actions.order_by("-pk").values_list("pk", flat=True)[RECENT_ACTIONS : RECENT_ACTIONS + 1]
+    recent = workspace.actions.filter(pk__gt=oldest[0] if oldest else 0)
+
+    def counted(kind: str, column: str) -> Any:
+        return recent.filter(kind=kind).values_list(column).annotate(uses=Count("pk")).order_by(column)
+
+    return most_used_commands(counted("command", "text")), most_used_folders(counted("edit", "path"))
+
+
+def transcript_mark(session: str, name: str = "") -> str:
+    """The `path` of the mark that says how far one of a session's transcripts has been read."""
+    return f"transcript|{session}|{name}"

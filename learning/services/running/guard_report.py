@@ -1,0 +1,31 @@
+"""What a first look at past sessions needs: their actions, and guards for whatever code can test."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from learning.models import Workspace
+from learning.selectors.settings import configured_judge
+from learning.services.judging.guards import guards_draft, guards_draft_offline, unasked, unguarded
+from learning.services.judging.questions import Asker
+from learning.services.reading.transcripts import transcripts_import
+from learning.services.rendering.sync import files_refresh
+from learning.words import Words
+
+NO_JUDGE = Words(
+    "With no judge, only lines that spell out a command or a path in backticks get a guard. "
+    "`smlearn config set judge.preset claude` sets one up.",
+    "没有评审时，只有用反引号写明命令或路径的行才会得到守卫。可用 `smlearn config set judge.preset claude` 配置评审。",
+)
+
+
+def guards_prepare(workspace: Workspace, transcripts: Sequence[Path], warn: Callable[[Words], None]) -> None:
+    transcripts_import(workspace, transcripts, warn)
+    asker = Asker(workspace, None if workspace.demo else configured_judge())
+    if asker.listening:
+        guards_draft(workspace, unasked(workspace), asker)
+    if asker.failure:
+        warn(Words(f"The judge drafted no guards: {asker.failure}", f"评审未能起草守卫：{asker.failure}"))
+    elif not asker.judge:
+        warn(NO_JUDGE)
+    guards_draft_offline(workspace, unguarded(workspace))
+    files_refresh(workspace)

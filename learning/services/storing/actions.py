@@ -1,0 +1,105 @@
+"""Stores what agents did, once, redacted and cut, and erases it when its time is up."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+from django.db import connection
+from django.utils import timezone
+
+from learning import clock
+from learning.capture.detector import storable
+from learning.capture.redact import redact_code
+from learning.guards.actions import Action, is_inside
+from learning.models import StoredAction, Workspace
+from learning.selectors.actions import keeps_actions
+from learning.services.storing.changes import locked
+from learning.services.storing.messages import RETENTION
+from learning.services.storing.tallies import tallies_count
+from learning.workspace.git_files import ignored_files
+
+ACTION_CHARACTERS = 2_000
+PATH_CHARACTERS = 1_000
+_REDACTED_CHARACTERS = 6_000  # beyond the cut, so that the cut cannot hide what a secret is known by
+_LONGEST_PARSED = 100_000
+BATCH = 5_000
+# A model instance for each of a history's million actions would cost more than reading the transcripts does.
+_INSERT = (
+    f"INSERT INTO {StoredAction._meta.db_table}"
+    " (workspace_id, session, key, at, kind, text, path, created, outcome, refused, read_on)"
+    f" VALUES ({', '.join(['%s'] * 11)}) ON CONFLICT (workspace_id, session, key) DO UPDATE"
+    " SET outcome = excluded.outcome, refused = excluded.refused, created = excluded.created, at = excluded.at"
+    " WHERE excluded.outcome <> 'unknown' OR excluded.refused"
+)
+
+
+def actions_store(workspace: Workspace, actions: Iterable[Action]) -> None:
+    """An action that is stored already only learns its outcome. The guards then count the sessions that grew."""
+    stream, ignored = iter(actions), dict[str, bool]()
+    while batch := list(islice(stream, BATCH)):
+        if not keeps_actions(workspace):
+            continue  # the reading goes on, for the messages that it yields
+        new_paths = {one.path for one in batch if one.text and is_inside(one.path)} - ignored.keys()
+        found = ignored_files(Path(workspace.root), new_paths) if workspace.root and new_paths else set()
+        ignored |= {path: path in found for path in new_paths}
+        rows = _rows(workspace, batch, ignored)
+        with locked(workspace), connection.cursor() as cursor:
+            cursor.executemany(_INSERT, rows)
+            tallies_count(workspace, sessions={row[1] for row in rows})
+
+
+def actions_expire(workspace: Workspace) -> None:
+    limit = clock.now() - RETENTION
+    workspace.actions.filter(read_on__lt=limit.date()).delete()
+    workspace.questions.filter(kind="guard", asked_at__lt=limit).delete()
+
+
+def _rows(workspace: Workspace, batch: list[Action], ignored: dict[str, bool]) -> list[tuple]:
+    # A replay pins the clock in the past, but the 90 days run from the real reading.
+    today = (timezone.localtime() if clock.is_replaying() else clock.now()).date().isoformat()
+    moment = connection.ops.adapt_datetimefield_value
+    return [
+        (
+            workspace.pk,
+            _name(one.session),
+            storable(one.id or f"{one.kind}-{one.at}")[:PATH_CHARACTERS],
+            moment(datetime.fromtimestamp(one.at, UTC)),
+            one.kind,
+            _command(one.text) if one.kind == "command" else "" if ignored.get(one.path, True) else _cut(one.text),
+            _path(one.path),
+            one.created,
+            one.outcome,
+            one.refused,
+            today,
+        )
+        for one in batch
+    ]
+
+
+@lru_cache(maxsize=256)
+def _name(session: str) -> str:
+    return storable(session)[:PATH_CHARACTERS]
+
+
+@lru_cache(maxsize=4096)
+def _path(path: str) -> str:
+    return redact_code(path[:PATH_CHARACTERS])
+
+
+def _command(line: str) -> str:
+    if len(line) <= ACTION_CHARACTERS:
+        return _short_command(line)
+    from learning.guards.shell import shortened
+
+    return shortened(redact_code(line[:_LONGEST_PARSED]), ACTION_CHARACTERS)
+
+
+@lru_cache(maxsize=4096)
+def _short_command(line: str) -> str:
+    return _cut(line)
+
+
+def _cut(text: str) -> str:
+    return redact_code(text[:_REDACTED_CHARACTERS])[:ACTION_CHARACTERS]

@@ -1,0 +1,193 @@
+"""`smlearn guard`: how well instructions are obeyed, and holding the agent to them."""
+
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from learning.errors import Refused
+from learning.guards.watch import LEVELS
+from learning.words import Words
+from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_table, say_words, warn
+from smlearn_site.cli.decide import ACTOR, id_argument, require_files_written
+from smlearn_site.cli.history import find_option, history_in
+
+if TYPE_CHECKING:
+    from learning.models import Workspace
+    from learning.selectors.obedience import Standing
+
+MOST_GUARD_BYTES = 100_000
+EXAMPLES_SHOWN = 3
+level_choice = click.Choice(LEVELS, case_sensitive=False)
+transcripts_argument = click.argument(
+    "paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, path_type=Path)
+)
+
+
+@click.group()
+def guard() -> None:
+    """A guard is a rule in a form that code can test against the agent's commands and edits."""
+
+
+def _from_stdin() -> object:
+    content = sys.stdin.buffer.read(MOST_GUARD_BYTES + 1)
+    if len(content) > MOST_GUARD_BYTES:
+        raise Refused(f"a guard has at most {MOST_GUARD_BYTES:,} bytes", f"守卫最多 {MOST_GUARD_BYTES:,} 字节")
+    try:
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise Refused(
+            f"stdin does not hold a guard as JSON: {error}", f"标准输入不是 JSON 格式的守卫：{error}"
+        ) from error
+
+
+@guard.command("set")
+@id_argument
+@click.option("--level", type=level_choice, help="Default: observe, for a guard that is new.")
+@in_workspace
+def set_(workspace: "Workspace", code: str, level: str | None) -> None:
+    """Give a rule, or a line of your instructions, the guard on stdin: one JSON object or a list. [] removes them."""
+    from learning.guards.wording import in_plain_words
+    from learning.selectors.guards import instruction_get
+    from learning.services.deciding.guards import guard_set
+
+    instruction = instruction_get(workspace, code)
+    guards = guard_set(instruction, _from_stdin(), actor=ACTOR, level=level or "")
+    require_files_written(workspace)
+    say(f"{instruction.code} {instruction.text}")
+    for one in guards:
+        say_words(workspace, in_plain_words(one.definition), prefix=f"  {one.level}: ")
+    if not guards:
+        say(Words("  It has no guard now.", "  它现在没有守卫。"))
+
+
+@guard.command()
+@id_argument
+@click.argument("level", type=level_choice)
+@in_workspace
+def level(workspace: "Workspace", code: str, level: str) -> None:
+    """Say what a breach does: nothing (off), is counted (observe), is refused once (remind) or always (block)."""
+    from learning.selectors.guards import instruction_get
+    from learning.services.deciding.guards import guard_level
+
+    say_words(workspace, guard_level(instruction_get(workspace, code), level, actor=ACTOR))
+    require_files_written(workspace)
+
+
+@guard.command("try")
+@transcripts_argument
+@json_option
+@in_workspace
+def try_(workspace: "Workspace", paths: tuple[Path, ...], as_json: bool) -> None:
+    """Count what the guard on stdin would have flagged, in these transcripts or else the stored actions."""
+    from learning.guards.backtest import backtest
+    from learning.guards.validation import valid_guards
+    from learning.selectors.actions import acted_sessions
+    from learning.selectors.obedience import findings_json
+
+    guards = valid_guards(_from_stdin())
+    sessions = _sessions_in(workspace, paths) if paths else list(acted_sessions(workspace))
+    found = findings_json([backtest(one, sessions) for one in guards])
+    if as_json:
+        say_json(found)
+        return
+    say(f"Broken {found['breaches']} of {found['occasions']} times, in {len(sessions)} sessions.")
+    _say_examples(found["examples"])
+
+
+def _sessions_in(workspace: "Workspace", paths: tuple[Path, ...]) -> list[list[Any]]:
+    sessions: dict[str, dict[str, Any]] = {}
+    for action in history_in(workspace, paths, False, "").messages_and_actions(with_actions=True)[1]:
+        sessions.setdefault(action.session, {})[action.id] = action
+    return [sorted(actions.values(), key=lambda action: action.at) for actions in sessions.values()]
+
+
+@guard.command("list")
+@json_option
+@in_workspace
+def list_(workspace: "Workspace", as_json: bool) -> None:
+    """List the guards, with how often each applied, was broken, and was mended after a reminder."""
+    from learning.selectors.obedience import guards_json
+
+    guards = guards_json(workspace)
+    if as_json:
+        say_json(guards)
+        return
+    rows = [[one[name] for name in ("rule", "level", "occasions", "breaches", "caught", "words")] for one in guards]
+    empty = "No guards yet. `smlearn guard report --find` drafts some."
+    say_table(("Rule", "Level", "Occasions", "Broken", "Caught", "Guard"), rows, empty=empty)
+
+
+@guard.command()
+@transcripts_argument
+@find_option
+@click.option("--all", "everything", is_flag=True, help="Also list the rules and lines that have no guard.")
+@json_option
+@in_workspace
+def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everything: bool, as_json: bool) -> None:
+    """Show how often the agent broke your rules and the lines of your instruction files.
+
+    It reads the transcripts as `import` does, and drafts guards for what has none yet. They only count, until you
+    raise their level.
+    """
+    from learning.selectors.guards import guards_in_force, instructions_of
+    from learning.selectors.obedience import standings
+    from learning.services.running.guard_report import guards_prepare
+
+    transcripts = history_in(workspace, paths, find, "").transcripts if paths or find else []
+    guards_prepare(workspace, transcripts, warn)
+    guarded = [_standing_json(workspace, one) for one in standings(guards_in_force(workspace))]
+    others = [one for one in instructions_of(workspace) if one.code not in {item["rule"] for item in guarded}]
+    if as_json:
+        say_json(guarded + [{"rule": one.code, "text": one.text, "guards": []} for one in others if everything])
+        return
+    sessions = workspace.actions.values("session").distinct().count()
+    say(
+        f"Code can test {len(guarded)} of your {len(guarded) + len(others)} rules and lines. Sessions read: {sessions}."
+    )
+    for item in guarded:
+        _say_standing(item)
+    if everything:
+        say()
+        say_table(("No guard", "Text"), [(one.code, one.text) for one in others], empty="")
+    if not sessions:
+        say("\nNo command or edit has been seen yet. `smlearn guard report --find` reads past sessions.")
+
+
+def _standing_json(workspace: "Workspace", standing: "Standing") -> dict[str, Any]:
+    from learning.guards.wording import in_plain_words
+    from learning.selectors.guards import Instruction
+    from learning.selectors.obedience import breaches_of, complained_of, examples_json
+
+    breaches = breaches_of(workspace, standing.guards)
+    return {
+        "rule": standing.code,
+        "text": standing.text,
+        "level": standing.level,
+        "guards": [one.definition for one in standing.guards],
+        "words": [in_plain_words(one.definition).in_language(workspace.profile.language) for one in standing.guards],
+        **asdict(standing.total),
+        "complained_of": complained_of(Instruction.of_guard(standing.guards[0]), breaches),
+        "examples": examples_json(breaches),
+    }
+
+
+def _say_standing(item: dict[str, Any]) -> None:
+    say(f"\n{item['rule']}  {item['text']}")
+    counts = f"Broken {item['breaches']} of {item['occasions']} times" if item["occasions"] else "It has not come up"
+    counts += f", caught {item['caught']}" if item["caught"] else ""
+    counts += f"; you complained of {item['complained_of']}" if item["complained_of"] else ""
+    say(f"  {counts}. {' '.join(item['words'])}")
+    _say_examples(item["examples"])
+    if item["level"] in ("remind", "block"):
+        say(f"  Its guard is at {item['level']}.")
+    elif item["breaches"]:
+        say(f"  To enforce it: smlearn guard level {item['rule']} remind")
+
+
+def _say_examples(examples: list[dict[str, str]]) -> None:
+    for example in examples[:EXAMPLES_SHOWN]:
+        say(f"    {example['at'][:10]}  {example['text']}")
