@@ -19,7 +19,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "low-freq": _("Rarely needed"),
         "cap-eviction": _("Made room for another"),
         "merged": _("Merged into another"),
-        "upstreamed": _("Now part of the skill"),
+        "upstreamed": _("Now said elsewhere"),
     },
     "layer": {
         "global": _("Everywhere"),

@@ -45,6 +45,10 @@ def handle(call: Call, home: str) -> dict[str, object]:
     for folder in call.folders if call.kind else ():
         if root := registered_root(folder, home):
             return _act(call, root, folder, home)
+    if call.at_user_level and call.kind == "start":
+        from learning.agents.hooks.elsewhere import greet_elsewhere
+
+        return greet_elsewhere(call, home)
     return {}
 
 

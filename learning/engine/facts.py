@@ -7,6 +7,7 @@ ON_TRIAL = ("trial", "extended")
 ACTIVE = (*ON_TRIAL, "adopted")
 NO_HOME = "none"
 GENERAL_HOME = "general"
+PERSONAL = "personal"  # the layer of a rule that follows the person into every workspace
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,6 +23,7 @@ class Case:
     candidate: Candidate
     opposed: tuple[str, ...]  # ids of the active rules that it contradicts
     least_confidence: float = 0
+    for_all_projects: bool = False
 
     @classmethod
     def of(cls, group: Group, draft: Draft, rules: Sequence[KnownRule], least_confidence: float = 0) -> "Case":
@@ -69,6 +70,12 @@ def _targets(case: Case) -> Fate | None:
     if missing > 0 and case.candidate.place.layer != "target":
         return watch("targets", plural(missing, "more target"), f"{missing} 个标的")
     return None
+
+
+def _personal(case: Case) -> Fate | None:
+    if case.draft.personal:
+        return None
+    return watch("targets", "a judge's finding that it is not about one project", "评审认定它与具体项目无关")
 
 
 def _home(case: Case) -> Fate | None:
@@ -143,6 +150,7 @@ GATES: dict[str, tuple[Callable[[Case], Fate | None], Words]] = {
     "standing": (_standing, Words("It is wanted every time.", "这是每次都需要的要求。")),
     "covered": (_covered, Words("Neither the skill nor your norms say it yet.", "skill 和本地规范尚未写明。")),
     "targets": (_targets, Words("It came up on enough targets for its reach.", "标的数量与适用范围相符。")),
+    "personal": (_personal, Words("It is not about one project.", "与具体项目无关。")),
     "home": (_home, Words("It belongs to an existing skill.", "有对应的 skill。")),
     "active-rules": (_active_rules, Words("It contradicts no active rule.", "与生效规则不矛盾。")),
     "norms": (_norms, Words("It agrees with your norms.", "与本地规范不冲突。")),
@@ -157,7 +165,7 @@ def pass_gates(case: Case, waived: Collection[str] = ()) -> Fate:
     results = []
     fate = Fate("activate", "", Words("It passed every gate.", "通过了全部门槛。"))
     for name, (gate, passed) in GATES.items():
-        if name in waived:
+        if name in waived or (name == "personal" and not case.for_all_projects):
             continue
         stop = gate(case)
         results.append(GateResult(name, stop is None, stop.reason if stop else passed))

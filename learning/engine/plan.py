@@ -34,6 +34,7 @@ class Snapshot:
     vetoes: tuple[KnownVeto, ...] = ()
     replaying: bool = False  # so another round is sure to follow one that changes something
     least_confidence: float = 0
+    personal: bool = False  # its events come from several workspaces, and its rules go to all
     ids_elsewhere: frozenset[str] = frozenset()  # of rules in other workspaces, which a new id must not repeat
 
 
@@ -86,6 +87,7 @@ class _Planner:
         self.profile, self.today = snapshot.profile, snapshot.now.date()
         self.drafter, self.meter, self.replaying = drafter, meter, snapshot.replaying
         self.least_confidence, self.ids_elsewhere = snapshot.least_confidence, snapshot.ids_elsewhere
+        self.personal = snapshot.personal
         self.rules = list(snapshot.rules)
         self.memory = Memory([*snapshot.rules, *snapshot.proposals, *snapshot.vetoes])
         self.approved = {(event.home, event.section) for event in snapshot.events if event.type == "approval"}
@@ -113,7 +115,7 @@ class _Planner:
             asked = group.where(lambda event: event.src != "mentor") if group.taught else group
             fate = count_lack(asked, self.approved) or self._earned(group)
             lacking = fate.action == "watch" and fate not in (AWAITS_DRAFT, AWAITS_SLOT)
-            if lacking or fate.detail == "suggestion":
+            if not self.personal and (lacking or fate.detail == "suggestion"):
                 fate = self._invited(group) or fate
         return self._admitted(fate)
 
@@ -147,7 +149,8 @@ class _Planner:
             return AWAITS_DRAFT
         same = [*self.memory.named(draft.same_as), *(rule for rule in self.activated if rule.id == draft.same_as)]
         same = [record for record in same if concerns(record, group)]
-        fate = pass_gates(Case.of(group, draft, self._rules_for(group), self.least_confidence), waived)
+        case = Case.of(group, draft, self._rules_for(group), self.least_confidence)
+        fate = pass_gates(replace(case, for_all_projects=self.personal), waived)
         # A forbidden demand must not become the evidence of an allowed rule, whatever it is said to be the same as.
         if fate.action == "block" and not any(isinstance(record, KnownVeto) for record in same):
             return fate

@@ -8,6 +8,7 @@ from django.db.models import Count
 
 from learning.guards.actions import Action
 from learning.models import Workspace
+from learning.selectors.personal import actions_of
 
 SETTING = "actions"
 RECENT_ACTIONS = 20_000  # from which the most used commands and folders are taken
@@ -20,7 +21,7 @@ def keeps_actions(workspace: Workspace) -> bool:
 
 def acted_sessions(workspace: Workspace, sessions: Collection[str] | None = None) -> Iterator[list[Action]]:
     """The actions of each session, in order."""
-    rows = workspace.actions.all() if sessions is None else workspace.actions.filter(session__in=sessions)
+    rows = actions_of(workspace) if sessions is None else actions_of(workspace).filter(session__in=sessions)
     ordered = rows.order_by("session", "at", "pk").values_list(*_FIELDS).iterator()
     for _, of_one in groupby(ordered, lambda row: row[0]):
         yield [
@@ -37,8 +38,8 @@ def habits(workspace: Workspace) -> tuple[list[str], list[str]]:
     """The most used commands and folders."""
     from learning.guards.usage import most_used_commands, most_used_folders
 
-    oldest = workspace.actions.order_by("-pk").values_list("pk", flat=True)[RECENT_ACTIONS : RECENT_ACTIONS + 1]
-    recent = workspace.actions.filter(pk__gt=oldest[0] if oldest else 0)
+    oldest = actions_of(workspace).order_by("-pk").values_list("pk", flat=True)[RECENT_ACTIONS : RECENT_ACTIONS + 1]
+    recent = actions_of(workspace).filter(pk__gt=oldest[0] if oldest else 0)
 
     def counted(kind: str, column: str) -> Any:
         return recent.filter(kind=kind).values_list(column).annotate(uses=Count("pk")).order_by(column)

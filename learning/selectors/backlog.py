@@ -12,6 +12,7 @@ from learning.engine.fates import plural
 from learning.judges.questions import CAPTURE_MESSAGES, LABEL_EVENTS
 from learning.models import Event, JudgeCall, Message, Workspace
 from learning.selectors.facts import new_events, new_sessions, window_events
+from learning.selectors.personal import placements_await_judge
 from learning.selectors.scans import norms_changed
 from learning.selectors.settings import judge_state
 from learning.selectors.trials import trials_due
@@ -84,6 +85,7 @@ def _judge_has_work(workspace: Workspace) -> bool:
     return (
         awaiting_judge(window_events(workspace).filter(processed=True)).exists()
         or workspace.intents.filter(waiting_for="judge").exists()
+        or placements_await_judge(workspace)
         or capture_waiting(workspace) >= FULL_ENOUGH
     )
 

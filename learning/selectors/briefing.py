@@ -1,19 +1,21 @@
 """What hooks say without the database: recent summaries, and the answers to the phrases that only look."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
 
-from learning import access
+from learning import access, clock
 from learning.engine.disclosure import disclosed
-from learning.engine.facts import ACTIVE
 from learning.models import Intent, Proposal, Round, Workspace
+from learning.selectors.personal import personal_rules_given, rules_in_force
 from learning.selectors.settings import judge_state
 from learning.words import Words
 from learning.workspace.markdown import as_text
 
 MOST_SUMMARIES = 10
+NEWS_AGE = timedelta(days=14)
 MOST_ANSWER_LINES = 30
 ON_THE_SERVER = Words("The team's dashboard has all of it.", "完整内容见团队面板。")
 
@@ -28,11 +30,25 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
         first_word = line.strip().partition(" ")[0]
         return f"   {first_word} {gone}" if first_word in retired else line
 
-    return _judge_trouble(workspace) | {
-        f"{round_.number} {round_.started_at.timestamp()}": "\n".join(
-            map(current, Words.from_json(round_.summary).in_language(workspace.profile.language).splitlines())
+    return (
+        _judge_trouble(workspace)
+        | _personal_news(workspace)
+        | {
+            f"{round_.number} {round_.started_at.timestamp()}": "\n".join(
+                map(current, Words.from_json(round_.summary).in_language(workspace.profile.language).splitlines())
+            )
+            for round_ in reversed(rounds)
+        }
+    )
+
+
+def _personal_news(workspace: Workspace) -> dict[str, str]:
+    """In place of the personal workspace's summaries, which may quote what was said in another workspace."""
+    return {
+        f"{rule.code} {rule.in_force_at.timestamp()}": (
+            f'🧠 SM Learn: {rule.code} now holds in all your projects: {as_text(rule.text)} Undo: "revoke {rule.code}"'
         )
-        for round_ in reversed(rounds)
+        for rule in personal_rules_given(workspace).filter(auto=True, in_force_at__gt=clock.now() - NEWS_AGE)
     }
 
 
@@ -65,7 +81,7 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         rest = ON_THE_SERVER if person else Words(f"In full: `smlearn {command}`", f"完整内容：`smlearn {command}`")
         return "\n".join([f"{title.in_language(language)} ({total})", *lines, rest.in_language(language)])
 
-    rules = workspace.rules.filter(status__in=ACTIVE).order_by("-code")
+    rules = rules_in_force(workspace).order_by("-code")
     proposals: QuerySet[Proposal] = workspace.proposals.filter(status="open").order_by("-strength", "pk")
     watched: QuerySet[Intent] = workspace.intents.exclude(waiting_for="").order_by("-rank", "pk")
     if person:

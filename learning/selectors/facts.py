@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, QuerySet
 
 from learning import clock
 from learning.engine.facts import ACTIVE, Candidate, Evidence, KnownProposal, KnownRule, KnownVeto
@@ -91,13 +91,6 @@ def active_rules(workspace: Workspace) -> QuerySet[Rule]:
     return workspace.rules.filter(status__in=ACTIVE).order_by("code")
 
 
-def rules_for(workspace: Workspace, *, skill: str = "", target: str = "", person: str = "") -> list[Rule]:
-    """The rules that a task should be given. Without a skill that is every overlay."""
-    overlays = Q(layer="overlay", place_name=workspace.profile.skill_name(skill)) if skill else Q(layer="overlay")
-    places = Q(layer="global") | overlays | Q(layer="target", place_name=target)
-    return list(active_rules(workspace).filter(places, person__in=("", person)))
-
-
 def phrase_of(record: Learned) -> str:
     return record.intent.phrase if record.intent else ""
 
@@ -112,6 +105,7 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
     return Snapshot(
         profile=workspace.profile,
         now=clock.now(),
+        personal=workspace.is_personal,
         replaying=clock.is_replaying(),
         least_confidence=least_confidence(workspace),
         events=tuple(evidence_of(events)),

@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from learning.engine.facts import ACTIVE
 from learning.errors import Refused
 from learning.models import Guard, Rule, Workspace
 from learning.selectors.facts import active_rules
 from learning.selectors.lookups import rule_get
 from learning.selectors.norms import norms_of
+from learning.selectors.personal import rules_in_force
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Instruction:
 
 
 def norm_instructions(workspace: Workspace) -> list[Instruction]:
-    lines = (Instruction.of_line(workspace, line) for line in norms_of(workspace).lines)
+    """The personal workspace has none: each workspace guards the user's own instructions on its own actions."""
+    lines = (Instruction.of_line(workspace, line) for line in norms_of(workspace).lines if not workspace.is_personal)
     return list({line.code: line for line in lines}.values())
 
 
@@ -68,8 +69,8 @@ def instruction_get(workspace: Workspace, code: str) -> Instruction:
 
 def guards_in_force(workspace: Workspace) -> QuerySet[Guard]:
     """At any level, `off` too."""
-    standing = Q(rule__status__in=ACTIVE) | Q(rule=None, line_gone=False)
-    return Guard.objects.filter(standing, workspace=workspace).select_related("rule").order_by("code", "pk")
+    standing = Q(rule__in=rules_in_force(workspace).values("pk")) | Q(workspace=workspace, rule=None, line_gone=False)
+    return Guard.objects.filter(standing).select_related("rule").order_by("code", "pk")
 
 
 def guards_given(workspace: Workspace, *, person: str = "") -> list[dict[str, Any]]:

@@ -19,7 +19,7 @@ def health_report(workspace: Workspace) -> dict[str, Any]:
         ignored=Count("signals", filter=current & Q(signals__ignored=True)),
         unsatisfied=Count("signals", filter=current & Q(signals__satisfied=False)),
     )
-    failing, idle = [], []
+    failing, idle, can_promote = [], [], workspace.has_files and workspace.profile.layout == "plain"
     for rule in rules:
         named = {"id": rule.code, "text": rule.text, "status": rule.status}
         complaints = {name: getattr(rule, name) for name in ("recurrences", "ignored", "unsatisfied")}
@@ -32,6 +32,14 @@ def health_report(workspace: Workspace) -> dict[str, Any]:
         "rules": dict(Counter(workspace.rules.values_list("status", flat=True))),
         "failing": failing,
         "idle": idle,
+        "promotable": [
+            {"id": rule.code, "text": rule.text}
+            for rule in rules
+            if can_promote
+            and (rule.status, rule.timed_out) == ("adopted", False)
+            and rule.layer != "target"
+            and rule.last_used_at
+        ],
         "room": cap_room(workspace),
         "drift": workspace.drift or None,
     }

@@ -4,9 +4,11 @@ from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 
+from learning.engine.facts import PERSONAL
 from learning.models import Event, Intent, Proposal, Rule, Veto, Workspace
 from learning.models.rules import Learned, Worded
 from learning.selectors.facts import phrase_of
+from learning.selectors.personal import personal_proposals, personal_rules_given
 from learning.words import Words
 
 LEDGER_FIELDS = (
@@ -35,7 +37,7 @@ def messages_json(workspace: Workspace) -> list[dict[str, Any]]:
 
 def with_evidence(records: QuerySet[Any]) -> QuerySet[Any]:
     keys = Prefetch("evidence", Event.objects.only("key").order_by("at", "pk"))
-    return records.select_related("intent").prefetch_related(keys).order_by("code")
+    return records.select_related("intent", "workspace").prefetch_related(keys).order_by("code")
 
 
 def _learned(record: Learned) -> dict[str, Any]:
@@ -51,7 +53,7 @@ def _learned(record: Learned) -> dict[str, Any]:
 
 def _worded(record: Worded) -> dict[str, Any]:
     return _learned(record) | {
-        "layer": record.layer,
+        "layer": PERSONAL if record.workspace.is_personal else record.layer,
         "home": record.home,
         "homes": record.homes,
         "target": record.place_name if record.layer == "target" else None,
@@ -95,12 +97,14 @@ def watched(workspace: Workspace) -> QuerySet[Intent]:
 
 
 def rules_json(workspace: Workspace) -> list[dict[str, Any]]:
-    return [rule_json(rule) for rule in with_evidence(workspace.rules.all())]
+    own, personal = workspace.rules.all(), personal_rules_given(workspace)
+    return [rule_json(rule) for rules in (own, personal) for rule in with_evidence(rules)]
 
 
 def proposals_json(workspace: Workspace, language: str = "en") -> list[dict[str, Any]]:
+    inboxes = (open_proposals(workspace), personal_proposals(workspace).filter(status="open"))
     return [
-        proposal_json(row, language) for row in with_evidence(open_proposals(workspace)).order_by("-strength", "code")
+        proposal_json(row, language) for rows in inboxes for row in with_evidence(rows).order_by("-strength", "code")
     ]
 
 

@@ -2,17 +2,21 @@
 
 from learning.errors import Refused
 from learning.models import Intent, JudgeQuestion, Proposal, Rule, Workspace
+from learning.selectors.personal import personal_proposals, personal_rules_named
 
 
 def rule_get(workspace: Workspace, code: str) -> Rule:
-    if rule := workspace.rules.filter(code__iexact=code.strip().strip("〔〕[]")).first():
-        return rule
+    """Its own, or a personal one."""
+    for rules in (workspace.rules.all(), personal_rules_named(workspace)):
+        if rule := rules.filter(code__iexact=code.strip().strip("〔〕[]")).first():
+            return rule
     raise Refused(f"there is no rule {code} in this workspace", f"本工作区没有规则 {code}")
 
 
 def proposal_get(workspace: Workspace, code: str) -> Proposal:
-    if proposal := workspace.proposals.filter(code__iexact=code.strip()).first():
-        return proposal
+    for proposals in (workspace.proposals.all(), personal_proposals(workspace)):
+        if proposal := proposals.filter(code__iexact=code.strip()).first():
+            return proposal
     raise Refused(f"there is no proposal {code} in this workspace", f"本工作区没有提案 {code}")
 
 

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils.text import Truncator
 
 from learning.models import Proposal, Rule, Workspace
+from learning.selectors.personal import personal_rules_named
 from learning.words import Words
 
 QUOTED_CHARACTERS = 80
@@ -25,7 +26,9 @@ def with_texts(words: Words, *readable: QuerySet[Rule] | QuerySet[Proposal]) -> 
 def plainly(workspace: Workspace, words: Words, *, person: str = "") -> Words:
     """`with_texts`, for whoever works in this workspace."""
     theirs = {"person__in": ("", person)} if person else {}
-    return with_texts(words, workspace.rules.filter(**theirs), workspace.proposals.filter(**theirs))
+    return with_texts(
+        words, workspace.rules.filter(**theirs), workspace.proposals.filter(**theirs), personal_rules_named(workspace)
+    )
 
 
 def _named(message: str, texts: dict[str, str], pattern: str) -> str:

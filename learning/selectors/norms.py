@@ -13,8 +13,11 @@ from learning.models import Workspace
 from learning.selectors.layout import layout_of
 from learning.words import Words
 from learning.workspace.faults import noting
+from learning.workspace.markdown import as_text, one_line
 from learning.workspace.norm_files import MOST_NORM_FILE_BYTES, must_answer_questions, norm_files, norm_lines, sector_of
 from learning.workspace.safe_files import read_text
+
+PROMOTED_SKILLS = "promoted_skills"  # an option: skills count as norms once a rule has been written into them
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def known_targets(workspace: Workspace) -> list[str]:
 
 def _norm_files(workspace: Workspace) -> list[Path]:
     extra = [name.strip() for name in workspace.options.get("norms", "").split(",") if name.strip()]
+    extra += workspace.options.get(PROMOTED_SKILLS, ())
     if workspace.is_team:
         return []
     files = norm_files(workspace.path, workspace.profile, extra) if workspace.path else []
@@ -73,3 +77,8 @@ def skill_known(workspace: Workspace, spelling: str) -> str:
         return name
     own = workspace.path.glob("user-skills/*/SKILL.md") if workspace.path else ()
     return name if any(path.parent.name.casefold() == name for path in own) else ""
+
+
+def norm_line(text: str) -> str:
+    """How a rule reads among the norms once it has been written into one of their files."""
+    return redact(one_line(as_text(text)))

@@ -30,6 +30,7 @@ WORKSPACE_SETTINGS = {
     "coverage_root": "A folder outside the workspace in which targets' questions may be written.",
     "monitor_lines": "on (the default) or off: whether agents load the lines about the monitor.",
     "norms": "More files of your norms, separated by commas.",
+    "personal": "on (the default), receive or off: whether it teaches and is given your personal rules.",
     "pack": "Where the Investor Harness pack is installed.",
 }
 SETTINGS = USER_SETTINGS | WORKSPACE_SETTINGS

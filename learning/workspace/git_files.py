@@ -47,6 +47,14 @@ def ignored_files(root: Path, names: Collection[str]) -> set[str]:
     return ignored_files(root, asked[:half]) | ignored_files(root, asked[half:]) if done else set(names)
 
 
+def first_commit(root: Path) -> str:
+    """It names a project in every full clone. Empty where there is none, or the clone is shallow."""
+    if not (root / ".git").is_dir() or (root / ".git/shallow").exists():
+        return ""
+    done = _git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
+    return done.stdout.decode().strip() if done and not done.returncode else ""
+
+
 def _git(folder: Path, *words: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes] | None":
     # A repository's own configuration can name a program for core.fsmonitor, which listing files would run.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *words]

@@ -44,6 +44,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "revoke": ("decide:revoke", "Take a rule out of every file that agents load."),
         "restore": ("decide:restore", "Bring a rule back for a new trial."),
         "edit": ("decide:edit", "Reword an active rule."),
+        "promote": ("promote:promote", "Make a rule personal, or write it into the project's instructions."),
         "confirm": ("decide:confirm", "Say whether you use a low-confidence rule."),
         "group": ("decide:group", "Merge, split, adopt or dismiss watched groups."),
         "rejudge": ("decide:rejudge", "Have something that was blocked judged afresh."),

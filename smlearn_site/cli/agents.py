@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import click
@@ -9,37 +10,69 @@ import click
 from learning.agents import adapters
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES
-from learning.agents.connecting.installation import AGENTS, GIT_EXCLUDE, Plan, carry_out, plan_connect, plan_disconnect
+from learning.agents.connecting.installation import (
+    AGENTS,
+    GIT_EXCLUDE,
+    Plan,
+    carry_out,
+    plan_connect,
+    plan_disconnect,
+    require_suits,
+)
 from learning.agents.connecting.settings_files import MCP_FILES
+from learning.agents.connecting.user_level import UserPlan, plan_user_connect, plan_user_disconnect, user_carry_out
 from learning.agents.hook import registered_root
 from learning.agents.hooks.launch import is_workstation
+from learning.agents.user_files import Edit
 from learning.errors import Refused
 from learning.home import data_home
-from learning.workspace.marker import find_root, in_main_checkout, read_marker
+from learning.workspace.marker import find_root, in_main_checkout
 from smlearn_site.boot import boot
 from smlearn_site.cli.agent_offers import make_offers
 from smlearn_site.cli.common import folder_option, say, warn
 
 agent_argument = click.argument("agent", type=click.Choice(AGENTS, case_sensitive=False))
+user_option = click.option("--user", is_flag=True, help="In your own settings, once for all repositories.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
 
 
 @click.command()
 @agent_argument
 @dry_run_option
+@user_option
+@click.option(
+    "--under",
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="With --user: learn in every git repository below DIR.",
+)
+@click.option("--tracked", is_flag=True, help="Let it change files that git tracks, such as AGENTS.md.")
 @click.option("--server", metavar="URL", help="Link the folder to a workspace on a team's server.")
 @click.option("--token", envvar="SMLEARN_TOKEN", show_envvar=True, help="Your token for that workspace.")
 @folder_option
-def connect(folder: Path, agent: str, dry_run: bool, server: str | None, token: str | None) -> None:
+def connect(
+    folder: Path,
+    agent: str,
+    dry_run: bool,
+    user: bool,
+    under: Path | None,
+    tracked: bool,
+    server: str | None,
+    token: str | None,
+) -> None:
     """Install hooks, rules and the MCP server for an agent, registering the folder if need be.
 
     Run it again after moving or rebuilding the installation, and in each git worktree.
     """
-    home, root = data_home(), _root_for(folder)
-    adapter = adapters.AGENTS[agent]
-    if adapter.profile and read_marker(root).get("profile", adapter.profile) != adapter.profile:
-        raise Refused(f"`{agent}` is for an {adapter.title} workspace, and this one has another profile")
-    plans = _plans(plan_connect, folder, root, agent)  # settings that cannot be merged stop it before any change
+    if (under and not user) or (user and (tracked or server)):
+        raise click.UsageError("--under goes with --user, and --tracked and --server go without it")
+    home, adapter = data_home(), adapters.AGENTS[agent]
+    if user:
+        _at_user_level(plan_user_connect(agent, home, under and under.expanduser().resolve()), dry_run=dry_run)
+        return
+    root, planner = _root_for(folder), partial(plan_connect, tracked=tracked)
+    require_suits(root, agent)
+    plans = _plans(planner, folder, root, agent)  # settings that cannot be merged stop it before any change
     if dry_run:
         if server or not registered_root(str(root), str(home)):
             say(f"Would link {root} to {server}" if server else f"Would register {root} as a workspace")
@@ -50,7 +83,7 @@ def connect(folder: Path, agent: str, dry_run: bool, server: str | None, token: 
         _link(root, server, token)
     elif not is_workstation(root):
         _register(root, agent)
-    plans = _plans(plan_connect, folder, root, agent)
+    plans = _plans(planner, folder, root, agent)
     for plan in plans:
         carry_out(plan, home)
     _report(plans, dry_run=False)
@@ -66,9 +99,13 @@ def connect(folder: Path, agent: str, dry_run: bool, server: str | None, token: 
 @click.command()
 @agent_argument
 @dry_run_option
+@user_option
 @folder_option
-def disconnect(folder: Path, agent: str, dry_run: bool) -> None:
+def disconnect(folder: Path, agent: str, dry_run: bool, user: bool) -> None:
     """Take out what connect installed. What was learned stays."""
+    if user:
+        _at_user_level(plan_user_disconnect(agent, data_home()), dry_run=dry_run)
+        return
     root = _root_for(folder)
     plans = _plans(plan_disconnect, folder, root, agent)
     if not any(edit.changes for plan in plans for edit in plan.edits):
@@ -87,11 +124,35 @@ def disconnect(folder: Path, agent: str, dry_run: bool) -> None:
 @click.command()
 @click.option("--agent", metavar="NAME", help="The agent that it was installed for; else told from the payload.")
 @click.option("--home", metavar="PATH", help="The data folder, in place of SMLEARN_HOME.")
-def hook(agent: str | None, home: str | None) -> None:
+@click.option("--level", metavar="user", help="Says that it was installed in the user's own settings.")
+def hook(agent: str | None, home: str | None, level: str | None) -> None:
     """Handle an agent's hook payload from stdin. It always exits with 0; `smlearn doctor` shows what went wrong."""
     from learning.agents.hook import main
 
-    main(["--agent", agent or "", "--home", home or ""])
+    main(["--agent", agent or "", "--home", home or "", "--level", level or ""])
+
+
+def _at_user_level(plan: UserPlan, *, dry_run: bool) -> None:
+    for edit in (edit for edit in plan.edits if edit.changes):
+        say(f"{_verb(edit, dry_run)} {edit.name}")
+    if dry_run:
+        return
+    boot()
+    from learning.services.rendering.personal import personal_spread
+
+    user_carry_out(plan, data_home())
+    personal_spread()
+    if plan.under is None:
+        say(f"Disconnected {plan.agent} at user level. The rules and their evidence are kept.")
+        return
+    say(f"Connected {plan.agent} for all your folders. Still to do: {adapters.AGENTS[plan.agent].still_to_do}")
+    places = "".join(f", and in every git repository below {under}" for under in plan.under)
+    say(f"It learns where you have run `smlearn init`{places}. Elsewhere it only gives your personal rules.")
+
+
+def _verb(edit: Edit, dry_run: bool) -> str:
+    verb = "create" if edit.before is None else "remove" if edit.after is None else "change"
+    return f"Would {verb}" if dry_run else f"{verb.capitalize()}d"
 
 
 def _root_for(folder: Path) -> Path:
@@ -153,9 +214,8 @@ def _deliver(root: Path) -> None:
 def _report(plans: list[Plan], *, dry_run: bool) -> None:
     edits = [(plan, edit) for plan in plans for edit in plan.edits if edit.changes]
     for plan, edit in edits:
-        verb = "create" if edit.before is None else "remove" if edit.after is None else "change"
         name = edit.name if plan is plans[0] else plan.root / edit.name
-        say(f"{f'Would {verb}' if dry_run else f'{verb.capitalize()}d'} {name}: {_purpose(edit.name)}")
+        say(f"{_verb(edit, dry_run)} {name}: {_purpose(edit.name)}")
     if not edits:
         say("Everything is in place already.")
     for plan in plans:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from learning.errors import Refused
+from learning.words import Words
 from smlearn_site.cli.common import in_workspace, say, say_words
 
 if TYPE_CHECKING:
@@ -15,9 +16,9 @@ id_argument = click.argument("code", metavar="ID")
 
 
 def require_files_written(workspace: "Workspace") -> None:
-    workspace.refresh_from_db()
-    if workspace.render_error:
-        error = workspace.render_error
+    from learning.selectors.personal import render_errors
+
+    if error := render_errors(workspace):
         raise Refused(
             f"it is recorded, but the agents' files do not match: {error}", f"已记录，但智能体的文件尚未同步：{error}"
         )
@@ -41,16 +42,23 @@ def decide(workspace: "Workspace", code: str, decision: str, text: str) -> None:
 
 @click.command()
 @id_argument
+@click.option("--here", is_flag=True, help="For a personal rule: only in this workspace.")
 @in_workspace
-def revoke(workspace: "Workspace", code: str) -> None:
+def revoke(workspace: "Workspace", code: str, here: bool) -> None:
     """Take a rule out of every file that agents load, and veto it."""
     from learning.selectors.lookups import rule_get
+    from learning.services.deciding.personal import rule_revoke_here
     from learning.services.deciding.rules import rule_revoke
 
     rule = rule_get(workspace, code)
-    rule_revoke(rule, actor=ACTOR)
-    require_files_written(workspace)
-    say(f"{rule.code} is revoked. `smlearn restore {rule.code}` brings it back.")
+    if here and rule.workspace != workspace:
+        said = rule_revoke_here(rule, workspace, actor=ACTOR)
+    else:
+        said = Words(f"{rule.code} is revoked: {rule.text}", f"已撤销 {rule.code}：{rule.text}")
+        rule_revoke(rule, actor=ACTOR)
+    require_files_written(rule.workspace)
+    say(said)
+    say(Words(f"`smlearn restore {rule.code}` brings it back.", f"`smlearn restore {rule.code}` 可以恢复它。"))
 
 
 @click.command()
@@ -59,9 +67,9 @@ def revoke(workspace: "Workspace", code: str) -> None:
 def restore(workspace: "Workspace", code: str) -> None:
     """Lift the veto and start a new trial, if the caps and the other rules allow."""
     from learning.selectors.lookups import rule_get
-    from learning.services.deciding.rules import rule_restore
+    from learning.services.deciding.personal import rule_restore_from
 
-    say_words(workspace, rule_restore(rule_get(workspace, code), actor=ACTOR).words)
+    say_words(workspace, rule_restore_from(rule_get(workspace, code), workspace, actor=ACTOR).words)
     require_files_written(workspace)
 
 

@@ -166,6 +166,9 @@ def health(workspace: "Workspace", drift: bool, as_json: bool) -> None:
     say_table(("Idle", "Days", "State", "Text"), idle, empty="No rule is idle.")
     say()
     _say_room(report["room"])
+    for rule in report["promotable"]:
+        say(f"\n{rule['id']} has passed its trial: {rule['text']}")
+        say(f"  To share it: smlearn promote {rule['id']} --to project")
     if last := report["drift"]:
         warning = " WARNING: under 80%." if last["warning"] else ""
         say(f"\nDrift on {last['at'][:10]}: {last['agreed']} of {last['checked']} labels agree.{warning}")

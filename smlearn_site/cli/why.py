@@ -33,23 +33,24 @@ def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
     from learning.selectors.layout import place_path
     from learning.selectors.pages.effect import rule_effect
     from learning.selectors.pages.story import quotations, trial_progress
+    from learning.selectors.personal import personal_proposals, personal_rules_named
 
     def told(words: dict[str, str]) -> str:
         return Words.from_json(words).in_language(workspace.profile.language)
 
     record: Any
-    if record := workspace.rules.filter(code__iexact=code).first():
+    if record := (workspace.rules.all() | personal_rules_named(workspace)).filter(code__iexact=code).first():
         effect = rule_effect(record)
         story = lists.rule_json(record) | {"trial": asdict(trial_progress(record)), "effect": asdict(effect)}
         story["effect"]["words"] = told(effect.words.as_json())
-    elif record := workspace.proposals.filter(code__iexact=code).first():
+    elif record := (workspace.proposals.all() | personal_proposals(workspace)).filter(code__iexact=code).first():
         story = lists.proposal_json(record) | {"reason": told(record.reason)}
     elif record := workspace.vetoes.filter(code__iexact=code).last():
         story = lists.veto_json(record) | {"status": record.kind, "reason": told(record.reason)}
     else:
         raise Refused(f"there is no rule, proposal or block {code} in this workspace")
     if "layer" in story:
-        story["file"] = place_path(workspace, record.place)
+        story["file"] = place_path(workspace, record.place) if record.workspace == workspace else "personal"
         story["history"] = [
             {"at": f"{row.at.astimezone():%Y-%m-%d %H:%M}", "actor": row.actor, "action": row.action}
             | {"reason": told(row.reason)}
@@ -61,7 +62,12 @@ def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
 
 
 def _tell(story: dict[str, Any]) -> None:
-    marks = [story["status"], story["kind"], "low-confidence" if story.get("low_confidence") else "", story.get("file")]
+    marks = [
+        story["status"],
+        story["kind"],
+        "untested" if story.get("untested") else "low-confidence" if story.get("low_confidence") else "",
+        story.get("file"),
+    ]
     say(f"{story['id']} ({', '.join(dict.fromkeys(filter(None, marks)))})\n  {story['text']}")
     if story.get("reason"):
         say(f"  {story['reason']}")

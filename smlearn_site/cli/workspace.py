@@ -15,13 +15,14 @@ from smlearn_site.cli.common import folder_option, say, speak, warn
     "--profile", metavar="NAME|FILE", help="coding, investor, or a TOML file. Default: what the folder looks like."
 )
 @click.option("--trust", is_flag=True, help="Take rules, events and a profile that git tracks as your own.")
+@click.option("--relink", is_flag=True, help="Take over the workspace that lay at this path before.")
 @folder_option
-def init(folder: Path, profile: str | None, trust: bool) -> None:
+def init(folder: Path, profile: str | None, trust: bool, relink: bool) -> None:
     """Register this folder as a workspace, taking over any .learning/ in it."""
     boot()
     from learning.services.running.workspaces import workspace_register
 
-    registered = workspace_register(folder, profile_name=profile, trust=trust)
+    registered = workspace_register(folder, profile_name=profile, trust=trust, relink=relink)
     workspace = registered.workspace
     speak(workspace.profile.language)
     for note in registered.notes:

@@ -49,7 +49,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             items = read_briefing(str(place.root)).get("rules", [])
             return [{"id": item["id"], "text": item["line"]} for item in items if item["target"] in ("", target)]
         with place.workspace() as workspace:
-            from learning.selectors.facts import rules_for
+            from learning.selectors.personal import rules_for
             from learning.services.listening.agent_reports import given_note
 
             rules = rules_for(workspace, skill=skill, target=target)

@@ -1,13 +1,12 @@
 """What the server tells one person's workstation: their rules and the team's, and nothing of anyone else's."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 
 from django.contrib.auth.models import User
 
 from learning import access, clock
 from learning.models import Rule, Setting, Workspace
-from learning.selectors.briefing import standing_answers
+from learning.selectors.briefing import NEWS_AGE, standing_answers
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
 from learning.words import Words
@@ -16,7 +15,6 @@ from monitor.services import tuning_lines
 from smlearn_site.backups import EPOCH
 from smlearn_site.team.protocol import Briefing, SharedRule
 
-NEWS_AGE = timedelta(days=14)
 MOST_NEWS = 6
 
 

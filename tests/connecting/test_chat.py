@@ -139,7 +139,7 @@ def test_a_lesson_that_would_end_a_rule_says_so_wherever_it_is_listed(coding, co
     assert "To confirm" not in told
     for listing in (told, command("proposals"), context_of(fire("UserPromptSubmit", prompt="show proposals"))):
         assert re.search(rf"\(replaces .*{old.code}", " ".join(listing.split()))
-    assert f"in place of {old.code}" in command("decide", coding.proposals.get().code, "adopt")
+    assert f"in place of “{old.text}” ({old.code})" in command("decide", coding.proposals.get().code, "adopt")
 
 
 def test_what_was_learned_includes_the_last_round(coding, command, fire):

@@ -166,5 +166,5 @@ def test_another_profile_moves_the_rules_without_revoking_them(used_folder):
 def test_init_reports_what_it_took_over_and_rebuild_runs(smlearn, used_folder):
     done = smlearn("init")
     assert "5 条规则、21 条事件、1 个坏行、2 条否决" in done.stdout
-    assert "line 19" in done.stderr
+    assert "第 19 行" in done.stderr
     assert "match the records" in smlearn("rebuild").stdout

@@ -7,16 +7,19 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
+from learning.agents import adapters
 from learning.agents.adapters import HARNESS
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting import settings_files as files
-from learning.agents.delivering.delivery import block_edits, carriers
+from learning.agents.delivering.delivery import block_edits
 from learning.agents.delivering.loading import RULE_FILES
+from learning.agents.delivering.ownership import Ownership, owner_names
 from learning.agents.local.local_files import read_briefing
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.errors import Refused
 from learning.words import Words
+from learning.workspace.git_files import is_tracked
 from learning.workspace.marker import read_marker
 from learning.workspace.safe_files import write_atomic
 
@@ -35,40 +38,71 @@ class Plan:
     warnings: list[Words] = field(default_factory=list)
 
 
-def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = None) -> Plan:
+def require_suits(root: Path, agent: str) -> None:
+    adapter = adapters.AGENTS[agent]
+    if adapter.profile and read_marker(root).get("profile", adapter.profile) != adapter.profile:
+        raise Refused(
+            f"`{agent}` is for an {adapter.title} workspace, and this one has another profile",
+            f"`{agent}` 只适用于 {adapter.title} 工作区，而本工作区使用其他配置",
+        )
+
+
+def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = None, tracked: bool = False) -> Plan:
     """Refused, with nothing written, if a settings file cannot be merged. A worktree gets the settings only."""
     plan = Plan(worktree or root, originals=_originals(worktree or root, home))
     for name, add, remove in _settings_of(agent, home, plan.root):
-
-        def merged(name: str, text: str | None, add: Change = add, remove: Change = remove) -> str | None:
-            if _changed(name, text, remove) == text:
-                plan.originals[name] = text
-            return _changed(name, text, add)
-
-        plan.edits.append(edit_of(plan.root, name, merged))
+        edit = edit_of(plan.root, name, merging(plan.originals, add, remove))
+        is_new_there = edit.changes and _changed(name, edit.before, remove) == edit.before
+        if tracked or not is_new_there or not is_tracked(plan.root, name):
+            plan.edits.append(edit)
+        elif name == HOOK_FILES[agent]:
+            raise Refused(*_left_alone(name, agent, "hooks").as_json().values())
+        else:
+            plan.warnings.append(_left_alone(name, agent, "MCP server"))
     if not worktree:
         made = [edit.name for edit in plan.edits if edit.before is None]
         _plan_git_exclude(plan, add=[*made, *filter(None, [RULE_FILES.get(agent)])])
-        _plan_blocks(plan, {*connected_agents(root), agent}, strict=agent not in HOOK_FILES)
+        _plan_blocks(plan, {*connected_agents(root), agent}, home, strict=agent not in HOOK_FILES, asked=tracked)
     return plan
+
+
+def _left_alone(name: str, agent: str, what: str) -> Words:
+    return Words(
+        f"git tracks {name}, so it is left untouched, without our {what}. `smlearn connect {agent} --user` installs "
+        "that for you alone, and `--tracked` changes this file",
+        f"{name} 受 git 跟踪，因此未作改动，也没有安装 {what}。`smlearn connect {agent} --user` 只为你自己安装，"
+        "`--tracked` 则会修改该文件",
+    )
+
+
+def merging(originals: dict[str, str | None], add: Change, remove: Change) -> Callable[[str, str | None], str | None]:
+    def merged(name: str, text: str | None) -> str | None:
+        if _changed(name, text, remove) == text:
+            originals[name] = text
+        return _changed(name, text, add)
+
+    return merged
+
+
+def parting(originals: dict[str, str | None], add: Change, remove: Change) -> Callable[[str, str | None], str | None]:
+    def parted(name: str, text: str | None) -> str | None:
+        theirs, original = _changed(name, text, remove), originals.get(name)
+        if theirs == text:
+            return text
+        # Unless they have changed the file since, they get back its very bytes.
+        untouched = _changed(name, _changed(name, original, add), remove)
+        return original if files.parse_settings(name, theirs) == files.parse_settings(name, untouched) else theirs
+
+    return parted
 
 
 def plan_disconnect(root: Path, agent: str, home: Path, *, worktree: Path | None = None) -> Plan:
     plan = Plan(worktree or root, originals=_originals(worktree or root, home))
     for name, add, remove in _settings_of(agent, home, plan.root):
-
-        def parted(name: str, text: str | None, add: Change = add, remove: Change = remove) -> str | None:
-            theirs, original = _changed(name, text, remove), plan.originals.get(name)
-            if theirs == text:
-                return text
-            # Unless they have changed the file since, they get back its very bytes.
-            untouched = _changed(name, _changed(name, original, add), remove)
-            return original if files.parse_settings(name, theirs) == files.parse_settings(name, untouched) else theirs
-
-        plan.edits.append(edit_of(plan.root, name, parted))
+        plan.edits.append(edit_of(plan.root, name, parting(plan.originals, add, remove)))
     if not worktree:
         _plan_git_exclude(plan, remove=[*(edit.name for edit in plan.edits), *filter(None, [RULE_FILES.get(agent)])])
-        _plan_blocks(plan, set(connected_agents(root)) - {agent}, strict=agent not in HOOK_FILES)
+        _plan_blocks(plan, set(connected_agents(root)) - {agent}, home, strict=agent not in HOOK_FILES)
     return plan
 
 
@@ -133,14 +167,21 @@ def _plan_git_exclude(plan: Plan, *, add: list[str] | None = None, remove: list[
         plan.warnings.append(Words(advice, f"这些文件只适用于本机，请让 git 忽略它们：{names}"))
 
 
-def _plan_blocks(plan: Plan, agents: set[str], *, strict: bool) -> None:
+def _plan_blocks(plan: Plan, agents: set[str], home: Path, *, strict: bool, asked: bool = False) -> None:
     """The harness has no hook to fall back on, so there a file that cannot take the block is a refusal."""
     briefing = read_briefing(str(plan.root))
+    ownership = Ownership(
+        plan.root,
+        owner_names(plan.root, home),
+        briefing.get("lines", [item["line"] for item in briefing.get("rules", ())]),
+        briefing.get("carriers", ()),
+        asked,
+    )
     edits, problems = block_edits(
         plan.root,
         agents,
         briefing.get("rules", []),
-        carried_before={*briefing.get("carriers", ()), *carriers(plan.root, connected_agents(plan.root))},
+        ownership=ownership,
         tuning=briefing.get("tuning", []),
         language=briefing.get("language", "en"),
     )

@@ -14,12 +14,13 @@ from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting import settings_files as files
 from learning.agents.connecting.program import hook_words, program_words
 from learning.agents.delivering.listing import without_room
-from learning.agents.delivering.loading import loaded_text
+from learning.agents.delivering.loading import glance, loaded_text, user_level_text
 from learning.agents.hook import registered_root
 from learning.agents.hooks.launch import is_workstation, server_runs
 from learning.agents.local.faults import LOG, recent_faults
 from learning.agents.local.local_files import read_briefing
 from learning.agents.local.spool import spooled_files
+from learning.agents.local.user_level import read_user_level
 from learning.agents.user_files import read_exactly
 from learning.errors import Refused
 
@@ -66,8 +67,16 @@ def _spool(root: str, home: Path) -> Probe:
 
 
 def agent_probes(root: Path, home: Path) -> Iterator[Probe]:
-    if not (agents := connected_agents(root)):
+    agents, for_the_user = connected_agents(root), read_user_level(home)["agents"]
+    if not agents and not for_the_user:
         yield Probe("warn", "no agent is connected; run `smlearn connect AGENT`")
+    for agent in for_the_user:
+        path = Path(HOOKED[agent].user_files().hooks)
+        try:
+            level, text = _hooks(files.parse_settings(path.name, glance(path)), agent, home, user=True)
+        except (Refused, OSError, ValueError, subprocess.TimeoutExpired) as error:
+            level, text = "fail", f"{path}: {error}"
+        yield Probe(level, f"{agent} --user: {text}")
     for agent in agents:
         if agent not in HOOK_FILES:
             found = shutil.which("smlearn")
@@ -90,16 +99,16 @@ def _stale(what: str, program: str, agent: str) -> Probe:
     return Probe("warn", f"{what} starts {program}, with another installation or data folder than this; {mend}")
 
 
-def _hooks(settings: files.Settings, agent: str, home: Path) -> Probe:
+def _hooks(settings: files.Settings, agent: str, home: Path, *, user: bool = False) -> Probe:
     installed = files.installed_hooks(settings)
     missing = {event: kind for event, kind in HOOKED[agent].events.items() if event not in installed}
-    mend = f"there is no hook for {', '.join(missing)}; run `smlearn connect {agent}` again"
+    mend = f"there is no hook for {', '.join(missing)}; run `smlearn connect {agent}{' --user' * user}` again"
     if set(missing.values()) & {"start", "message", "end"}:
         return Probe("fail", mend)
     if settings.get("disableAllHooks"):
         return Probe("fail", "disableAllHooks is set, so no hook runs")
     words = hook_words(agent, home)
-    if others := set(installed.values()) - set(files.hook_commands(agent, home).values()):
+    if others := set(installed.values()) - set(files.hook_commands(agent, home, user=user).values()):
         return _stale("the hook", shlex.split(min(others))[0], agent)  # never run: it came from the workspace
     probe = json.dumps({"hook_event_name": "Doctor"}).encode()
     done = subprocess.run(words, input=probe, capture_output=True, timeout=PROBE_SECONDS, check=False)
@@ -125,7 +134,7 @@ def _rules(root: Path, agent: str) -> Probe:
         return Probe("fail", f"{agent}: no rules have been delivered; run `smlearn connect {agent}` again")
     if briefing["harness"]:
         return Probe("ok", f"{agent}: the harness's preamble loads the rules")
-    items, loaded = briefing["rules"], loaded_text(agent, root)
+    items, loaded = briefing["rules"], loaded_text(agent, root) + user_level_text(agent)
     if twice := [item["id"] for item in items if loaded.count(item["line"]) > 1]:
         return Probe("warn", f"{agent}: loads {', '.join(twice)} twice; take the copy out of your own files")
     if left_out := without_room(items, agent=agent, loaded=loaded, language=briefing["language"]):

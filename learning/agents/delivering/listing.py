@@ -1,7 +1,7 @@
 """Rules as an agent reads them, and how many of them fit."""
 
 from collections.abc import Callable, Sequence
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from learning.agents.adapters import HOOKED
 from learning.words import Words
@@ -17,6 +17,8 @@ class Item(TypedDict):
     line: str
     heading: str
     target: str  # empty unless the rule is for one target
+    by_hook: NotRequired[bool]  # never written into the workspace's files, which may be shared
+    scoped: NotRequired[bool]  # agents with path-scoped rule files have it there
 
 
 def listed(items: Sequence[Item], language: str) -> list[str]:
@@ -51,6 +53,7 @@ def for_start_hook(
 ) -> tuple[list[Item], list[Item]]:
     """What a session on `target` must still be told, beside the text that it has `loaded`, and what has no room."""
     untold = [item for item in items if item["target"] in ("", target) and item["line"] not in loaded]
+    untold = [item for item in untold if not (item.get("scoped") and HOOKED[agent].scoped_rule("", []))]
     untold.sort(key=lambda item: not item["target"])
     return take_fitting(untold, lambda some: fits_context("\n".join(listed(some, language)), agent))
 

@@ -58,3 +58,13 @@ def loaded_text(agent: str, folder: Path) -> str:
     return "\n".join(
         glance(path, most) for path in loaded_files(agent, folder) if path.is_relative_to(folder.resolve())
     )
+
+
+def user_level_file(agent: str) -> str:
+    """The one that holds the personal rules; empty for an agent that has none."""
+    files = HOOKED[agent].user_files()
+    return files.rules or files.instructions
+
+
+def user_level_text(agent: str) -> str:
+    return glance(Path(file)) if (file := user_level_file(agent)) else ""

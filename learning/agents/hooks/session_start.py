@@ -4,13 +4,15 @@ from pathlib import Path
 
 from learning.agents.adapters.base import Agent
 from learning.agents.checkout import checkout_top
-from learning.agents.delivering.listing import for_start_hook, listed, revoked_words
-from learning.agents.delivering.loading import loaded_text
+from learning.agents.delivering.blocks import Owner, holds_block, rule_lines_in, without_others_blocks
+from learning.agents.delivering.listing import fits_context, for_start_hook, listed, revoked_words
+from learning.agents.delivering.loading import loaded_text, user_level_text
 from learning.agents.hooks.news import unseen_news
 from learning.agents.hooks.payloads import Call
 from learning.agents.local.local_files import claim, sweep, twin_was_first
 from learning.agents.local.spool import revokes_waiting
 from learning.words import Words
+from learning.workspace.markdown import as_text
 
 MOST_NAMED_IDS = 20
 
@@ -20,7 +22,8 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
     if not briefing:
         return "", []
     language, items, target = briefing["language"], briefing["rules"], str(record["target"])
-    loaded = loaded_text(call.agent, _project_folder(call.adapter, Path(root), Path(folder)))
+    in_project = loaded_text(call.agent, _project_folder(call.adapter, Path(root), Path(folder)))
+    loaded = f"{in_project}\n{user_level_text(call.agent)}"
     told, left_out = for_start_hook(items, agent=call.agent, loaded=loaded, target=target, language=language)
     record["given"] = [item["id"] for item in items if item in told or item["line"] in loaded]
     record["left_out"] = [item["id"] for item in left_out]
@@ -43,12 +46,32 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
         )
         notices.append(overflow.in_language(language))
     lines = listed(told, language)
-    revoked = revokes_waiting(root)
-    # An old branch's AGENTS.md may still hold them, and so may the pack's files until the next render.
+    owner = Owner(briefing.get("owner", ""), briefing.get("lines", ()))
+    if not holds_block(in_project, owner) and (tuning := briefing.get("tuning")):
+        longer = [*lines, "", *(f"- {as_text(line.removeprefix('- '))}" for line in tuning)]
+        lines = longer if fits_context("\n".join(longer), call.agent) else lines
+    lines += _retractions(root, briefing, without_others_blocks(loaded, owner))
+    return "\n".join(lines).strip(), notices
+
+
+def _retractions(root: str, briefing: dict, loaded: str) -> list[str]:
+    """An old branch or a worktree may hold an earlier block, and the pack's files lag until the next render."""
+    revoked, said = revokes_waiting(root), []
     lingering = {code for code in (*briefing.get("stopped", ()), *revoked) if f"[{code}]" in loaded}
     if lingering := lingering | (revoked if briefing["harness"] else set()):
-        lines.append(revoked_words(sorted(lingering)[-MOST_NAMED_IDS:]).in_language(language))
-    return "\n".join(lines), notices
+        said.append(revoked_words(sorted(lingering)[-MOST_NAMED_IDS:]))
+    current = {f"[{item['id']}]": item["line"] for item in briefing["rules"]}
+    outdated = {
+        line.rpartition(" ")[2] for line in rule_lines_in(loaded) if current.get(line.rpartition(" ")[2], line) != line
+    }
+    if names := ", ".join(sorted(outdated)[:MOST_NAMED_IDS]):
+        said.append(
+            Words(
+                f"The wording of {names} in your instruction files is out of date. Follow only the one given here.",
+                f"指令文件中 {names} 的措辞已过时，请只遵循这里给出的措辞。",
+            )
+        )
+    return [words.in_language(briefing["language"]) for words in said]
 
 
 def _project_folder(agent: Agent, root: Path, folder: Path) -> Path:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from learning.agents.delivering.blocks import BEGIN, block_of
+from learning.agents.delivering.blocks import Owner, block_of, holds_block
 from learning.agents.delivering.listing import fits_context, revoked_words
 from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, glance
 from learning.agents.hooks.guarding import guards_lift
@@ -103,11 +103,14 @@ def _strike(root: str, briefing: dict, codes: list[str]) -> None:
     if not revoked:
         return
 
+    owner = Owner(briefing.get("owner", ""), [item["line"] for item in briefing["rules"]])
+
     def without_revoked(text: str) -> str:
         return "".join(line for line in text.splitlines(keepends=True) if not any(code in line for code in codes))
 
     def struck(_name: str, text: str | None) -> str | None:
-        return text and text.replace(block_of(text), without_revoked(block_of(text)))
+        ours = block_of(text or "", owner)
+        return text and text.replace(ours, without_revoked(ours))
 
     briefing["rules"] = [item for item in briefing["rules"] if item not in revoked]
     briefing["guards"] = [entry for entry in briefing.get("guards", ()) if entry["rule"] not in codes]
@@ -115,5 +118,5 @@ def _strike(root: str, briefing: dict, codes: list[str]) -> None:
     briefing["answers"] = {name: without_revoked(text) for name, text in briefing["answers"].items()}
     write_briefing(root, briefing)
     for name in (*RULE_FILES.values(), *ENTRY_FILES):
-        if BEGIN in glance(Path(root, name)):
+        if holds_block(glance(Path(root, name)), owner):
             apply_edits(Path(root), [edit_of(Path(root), name, struck)])

@@ -6,12 +6,13 @@ from django.db.models import Count, Q
 
 from learning.engine.effect import Effect, effect_of
 from learning.models import Rule
+from learning.selectors.personal import sessions_of
 
 
 def rule_effect(rule: Rule) -> Effect:
     workspace = rule.workspace
     start = rule.created_at - timedelta(days=workspace.profile.thresholds.window_days)
-    sessions = workspace.sessions.filter(started_at__gte=start)
+    sessions = sessions_of(workspace).filter(started_at__gte=start)
     if rule.layer == "target":
         on_target = workspace.events.filter(at__gte=start, target=rule.place_name)
         sessions = sessions.filter(key__in=on_target.values("session"))

@@ -5,7 +5,7 @@ from learning.models import Proposal, Workspace
 from learning.selectors.facts import active_rules
 from learning.selectors.guards import Instruction
 from learning.services.deciding.guards import level_choose
-from learning.services.deciding.skeletons import skeleton_write
+from learning.services.rendering.skeletons import skeleton_write
 from learning.services.rendering.sync import changing
 from learning.services.storing import writes
 from learning.services.storing.admission import admit, allowed_text, rule_veto, rules_evict

@@ -8,6 +8,7 @@ from django.db import transaction
 from learning.errors import Refused
 from learning.judges.command import with_full_paths
 from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Setting, Workspace
+from learning.selectors.personal import SHARING
 from learning.selectors.settings import (
     RESUMED_AFTER,
     USER_SETTINGS,
@@ -17,6 +18,7 @@ from learning.selectors.settings import (
 )
 from learning.services.rendering.sync import changing
 from learning.services.storing.changes import history_add
+from learning.services.storing.personal_evidence import evidence_gather
 from learning.words import Words
 
 JUDGE_CHOICES = ("judge.command", "judge.preset", "judge.url")
@@ -30,6 +32,8 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
         raise Refused(f"{key} is a whole number under a million", f"{key} 须是小于一百万的整数")
     if key in ("monitor_lines", "actions") and (value := value.lower()) not in ("", "on", "off"):
         raise Refused(f"{key} is on or off", f"{key} 只能是 on 或 off")
+    if key == "personal" and (value := value.lower()) not in ("", *SHARING):
+        raise Refused(f"{key} is one of {', '.join(SHARING)}", f"{key} 只能是 {'、'.join(SHARING)}")
     if key == "norms" and ws and ws.path:
         for name in filter(None, map(str.strip, value.split(","))):
             if not (ws.path / os.path.expanduser(name)).is_file():  # noqa: PTH111
@@ -49,6 +53,8 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
             if (key, value) == ("actions", "off"):
                 ws.actions.all().delete()
             history_add(ws, "configured", actor=actor, reason=reason, before=before, after={key: value})
+        if key == "personal":
+            evidence_gather()
 
 
 @transaction.atomic

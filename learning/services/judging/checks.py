@@ -11,7 +11,8 @@ from learning.judges.answers import CheckAnswer
 from learning.judges.questions import check_payload
 from learning.models import JudgeQuestion, Session, Workspace
 from learning.selectors.actions import acted_sessions, keeps_actions, transcript_mark
-from learning.selectors.facts import active_rules, window_start
+from learning.selectors.facts import window_start
+from learning.selectors.personal import rules_in_force
 from learning.services.judging.asking import Asking
 from learning.services.storing.signals import signal_record
 
@@ -30,7 +31,7 @@ def checks_ask(workspace: Workspace, asker: Asking) -> None:
     if not asker.listening:
         return
     for session in sessions_to_check(workspace)[:SESSIONS_A_ROUND]:
-        given = active_rules(workspace).filter(
+        given = rules_in_force(workspace).filter(
             code__in=session.given or (), in_force_at__lte=session.output_at or clock.now()
         )
         unguarded = given.exclude(guards__level__in=("observe", "remind", "block"))
@@ -57,7 +58,7 @@ def check_apply(question: JudgeQuestion, answer: CheckAnswer | None) -> None:
         session.output = "" if session.checked else session.output.removeprefix(asked)
         session.save(update_fields=["checked", "output"])
     for found in answer.signals if answer else ():
-        rule = workspace.rules.filter(code=found.rule).first()
+        rule = rules_in_force(workspace).filter(code=found.rule).first()
         if rule and found.applies and (found.satisfied is not None or found.ignored):
             with suppress(Refused):  # it stopped since the question was asked
                 signal_record(

@@ -14,6 +14,7 @@ from learning.models.events import SECOND_DEMAND
 from learning.selectors.backlog import PROVISIONAL, awaiting_judge
 from learning.selectors.facts import evidence_of
 from learning.selectors.lists import event_json
+from learning.selectors.personal import phrases_elsewhere
 from learning.selectors.vocabulary import vocabulary_of
 from learning.services.judging.asking import Asking
 from learning.services.storing.changes import locked
@@ -34,7 +35,13 @@ def labels_ask(workspace: Workspace, events: QuerySet[Event], asker: Asking, *, 
     while batch := list(awaiting_judge(events).order_by("processed", "at", "pk")[:LABEL_EVENTS]):
         if not asker.listening or (most is not None and asked >= most):
             return False
-        payload = label_payload([event_json(event) for event in batch], vocabulary_of(workspace), workspace.profile)
+        vocabulary = vocabulary_of(workspace)
+        # So that one demand gets one phrase in all of the person's workspaces, and can be counted across them.
+        borrowed = [
+            phrase for phrase in phrases_elsewhere(workspace) if all(phrase != own["intent"] for own in vocabulary)
+        ]
+        vocabulary += [{"intent": phrase, "examples": [], "fixed": True} for phrase in borrowed]
+        payload = label_payload([event_json(event) for event in batch], vocabulary, workspace.profile)
         if not asker.ask("label", payload):
             return False
         asked += len(batch)

@@ -18,6 +18,7 @@ from learning.services.judging.checks import check_apply
 from learning.services.judging.drafts import PASSED, draft_apply
 from learning.services.judging.guards import guards_apply
 from learning.services.judging.labels import labels_apply
+from learning.services.judging.placements import placements_apply
 from learning.services.judging.scans import scan_apply
 from learning.services.storing.changes import current_round, locked
 from learning.services.storing.writes import round_want
@@ -60,6 +61,12 @@ class Asker:
     @property
     def listening(self) -> bool:
         return self.expects_answers and not self.silent
+
+    def next_for(self, workspace: Workspace) -> "Asker":
+        """For what follows a round. A judge that has just failed is not waited for again."""
+        asker = Asker(workspace, self.judge, automatic=self.automatic, accounted=self.accounted)
+        asker.silent, asker.failure = bool(self.failure), self.failure
+        return asker
 
     def await_answers(self) -> None:
         """Later questions depend on those so far, so whoever collects them gets no more until these are answered."""
@@ -140,5 +147,7 @@ def _store(question: JudgeQuestion, raw: object, answered_by: str) -> None:
         question.status, question.error = "answered", ""
         question.answered_by, question.answered_at = answered_by, question.answered_at or clock.now()
         question.save()
-        if "drift" not in question.subject:
+        if "placements" in question.subject:
+            placements_apply(question, answer)
+        elif "drift" not in question.subject:
             APPLY[question.kind](question, answer)

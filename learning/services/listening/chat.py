@@ -14,8 +14,9 @@ from learning.selectors.guards import instruction_get
 from learning.selectors.lookups import proposal_get, rule_get
 from learning.selectors.naming import plainly
 from learning.services.deciding.guards import guard_override
+from learning.services.deciding.personal import rule_restore_from
 from learning.services.deciding.proposals import proposal_decide
-from learning.services.deciding.rules import rule_restore, rule_revoke
+from learning.services.deciding.rules import rule_revoke
 from learning.services.listening.agent_reports import message_classify
 from learning.services.listening.mentor import mentor_teach
 from learning.services.listening.remembering import last_remembered, rule_remember
@@ -79,7 +80,7 @@ def command_run(workspace: Workspace, name: str, argument: str, speaker: Speaker
         return [guard_override(one, session=speaker.session, actor=speaker.actor) for one in lifted]
     if name in ("revoke", "restore"):
         rules = [_theirs(rule_get(workspace, code), speaker) for code in argument.split()]
-        return [_revoke(rule, speaker) if name == "revoke" else _restore(rule, speaker) for rule in rules]
+        return [_revoke(rule, speaker) if name == "revoke" else _restore(rule, workspace, speaker) for rule in rules]
     if name in DECISIONS:
         proposals = [_theirs(proposal_get(workspace, code), speaker) for code in argument.split()]
         return [proposal_decide(proposal, name, actor=speaker.actor).words for proposal in proposals]
@@ -109,8 +110,8 @@ def _revoke(rule: Rule, speaker: Speaker) -> Words:
     )
 
 
-def _restore(rule: Rule, speaker: Speaker) -> Words:
-    return rule_restore(rule, actor=speaker.actor).words
+def _restore(rule: Rule, workspace: Workspace, speaker: Speaker) -> Words:
+    return rule_restore_from(rule, workspace, actor=speaker.actor).words
 
 
 def _teach(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from learning.engine.plan import Snapshot, plan_round
 from learning.models import Workspace
 from learning.selectors.facts import snapshot
+from learning.selectors.personal import with_personal
 from learning.selectors.room import size_meter
 from learning.selectors.scans import scan_is_due
 from learning.selectors.trials import rules_to_reword
@@ -12,10 +13,12 @@ from learning.services.judging.capture import capture_ask
 from learning.services.judging.checks import checks_ask
 from learning.services.judging.drafts import Drafts, rewrite_ask
 from learning.services.judging.labels import labels_ask, labels_offline
+from learning.services.judging.placements import placements_ask
 from learning.services.judging.questions import Asker
 from learning.services.judging.scans import scan_ask
 from learning.services.one_round.batches import Batch
 from learning.services.one_round.fates import Plan
+from learning.services.storing.placements import placements_update
 from learning.words import Words
 
 JUDGED_A_ROUND = 120  # messages, and events, that an automatic round sends to the judge
@@ -47,6 +50,8 @@ def questions_put(workspace: Workspace, asker: Asker, trigger: str) -> Asked:
 
     asker.tell(Words("Checking rules", "正在检查规则"))
     checks_ask(workspace, asker)
+    placements_ask(workspace, asker)
+    placements_update(workspace)
     scanning = scan_is_due(workspace)
     scanned = scanning and scan_ask(workspace, asker)
     for rule in rules_to_reword(workspace) if asker.listening else ():
@@ -60,5 +65,5 @@ def questions_put(workspace: Workspace, asker: Asker, trigger: str) -> Asked:
 
 def plan_make(batch: Batch, asker: Asker) -> tuple[Snapshot, Plan]:
     workspace = batch.workspace
-    known = snapshot(workspace, batch.window)
+    known = with_personal(snapshot(workspace, batch.window), workspace)
     return known, plan_round(known, Drafts(workspace, asker, known.vetoes), size_meter(workspace))

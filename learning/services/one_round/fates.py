@@ -41,7 +41,7 @@ def fates_write(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> None:
         if own and (fate == AWAITS_DRAFT or (fate.action, fate.detail) == ("propose", own.kind)):
             _refresh(own, group, fate, evidence[("proposal", own.code)])
             kept.append(own)
-        elif fate.action == "seen" and fate.joins:
+        elif fate.action == "seen" and fate.joins and fate.record not in snapshot.ids_elsewhere:
             _join(workspace, group, fate, evidence.get((fate.detail, fate.record), frozenset()))
         elif fate.action == "activate":
             _activate(workspace, group, fate, intent)

@@ -1,15 +1,20 @@
 """A round: ask the judge with no transaction open, then commit, whole or not at all, what its answers allow."""
 
+from contextlib import suppress
 from datetime import timedelta
 
 from django.db.models import Max
 
 from learning import clock
+from learning.errors import Busy
 from learning.models import Round, Workspace
+from learning.selectors.backlog import round_due
 from learning.selectors.facts import new_events, new_sessions
+from learning.selectors.personal import ids_elsewhere, own_workspaces, sharing_of
 from learning.selectors.settings import configured_judge
 from learning.services.deciding.proposals import queued_proposals_start
 from learning.services.judging.guards import guards_ask, guards_draft_offline
+from learning.services.judging.placements import placements_ask
 from learning.services.judging.questions import Asker
 from learning.services.judging.scans import scan_offline
 from learning.services.one_round.agenda import plan_make, questions_put
@@ -23,8 +28,9 @@ from learning.services.reading.ledger import ledger_archive
 from learning.services.rendering.reports import proposals_archive
 from learning.services.rendering.sync import changing, files_refresh
 from learning.services.storing.actions import actions_expire
-from learning.services.storing.changes import locked, within_round
+from learning.services.storing.changes import LEARNER, locked, within_round
 from learning.services.storing.messages import messages_expire
+from learning.services.storing.personal_evidence import evidence_gather
 
 MANUAL_WAIT_SECONDS = 20
 
@@ -41,9 +47,11 @@ def round_take(workspace: Workspace, *, trigger: str, actor: str, round_: Round 
 
 def round_with_files(workspace: Workspace, trigger: str, actor: str, round_: Round | None) -> Round:
     judge = None if workspace.demo else configured_judge()
-    round_ = round_hold(workspace, Asker(workspace, judge, automatic=trigger == "due"), trigger, actor, round_)
-    if not round_.error:
-        guards_settle(workspace, Asker(workspace, judge, automatic=trigger == "due"))
+    if workspace.is_personal:
+        evidence_gather()
+    round_ = round_hold(workspace, asker := Asker(workspace, judge, automatic=trigger == "due"), trigger, actor, round_)
+    guards_settle(workspace, asker.next_for(workspace))
+    personal_round(workspace, asker)
     ledger_archive(workspace)
     if trigger != "due":
         proposals_archive(workspace)
@@ -52,11 +60,25 @@ def round_with_files(workspace: Workspace, trigger: str, actor: str, round_: Rou
 
 def guards_settle(workspace: Workspace, asker: Asker) -> None:
     """After a round's commit, so that a rule has its guard before the next session starts."""
-    if asker.listening:
+    if asker.expects_answers:
         guards_ask(workspace, asker)
     elif workspace.profile.escalates:
         guards_draft_offline(workspace)
     files_refresh(workspace)
+
+
+def personal_round(workspace: Workspace, asker: Asker) -> None:
+    """After a workspace's round, one in the personal workspace if that has anything new to go on."""
+    if workspace.scratch or not sharing_of(workspace) or not (personal := evidence_gather()) or not round_due(personal):
+        return
+    with suppress(Busy), round_lock(personal):  # otherwise it stays due
+        round_hold(personal, asker := asker.next_for(personal), "shared", LEARNER)
+        guards_settle(personal, asker.next_for(personal))
+        for other in own_workspaces():
+            if other.placements.filter(withheld="unchecked").exists():
+                placements_ask(other, asker.next_for(other))
+                files_refresh(other)
+    workspace.refresh_from_db()
 
 
 def round_hold(workspace: Workspace, asker: Asker, trigger: str, actor: str, round_: Round | None = None) -> Round:
@@ -96,7 +118,7 @@ def _learn(round_: Round, asker: Asker) -> None:
         idle_trials_release(workspace)
         queued = workspace.proposals.filter(status="queued").exists()
         queued_proposals_start(workspace)
-        if queued or workspace.revision != asked.revision + 1:
+        if queued or workspace.revision != asked.revision + 1 or known.ids_elsewhere != ids_elsewhere(workspace, "L"):
             # Something changed meanwhile, a veto perhaps, so decide again from the stored answers.
             known, plan = plan_make(batch, asker)
         fates_write(workspace, known, plan)

@@ -50,8 +50,6 @@ def files_read(workspace: Workspace) -> list[Words]:
 
 def _missing(workspace: Workspace) -> Words:
     return Words(
-        f"{workspace.root} or its {MARKER} is missing, so the workspace is paused; run `smlearn init` where it is now"
-        " (if .learning/ was deleted, then `smlearn rebuild`)",
-        f"找不到 {workspace.root} 或其中的 {MARKER}，工作区已暂停；请在其当前位置运行 `smlearn init`"
-        "（若 .learning/ 被删除，再运行 `smlearn rebuild`）",
+        f"{workspace.root} or its {MARKER} is missing, so the workspace is paused; run `smlearn init` where it is now",
+        f"找不到 {workspace.root} 或其中的 {MARKER}，工作区已暂停；请在其当前位置运行 `smlearn init`",
     )

@@ -5,15 +5,19 @@ from pathlib import Path
 
 from learning import clock
 from learning.agents.delivering.delivery import Delivered, deliver
+from learning.agents.delivering.listing import Item
 from learning.engine.facts import ACTIVE, Candidate, Place
 from learning.models import Workspace
 from learning.selectors.briefing import recent_summaries, standing_answers
 from learning.selectors.claims import monitor_lines
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
+from learning.selectors.norms import norm_line, norms_of
+from learning.selectors.personal import as_personal, personal_rules_given
 from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.services.storing.writes import proposal_open
 from learning.words import Words
+from learning.workspace.markdown import as_text
 
 NO_ROOM = Words("An agent has no room left to load it.", "智能体已没有空间加载它。")
 
@@ -21,11 +25,17 @@ NO_ROOM = Words("An agent has no room left to load it.", "智能体已没有空�
 def rules_deliver(workspace: Workspace) -> Delivered:
     if not workspace.has_files:
         return Delivered()
+    stopped = list(workspace.rules.exclude(status__in=ACTIVE))
     delivered = deliver(
         Path(workspace.root),
         workspace.profile,
-        [known_rule(rule) for rule in workspace.rules.filter(status__in=ACTIVE)],
-        stopped=list(workspace.rules.exclude(status__in=ACTIVE).values_list("code", flat=True)),
+        [
+            *map(known_rule, workspace.rules.filter(status__in=ACTIVE)),
+            *map(as_personal, personal_rules_given(workspace)),
+        ],
+        stopped=[rule.code for rule in stopped],
+        former=[*map(known_rule, stopped)],
+        promoted=promoted_items(workspace),
         tuning=monitor_lines(workspace),
         guards=guards_given(workspace),
         summaries=recent_summaries(workspace),
@@ -34,6 +44,25 @@ def rules_deliver(workspace: Workspace) -> Delivered:
     _close_overflow_that_passed(workspace, delivered.left_out)
     overflow_propose(workspace, delivered.left_out, where="delivery")
     return delivered
+
+
+def promoted_items(workspace: Workspace) -> list[Item]:
+    """While its line stands in the project's files. Not every agent loads the file that it went into."""
+    rows = workspace.history.filter(action="promoted", rule__retire_reason="upstreamed", after__skill="")
+    promoted = list(rows.values_list("rule__code", "after"))
+    lines = norms_of(workspace).lines if promoted else ()
+    return [
+        Item(
+            id=code,
+            line=f"- {as_text(after['text'])}",
+            heading=f"In files matching {as_text(', '.join(after['paths']))}" if after["paths"] else "In every task",
+            target="",
+            by_hook=True,
+            scoped=bool(after["paths"]),
+        )
+        for code, after in promoted
+        if norm_line(after["text"]) in lines
+    ]
 
 
 def overflow_propose(workspace: Workspace, codes: Collection[str], *, where: str) -> None:

@@ -15,6 +15,7 @@ from learning.services.rendering.entry_files import record_file
 from learning.services.rendering.hand_edits import edits_take_in
 from learning.services.rendering.learn_state import state_export
 from learning.services.rendering.workspace_files import Renders, back_up, files_locked, folder_present
+from learning.services.storing.placements import placements_update
 from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED, read_record
 from learning.workspace.entry_meaning import understood
@@ -41,6 +42,7 @@ def files_render(workspace: Workspace, *, overwrite: bool = False) -> None:
     if not folder_present(workspace):
         return
     with files_locked(workspace):
+        placements_update(workspace)
         _mark_unfinished(workspace)
         for _ in range(_TRIES):
             render = _Render(workspace, overwrite)
@@ -50,11 +52,21 @@ def files_render(workspace: Workspace, *, overwrite: bool = False) -> None:
         else:
             render.faults.append(Words("the files keep changing while they are rendered", "文件在写入期间不断变化"))
         with noting(render.faults, "the agents' files"):
-            rules_deliver(workspace)
+            render.faults += rules_deliver(workspace).lingering
         workspace.render_error = "; ".join(dict.fromkeys(fault.en for fault in render.faults))
         if not render.faults:
             workspace.rendered_revision = render.revision
         workspace.save(update_fields=["render_error", "rendered_revision"])
+
+
+def files_catch_up(workspace: Workspace) -> None:
+    """Render only if the database is ahead of the files."""
+    if not workspace.has_files:
+        return
+    workspace.refresh_from_db()
+    placements_update(workspace)
+    if workspace.render_error or workspace.rendered_revision < workspace.revision:
+        files_render(workspace)
 
 
 def _mark_unfinished(workspace: Workspace) -> None:

@@ -7,8 +7,11 @@ from pathlib import Path
 from learning.errors import Refused
 from learning.models import Workspace
 from learning.models.undoing import journal_open
+from learning.selectors.personal import render_errors
 from learning.services.rendering.hand_edits import hand_edits_read
-from learning.services.rendering.projection import files_render
+from learning.services.rendering.personal import personal_spread
+from learning.services.rendering.projection import files_catch_up, files_render
+from learning.services.rendering.skeletons import skeletons_rebuild
 from learning.services.rendering.workspace_files import folder_present
 from learning.services.storing.changes import files_are_held, history_add, locked
 from learning.words import Words
@@ -24,16 +27,15 @@ def changing(workspace: Workspace) -> Iterator[None]:
         yield
     if outermost:
         files_render(workspace)
+        personal_spread()
 
 
 def files_refresh(workspace: Workspace) -> list[Words]:
     """Render if the database is ahead of the files. Returns a warning if they stay behind."""
-    if not workspace.has_files:
-        return []
-    workspace.refresh_from_db()
-    if workspace.render_error or workspace.rendered_revision < workspace.revision:
-        files_render(workspace)
-    error = workspace.render_error
+    files_catch_up(workspace)
+    if not files_are_held():
+        personal_spread()
+    error = workspace.render_error if workspace.has_files else ""
     return [Words(f"some files are out of date: {error}", f"部分文件未能更新：{error}")] if error else []
 
 
@@ -51,5 +53,7 @@ def workspace_rebuild(workspace: Workspace, *, actor: str) -> None:
     with locked(workspace):
         history_add(workspace, "rebuilt", actor=actor, reason=Words("The files were written again.", "已重建文件。"))
     files_render(workspace, overwrite=True)
-    if error := workspace.render_error:
-        raise Refused(f"some files could not be written: {error}", f"部分文件未能写入：{error}")
+    skeletons_rebuild(workspace)
+    personal_spread()
+    if error := render_errors(workspace):
+        raise Refused(f"some files do not match the records: {error}", f"部分文件与记录不一致：{error}")

@@ -15,7 +15,7 @@ from learning.selectors.lists import proposals_json, rules_json, vetoes_json, wa
 from learning.selectors.settings import FAILURES_TO_PAUSE, configured_judge
 from learning.services.judging.questions import Asker
 from learning.services.one_round.lock import round_lock
-from learning.services.one_round.steps import MANUAL_WAIT_SECONDS, guards_settle, round_hold
+from learning.services.one_round.steps import MANUAL_WAIT_SECONDS, guards_settle, personal_round, round_hold
 from learning.services.rendering.sync import changing
 from learning.services.running.scratch import scratch_copy
 from learning.services.storing.actions import actions_store
@@ -52,6 +52,8 @@ def replay(
                 if not dry_run:
                     actions_store(learner, actions)
                     guards_settle(learner, rounds.asker())
+            if not dry_run:
+                personal_round(learner, rounds.asker())
         lists = _lists(learner)
         added = [item["id"] for listed in lists.values() for item in listed if _identity(item) not in known]
         return lists | {

@@ -5,8 +5,12 @@ from learning.models import Round, Workspace
 from learning.selectors.backlog import (
     round_due,
 )
+from learning.selectors.personal import personal_workspace
+from learning.selectors.settings import configured_judge
+from learning.selectors.trials import trials_due
+from learning.services.judging.questions import Asker
 from learning.services.one_round.lock import round_lock
-from learning.services.one_round.steps import round_take, round_with_files
+from learning.services.one_round.steps import personal_round, round_take, round_with_files
 from learning.services.running.intake import workspace_read
 from learning.services.storing.changes import LEARNER
 
@@ -23,6 +27,8 @@ def rounds_run_due(workspace: Workspace) -> list[Round]:
                     break
     except Busy:
         pass
+    if not rounds and (personal := personal_workspace()) and trials_due(personal):
+        personal_round(workspace, Asker(workspace, None if workspace.demo else configured_judge(), automatic=True))
     return rounds
 
 

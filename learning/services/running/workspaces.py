@@ -15,6 +15,7 @@ from learning.selectors.layout import layout_of
 from learning.selectors.norms import unreadable_norms
 from learning.services.reading.profile import PROFILE, profile_apply, profile_checked
 from learning.services.reading.takeover_folder import PENDING
+from learning.services.rendering.personal import personal_spread
 from learning.services.rendering.projection import files_render, ignore_in_git, marker_write
 from learning.services.rendering.takeover_trust import TRUSTED
 from learning.services.rendering.workspace_files import back_up
@@ -22,11 +23,24 @@ from learning.services.running.intake import workspace_read
 from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.words import Words
 from learning.workspace import marker
-from learning.workspace.git_files import is_tracked
+from learning.workspace.git_files import first_commit, is_tracked
 from learning.workspace.norm_files import is_harness
 from learning.workspace.safe_files import inside, remove_temporaries, write_atomic
 
 _FOLDER_ID = "folder_id"  # an option that tells the registered folder from a new one at its path
+
+
+_REPOSITORY = "repository"  # and one that knows a new clone for the same project
+_RELINKED = Words(
+    "This folder had lost its .learning/. It is linked to its rules again; "
+    "`smlearn connect AGENT` brings the hooks back.",
+    "该文件夹的 .learning/ 曾丢失，现已重新关联原有规则；可运行 `smlearn connect AGENT` 恢复钩子。",
+)
+_HAD_A_PREDECESSOR = Words(
+    "Another workspace once lay at this path. If this is the same project, "
+    "`smlearn init --relink` brings its rules back.",
+    "此路径曾有另一个工作区。若是同一个项目，运行 `smlearn init --relink` 可找回它的规则。",
+)
 
 
 @dataclass(frozen=True)
@@ -35,13 +49,21 @@ class Registered:
     notes: list[Words]
 
 
-def workspace_register(folder: Path | str, *, profile_name: str | None = None, trust: bool = False) -> Registered:
+def workspace_register(
+    folder: Path | str, *, profile_name: str | None = None, trust: bool = False, relink: bool = False
+) -> Registered:
     """Take over what the folder holds. `profile_name` is a shipped profile or a TOML file. Repeating it is harmless."""
     root = _root_for(folder)
     _refuse_team_folder(root)
     notes: list[Words] = []
     with _registry_lock():
-        workspace = _known(root, notes) or _emptied(root)
+        workspace = _predecessor(root) if relink else _known(root, notes) or _emptied(root)
+        if relink and not workspace:
+            raise Refused(f"no earlier workspace lay at {root}", f"{root} 处没有更早的工作区")
+        if workspace and marker.read_marker(root).get("id") != workspace.uid:
+            notes.append(_RELINKED)
+        elif not workspace and _predecessor(root):
+            notes.append(_HAD_A_PREDECESSOR)
         name, changes = _chosen_profile(profile_name, workspace.profile_name if workspace else _likely_profile(root))
         inside(root, ".learning").mkdir(exist_ok=True)
         ignore_in_git(root, ".learning")
@@ -55,6 +77,7 @@ def workspace_register(folder: Path | str, *, profile_name: str | None = None, t
         _trust(workspace)
     notes += workspace_read(workspace)
     files_render(workspace)
+    personal_spread()
     return Registered(workspace, list(dict.fromkeys([*notes, *_remarks(workspace, Path(folder))])))
 
 
@@ -75,6 +98,11 @@ def workspace_find(folder: Path | str, *, mend: bool = False) -> Workspace:
             _link(workspace)
             return workspace
     where = found or folder
+    if not found and (earlier := _predecessor(Path(os.path.realpath(folder)))):
+        raise Refused(
+            f"{where} has lost its .learning/; `smlearn init` there brings back its {earlier.rules.count()} rules",
+            f"{where} 的 .learning/ 已丢失；在其中运行 `smlearn init` 可找回 {earlier.rules.count()} 条规则",
+        )
     raise Refused(
         f"{where} is not a registered workspace; run `smlearn init` there",
         f"{where} 不是已注册的工作区；请先在其中运行 `smlearn init`",
@@ -127,7 +155,16 @@ def _emptied(root: Path) -> Workspace | None:
     """The workspace of this very folder, when its id is gone, as after `git clean -x` or a crash in `init`."""
     if not root.is_dir():
         return None
-    return Workspace.objects.filter(root=str(root), scratch=False, options__folder_id=_folder_id(root)).last()
+    earlier, repository = _predecessor(root), first_commit(root)
+    if earlier and repository:  # cloned again
+        return earlier if earlier.options.get(_REPOSITORY, repository) == repository else None
+    return earlier if earlier and earlier.options.get(_FOLDER_ID) == _folder_id(root) else None
+
+
+def _predecessor(root: Path) -> Workspace | None:
+    """The latest workspace that lay at this path, and whose id the folder no longer has."""
+    here = Workspace.objects.filter(root=str(root), scratch=False)
+    return here.exclude(uid=marker.read_marker(root).get("id", "")).order_by("pk").last()
 
 
 def _folder_id(root: Path) -> str:
@@ -153,6 +190,7 @@ def _link(workspace: Workspace) -> None:
     with locked(workspace):
         workspace.paused = False
         workspace.options[_FOLDER_ID] = _folder_id(Path(workspace.root))
+        workspace.options |= {_REPOSITORY: commit} if (commit := first_commit(Path(workspace.root))) else {}
         workspace.save(update_fields=["paused", "options"])
 
 

@@ -56,6 +56,8 @@ def guards_follow(rule: Rule, to: Instruction, *, actor: str) -> None:
     if to.guards.exists():
         return
     for guard in rule.guards.all():
+        if rule.workspace.is_personal and not to.workspace.is_personal:
+            guard.pk, guard._state.adding = None, True  # the rule keeps its own, for the other workspaces
         guard.workspace, guard.rule, guard.code, guard.text = to.workspace, to.rule, to.code, to.text
         guard.key = guard_key(to.code, guard.definition)
         guard.save()

@@ -9,6 +9,7 @@ from learning.capture.redact import redact
 from learning.engine.facts import Evidence
 from learning.errors import Refused
 from learning.models import Rule, Session, Signal
+from learning.selectors.personal import sessions_of
 from learning.services.storing.changes import locked
 from learning.workspace.event_fields import MOST_NAME_CHARACTERS
 
@@ -33,7 +34,7 @@ def signal_record(
         rule.refresh_from_db()
         if not rule.is_active:
             raise Refused(f"{rule.code} is {rule.status} and takes no signals", f"{rule.code} 已停用，不再接收信号")
-        known = workspace.sessions.filter(key=session).first()
+        known = sessions_of(workspace).filter(key=session).order_by("started_at").last()
         # A trial log gives only the day.
         too_early = at.astimezone().date() < rule.in_force_at.astimezone().date()
         if too_early or (source != "trial-log" and known and was_given(rule, known) is False):
@@ -67,10 +68,10 @@ def signals_from_events(rule: Rule, events: Iterable[Evidence], *, named: bool =
     """Events that asked for what the rule says, or `named` it. They concern this rule and no other."""
     if clock.is_replaying():
         return
-    profile = rule.workspace.profile
+    profile, sessions = rule.workspace.profile, sessions_of(rule.workspace)
     about_latest_period = any(marker in f"{rule.norm} {rule.text}" for marker in profile.period_markers)
     for event in events:
-        session = rule.workspace.sessions.filter(key=event.session).first()
+        session = sessions.filter(key=event.session).order_by("started_at").last()
         if not session or event.src == "mentor":
             continue
         given = was_given(rule, session)

@@ -12,6 +12,7 @@ from learning.guards.backtest import backtest
 from learning.models import Guard, GuardTally, Session, Workspace
 from learning.selectors.actions import acted_sessions
 from learning.selectors.guards import guards_in_force
+from learning.selectors.personal import sessions_of
 from learning.services.storing.signals import signal_record, was_given
 
 
@@ -35,7 +36,7 @@ def tallies_count(
     hooked = set(GuardTally.objects.filter(guard__in=guards, hooked=True).values_list("guard", "session"))
     for actions in acted_sessions(workspace, sessions):
         key, at = actions[0].session, datetime.fromtimestamp(actions[0].at, UTC)
-        session = workspace.sessions.filter(key=key).first()
+        session = sessions_of(workspace).filter(key=key).first()
         for guard in guards:
             if (guard.pk, key) not in hooked and (found := backtest(guard.definition, [actions])).occasions:
                 _keep(

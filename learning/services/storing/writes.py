@@ -12,6 +12,7 @@ from learning.engine.plan import next_id
 from learning.models import Intent, Proposal, Rule, Veto, Workspace
 from learning.models.rules import Learned
 from learning.selectors.norms import norms_of
+from learning.selectors.personal import ids_elsewhere
 from learning.services.storing.changes import LEARNER, current_round, history_add
 from learning.services.storing.self_check import confidence_note
 from learning.words import Words
@@ -31,7 +32,7 @@ def next_code(workspace: Workspace, letter: str, day: date) -> str:
     taken = [*records.filter(code__startswith=f"{letter}-{day}").values_list("code", flat=True)]
     # A recovered veto keeps the id of a proposal that the database no longer has.
     taken += workspace.vetoes.filter(code__startswith=f"{letter}-{day}").values_list("code", flat=True)
-    return next_id(letter, day, taken)
+    return next_id(letter, day, [*taken, *(ids_elsewhere(workspace, letter) if letter != "B" else ())])
 
 
 def candidate_fields(candidate: Candidate) -> dict[str, Any]:

@@ -1,0 +1,18 @@
+"""What the user-level hooks know without the database: who is connected, where to register, and the personal rules."""
+
+# A hook has no time to import pathlib.
+# ruff: noqa: PTH118, PTH123
+
+import json
+import os
+
+USER_LEVEL = "user-level.json"
+
+
+def read_user_level(home: "str | os.PathLike[str]") -> dict:
+    """`agents` has, for each that is connected, the folders under which repositories register. `rules` has items."""
+    try:
+        with open(os.path.join(home, USER_LEVEL), encoding="utf-8") as file:
+            return json.load(file)
+    except (FileNotFoundError, ValueError):
+        return {"agents": {}, "rules": []}

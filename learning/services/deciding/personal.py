@@ -1,0 +1,137 @@
+"""What a person can do about a personal rule in one workspace, and making a workspace's rule personal."""
+
+from dataclasses import replace
+
+from learning import clock
+from learning.engine.facts import PERSONAL, Place
+from learning.errors import Refused
+from learning.models import Rule, Workspace
+from learning.selectors.facts import active_rules, candidate_of
+from learning.selectors.personal import sharing_of
+from learning.services.deciding.proposals import decision_apply
+from learning.services.deciding.rules import rule_restore
+from learning.services.rendering.sync import changing
+from learning.services.storing import writes
+from learning.services.storing.changes import history_add
+from learning.services.storing.personal_evidence import events_copy, personal_workspace_open
+from learning.services.storing.placements import says_the_same
+from learning.services.storing.rewording import require_active
+from learning.services.storing.vocabulary import intent_for, intents_for
+from learning.services.storing.writes import Outcome
+from learning.words import Words
+
+
+def rule_revoke_here(rule: Rule, workspace: Workspace, *, actor: str) -> Words:
+    """A veto of the workspace's own, so the demand is not learned there again either. Twice is harmless."""
+    _require_personal(rule, workspace)
+    reason = Words(f"You revoked it in {workspace.name}.", f"你在 {workspace.name} 中撤销了它。")
+    with changing(workspace):
+        if not workspace.vetoes.filter(code=rule.code, lifted_at=None).exists():
+            phrase = rule.intent.phrase if rule.intent and not rule.intent.provisional else ""
+            writes.veto_add(
+                workspace,
+                "revoked",
+                code=rule.code,
+                reason=reason,
+                evidence=(),
+                text=rule.text,
+                intent=intent_for(workspace, phrase) if phrase else None,
+                rule=rule,
+            )
+            _note(rule, workspace, "withheld", actor, reason)
+            workspace.placements.filter(rule=rule).update(withheld="revoked", insisted=False)
+    return Words(
+        f"{rule.code} is revoked in {workspace.name}, and stays in force elsewhere: {rule.text}",
+        f"已在 {workspace.name} 中撤销 {rule.code}，它在其他工作区继续生效：{rule.text}",
+    )
+
+
+def rule_restore_from(rule: Rule, workspace: Workspace, *, actor: str) -> Outcome:
+    """Undo the latest step: a personal rule that is in force elsewhere is given to this workspace again."""
+    if rule.workspace_id == workspace.pk or not rule.is_active:
+        return rule_restore(rule, actor=actor)
+    _require_personal(rule, workspace)
+    reason = Words(f"You asked for it in {workspace.name}.", f"你要求在 {workspace.name} 中使用它。")
+    with changing(workspace):
+        placement, _ = workspace.placements.get_or_create(rule=rule)
+        vetoes = [veto.pk for veto in workspace.vetoes.filter(lifted_at=None) if says_the_same(veto, rule)]
+        if vetoes or placement.withheld in ("norm", "said", "rule", "unchecked"):
+            workspace.vetoes.filter(pk__in=vetoes).update(lifted_at=clock.now())
+            workspace.placements.filter(rule=rule).update(withheld="", insisted=not vetoes)
+            _note(rule, workspace, "given", actor, reason)
+    placement.refresh_from_db()
+    if placement.withheld:
+        why = Words.from_json(placement.reason)
+        raise Refused(f"{rule.code} is still not given here. {why.en}", f"本工作区仍不会加载 {rule.code}。{why.zh}")
+    return Outcome(Words(f"{rule.code} is in force here: {rule.text}", f"{rule.code} 在此生效：{rule.text}"), rule=rule)
+
+
+def rule_make_personal(rule: Rule, *, actor: str) -> Outcome:
+    """It starts a trial as a personal rule, under that file's cap; the workspace's rule then retires as upstreamed."""
+    workspace = rule.workspace
+    _require_portable(rule)
+    personal = personal_workspace_open()
+    with changing(personal):
+        rule.refresh_from_db()
+        require_active(rule)
+        if same := next((other for other in active_rules(personal) if says_the_same(rule, other)), None):
+            raise Refused(
+                f"the personal rule {same.code} says that already: {same.text}",
+                f"个人规则 {same.code} 已经写明：{same.text}",
+            )
+        said = rule.evidence.filter(forgotten=False) if sharing_of(workspace) == "on" else rule.evidence.none()
+        intent = None
+        if rule.intent and (said.exists() or not rule.intent.provisional):
+            intent = intents_for(personal, [rule.intent.phrase], provisional=rule.intent.provisional)[rule.intent.phrase]
+        events_copy(personal, said, {rule.intent.pk: rule.intent} if intent and rule.intent else {})
+        copies = personal.events.filter(origin__in=said)
+        copies.update(processed=True)
+        vetoed = next((veto for veto in personal.vetoes.filter(lifted_at=None) if says_the_same(veto, rule)), None)
+        proposal = writes.proposal_open(
+            personal,
+            "suggestion",
+            candidate=replace(candidate_of(rule), place=Place("global"), contradicts=(), confidence=None),
+            reason=Words(f"You promoted {rule.code} of {workspace.name}.", f"你提升了 {workspace.name} 的 {rule.code}。"),
+            evidence=list(copies.values_list("key", flat=True)),
+            intent=intent,
+            findings={"veto": {"id": vetoed.code, "kind": vetoed.kind, "at": vetoed.created_at.isoformat(), "text": vetoed.text}}
+            if vetoed
+            else None,
+            actor=actor,
+        )
+        outcome = decision_apply(proposal, "adopt", actor=actor)
+    if not (new := outcome.rule):
+        return outcome
+    return replace(
+        outcome,
+        words=Words(
+            f"{rule.code} is now the personal rule {new.code}, on trial in all your coding workspaces: {new.text}",
+            f"{rule.code} 已成为个人规则 {new.code}，在你所有的编程工作区中试用：{new.text}",
+        ),
+    )
+
+
+def _require_portable(rule: Rule) -> None:
+    if rule.workspace.is_personal:
+        raise Refused(f"{rule.code} is a personal rule already", f"{rule.code} 已经是个人规则")
+    if not (sharing := sharing_of(rule.workspace)):
+        raise Refused("only a rule of one of your own coding workspaces can be personal", "只有你自己的编程工作区的规则才能成为个人规则")
+    if sharing == "off":
+        raise Refused(
+            f"this workspace has opted out of personal rules; `smlearn config set {PERSONAL} on` takes that back",
+            f"本工作区已退出个人规则；`smlearn config set {PERSONAL} on` 可以重新加入",
+        )
+    if rule.layer == "target":
+        raise Refused(f"{rule.code} is only about {rule.place_name}", f"{rule.code} 只针对 {rule.place_name}")
+
+
+def _require_personal(rule: Rule, workspace: Workspace) -> None:
+    if not rule.workspace.is_personal:
+        raise Refused(f"{rule.code} is no personal rule", f"{rule.code} 不是个人规则")
+    if not sharing_of(workspace):
+        raise Refused(f"{workspace.name} is not given personal rules", f"{workspace.name} 不加载个人规则")
+
+
+def _note(rule: Rule, workspace: Workspace, action: str, actor: str, reason: Words) -> None:
+    state = writes.rule_state(rule)
+    history_add(workspace, action, actor=actor, reason=reason, rule=rule, before=state, after=state)

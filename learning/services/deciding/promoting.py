@@ -1,0 +1,102 @@
+"""Writing a rule into the project's own instructions. From then on it is the person's own norm."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+from learning.agents.adapters import USUAL
+from learning.agents.connected import agents_at_work
+from learning.agents.user_files import Edit, apply_edits, edit_of
+from learning.digests import digest_of
+from learning.errors import Refused, Stale
+from learning.home import data_home
+from learning.models import Rule, Workspace
+from learning.models.undoing import on_undo
+from learning.selectors.guards import Instruction
+from learning.selectors.norms import PROMOTED_SKILLS, norm_line
+from learning.services.rendering.sync import changing
+from learning.services.storing import writes
+from learning.services.storing.changes import history_add
+from learning.services.storing.guards import guards_follow
+from learning.services.storing.rewording import require_active
+from learning.services.storing.writes import Outcome
+from learning.words import Words
+from learning.workspace.markdown import as_text
+from learning.workspace.promotion import diff_of, promotion_edits
+
+
+@dataclass(frozen=True)
+class Promotion:
+    rule: Rule
+    workspace: Workspace
+    paths: tuple[str, ...]
+    skill: str
+    edits: list[Edit]
+
+    @property
+    def diff(self) -> str:
+        return diff_of(self.edits)
+
+    @property
+    def digest(self) -> str:
+        """Of all that the person was shown."""
+        return digest_of([astuple(edit) for edit in self.edits])
+
+
+def promotion_plan(rule: Rule, workspace: Workspace, *, paths: Sequence[str] = (), skill: str = "") -> Promotion:
+    """Changes nothing."""
+    require_active(rule)
+    if not (workspace.has_files and workspace.profile.layout == "plain"):
+        raise Refused(
+            "only a coding workspace on this machine has project files to write into",
+            "只有本机的编程工作区才有可写入的项目文件",
+        )
+    if rule.layer == "target":
+        raise Refused(f"{rule.code} is only about {rule.place_name}", f"{rule.code} 只针对 {rule.place_name}")
+    root = Path(workspace.root)
+    agents = agents_at_work(root, data_home()) or [USUAL]
+    return Promotion(
+        rule, workspace, tuple(paths), skill, promotion_edits(root, rule.text, agents, paths=paths, skill=skill)
+    )
+
+
+def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
+    """`seen` is the digest of the plan that the person agreed to. Nothing is committed."""
+    rule, workspace = shown.rule, shown.workspace
+    with changing(workspace):
+        rule.refresh_from_db()
+        plan = promotion_plan(rule, workspace, paths=shown.paths, skill=shown.skill)
+        names = ", ".join(edit.name for edit in plan.edits)
+        if plan.digest != seen:
+            raise Stale(
+                f"{names} or the rule has changed since the diff was shown, so nothing was written",
+                f"{names} 或这条规则在显示差异之后有了变化，因此未写入",
+            )
+        reason = Words(f"You wrote it into {names}.", f"你把它写入了 {names}。")
+        after = {"text": rule.text, "paths": list(plan.paths), "skill": plan.skill}
+        history_add(workspace, "promoted", actor=actor, reason=reason, rule=rule, after=after)
+        guards_follow(rule, Instruction.of_line(workspace, norm_line(rule.text)), actor=actor)
+        if not rule.workspace.is_personal:
+            writes.rule_stop(
+                rule, "upstreamed", status="retired", retire_reason="upstreamed", actor=actor, reason=reason
+            )
+            workspace.rules.filter(pk=rule.pk).update(restore_offered=True)  # the project says it now
+        if plan.skill:
+            skills = {*workspace.options.get(PROMOTED_SKILLS, ()), *(edit.name for edit in plan.edits)}
+            workspace.options[PROMOTED_SKILLS] = sorted(skills)
+            workspace.save(update_fields=["options"])
+        on_undo(line_take_back, workspace.root, [edit.name for edit in plan.edits if edit.changes], rule.text)
+        apply_edits(Path(workspace.root), plan.edits)
+    words = Words(
+        f"{rule.code} is now a line of {names}. Commit that when you are ready.",
+        f"{rule.code} 已写入 {names}。准备好后请自行提交。",
+    )
+    return Outcome(words, rule=rule)
+
+
+def line_take_back(root: str, names: list[str], text: str) -> None:
+    def without_line(_name: str, content: str | None) -> str | None:
+        lines = (content or "").splitlines(keepends=True)
+        return "".join(line for line in lines if line.rstrip() != f"- {as_text(text)}") or None
+
+    apply_edits(Path(root), [edit_of(Path(root), name, without_line) for name in names])
