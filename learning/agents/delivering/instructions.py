@@ -54,5 +54,9 @@ def block_lines(rules: Sequence[str], *, tuning: Sequence[str] | None, harness: 
         routes = [f"  - {route}" for route in _HARNESS_ROUTES]
         parts.append([HARNESS_MARK, *_HARNESS.in_language(language).splitlines(), *routes])
     if tuning is not None:
-        parts.append([*_MONITOR.in_language(language).splitlines(), *(f"- {line}" for line in tuning)])
+        parts.append(monitor_section(tuning, language))
     return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def monitor_section(tuning: Sequence[str], language: str) -> list[str]:
+    return [*_MONITOR.in_language(language).splitlines(), *(f"- {line}" for line in tuning)]

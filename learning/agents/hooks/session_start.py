@@ -5,6 +5,7 @@ from pathlib import Path
 from learning.agents.adapters.base import Agent
 from learning.agents.checkout import checkout_top
 from learning.agents.delivering.blocks import Owner, holds_block, rule_lines_in, without_others_blocks
+from learning.agents.delivering.instructions import monitor_section
 from learning.agents.delivering.listing import fits_context, for_start_hook, listed, revoked_words
 from learning.agents.delivering.loading import loaded_text, user_level_text
 from learning.agents.hooks.news import unseen_news
@@ -47,8 +48,13 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
         notices.append(overflow.in_language(language))
     lines = listed(told, language)
     owner = Owner(briefing.get("owner", ""), briefing.get("lines", ()))
-    if not holds_block(in_project, owner) and (tuning := briefing.get("tuning")):
-        longer = [*lines, "", *(f"- {as_text(line.removeprefix('- '))}" for line in tuning)]
+    if (
+        not holds_block(in_project, owner)
+        and (tuning := briefing.get("tuning")) is not None
+        and (told or tuning)
+        and call.source != "resume"
+    ):
+        longer = [*lines, "", *monitor_section([as_text(line.removeprefix("- ")) for line in tuning], language)]
         lines = longer if fits_context("\n".join(longer), call.agent) else lines
     lines += _retractions(root, briefing, without_others_blocks(loaded, owner))
     return "\n".join(lines).strip(), notices

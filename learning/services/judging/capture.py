@@ -58,7 +58,7 @@ def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> No
     provisional = {event.message_id: event for event in Event.objects.filter(message__in=messages, screened=True)}
     new: list[Found] = []
     for message in messages:
-        numbered = list(enumerate(findings[message.key], start=1))
+        numbered = list(enumerate(findings.get(message.key, ()), start=1))
         if event := provisional.get(message.pk):
             if numbered and not numbered[0][1].unresolved:
                 _overwrite(event, numbered.pop(0)[1])
