@@ -1,5 +1,8 @@
 """What the pages accept, and how much of it."""
 
+import os
+import re
+from pathlib import Path
 from typing import Any
 
 from django import forms
@@ -8,7 +11,9 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
+from learning.agents.adapters import AGENTS
 from learning.errors import Refused
+from learning.guards.validation import valid_guard
 from learning.judges.choose import PRESETS
 from learning.labels import LABELS
 from learning.workspace.mentor_list import MOST_FILE_BYTES, mentor_file, mentor_items
@@ -161,7 +166,16 @@ class JudgeSettings(forms.Form):
     command = _line(_("Command"), _("It gets a question on stdin and prints its answer. It runs without a shell."))
     url = _line(_("Base URL"))
     model = _line(_("Model"))
-    key_env = _line(_("Key variable"), _("The name of the environment variable that holds the key, not the key."))
+    key = forms.CharField(
+        label=_("Key"),
+        help_text=_(
+            "Kept in the system's keyring, or else in a file that only you can read. Left empty, a saved key stays."
+        ),
+        required=False,
+        max_length=MOST_SETTING_CHARACTERS,
+        widget=forms.PasswordInput({"autocomplete": "off"}),
+    )
+    key_env = _line(_("Or a key variable"), _("The name of the environment variable that holds the key, not the key."))
 
     def clean(self) -> dict[str, Any]:
         needed = {"preset": ["preset"], "command": ["command"], "endpoint": ["url", "model"]}
@@ -175,3 +189,75 @@ class PathSettings(forms.Form):
     norms = _line(_("More norms files"), _("Separated by commas. New rules are checked against them."))
     coverage_root = _line(_("Coverage folder"), _("Only if targets' questions are kept outside the workspace."))
     pack = _line(_("Investor Harness folder"), _("Only if the pack is installed in an unusual place."))
+
+
+class NewFolder(forms.Form):
+    folder = forms.CharField(
+        label=_("Folder"),
+        help_text=_("The whole path of your project or research folder. What it has learned before is taken over."),
+        max_length=MOST_SETTING_CHARACTERS,
+    )
+
+    def clean_folder(self) -> Path:
+        typed = self.cleaned_data["folder"].strip("\"'")  # a path copied from a file manager comes in quotes
+        folder = Path(os.path.expanduser(typed))  # noqa: PTH111 - Path.expanduser raises on an unknown user
+        if not folder.is_absolute():
+            raise forms.ValidationError(_("Give the whole path, from the top of the disk or from ~."))
+        return folder
+
+
+class AgentChoice(forms.Form):
+    agent = forms.ChoiceField(choices={name: name for name in AGENTS})
+
+
+class GuardForm(forms.Form):
+    """Lists are typed with commas between their items."""
+
+    on = forms.ChoiceField(
+        label=_("Check"),
+        choices={
+            "command": _("Before a command runs"),
+            "edit": _("Before a file is edited"),
+            "finish": _("When the agent ends its turn"),
+        },
+    )
+    commands = _line(_("Commands"), _("Such as: git commit, gh pr create"))
+    paths = _line(
+        _("Files"), _("Such as: *.py, migrations/. For a command or a turn's end: only after such a file was edited.")
+    )
+    existing = forms.BooleanField(label=_("Only files that existed before the session"), required=False)
+    matching = _line(
+        _("Only if this is found"), _("A regular expression, looked for in the command or the added lines.")
+    )
+    unless_words = _line(_("Unless the command has"), _("Such as: --draft, -d"))
+    unless_ran = _line(_("Unless one of these ran since the last edit"), _("Such as: ruff check, make lint"))
+    unless_edited = _line(_("Unless such a file was edited too"), _("Such as: tests/"))
+    instead = _line(_("Commands that keep the rule"), _("Such as: uv add"))
+
+    LISTS = ("commands", "paths", "unless_words", "unless_ran", "unless_edited", "instead")
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name in (*self.LISTS, "matching"):
+            self.fields[name].widget.attrs["placeholder"] = " "  # by which the stylesheet knows an empty one
+
+    @classmethod
+    def showing(cls, guard: dict[str, Any]) -> "GuardForm":
+        return cls(initial=guard | {name: ", ".join(guard[name]) for name in cls.LISTS if name in guard})
+
+    def guard(self) -> dict[str, Any]:
+        """Refused with its cause, if it is no valid guard."""
+        self.is_valid()
+        given = dict(self.cleaned_data)
+        for name in self.LISTS:
+            given[name] = [item for item in map(str.strip, re.split("[,，、]", given.get(name, ""))) if item]
+        return valid_guard(given)
+
+
+class Promoting(forms.Form):
+    paths = _line(_("Only for these files"), _("Optional. Such as: src/**/*.ts"))
+    skill = _line(_("Or into this skill"), _("Optional. The name of a skill that the project has."))
+
+    def where(self) -> dict[str, Any]:
+        self.is_valid()
+        return {"paths": self.cleaned_data.get("paths", "").split(), "skill": self.cleaned_data.get("skill", "")}

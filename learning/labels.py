@@ -63,7 +63,15 @@ LABELS: dict[str, dict[str, Any]] = {
         "question": _("Question"),
         "approval": _("Approval"),
     },
+    "job": {
+        "teach": _("Checking your list"),
+        "adopt": _("Checking the rule"),
+        "drift": _("Checking for drift"),
+        "judge-test": _("Testing the judge"),
+        "history": _("Reading past conversations"),
+    },
     "source": {
+        "guard": _("Guard"),
         "trial-log": _("Trial log"),
         "event": _("Event"),
         "agent": _("Agent"),
@@ -160,10 +168,21 @@ LABELS: dict[str, dict[str, Any]] = {
 }
 
 TONES = {
-    "good": ("adopted", "activated", "restored", "confirmed", "done", "approval"),
-    "info": ("trial", "extended", "queued", "running", "mentor", "suggestion", "new-skill", "restore", "follow-up"),
+    "good": ("remind", "adopted", "activated", "restored", "confirmed", "done", "approval"),
+    "info": (
+        "observe",
+        "trial",
+        "extended",
+        "queued",
+        "running",
+        "mentor",
+        "suggestion",
+        "new-skill",
+        "restore",
+        "follow-up",
+    ),
     "warn": ("suspended", "amendment", "norm-conflict", "cap", "suspension", "returned", "correction", "redirect"),
-    "bad": ("blocked", "failed"),
+    "bad": ("blocked", "failed", "block"),
 }
 
 

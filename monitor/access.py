@@ -1,4 +1,4 @@
-"""Which scopes a user may use. The site answers, through two functions that its settings name."""
+"""Which scopes a user may use. The site answers, through the functions that its settings name."""
 
 from typing import Any, Literal
 
@@ -20,3 +20,8 @@ def may(user: Any, scope: str, role: Role) -> bool:
 
 def scope_names(scopes: list[str] | None) -> dict[str, str]:
     return import_string(settings.MONITOR_SCOPE_NAMES)(scopes)
+
+
+def current_scope(request: Any) -> str:
+    """That of the workspace which the user is in. It may be none that the monitor knows."""
+    return import_string(settings.MONITOR_CURRENT_SCOPE)(request)

@@ -4,6 +4,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from monitor.cells import SCALES
+from monitor.models import Domain
 from monitor.values import MOST_DOMAIN_CHARACTERS
 
 
@@ -25,6 +26,10 @@ class StateForm(PlainForm):
     scope_match = _number(_("Scope match"), _("How well it fits what the agent can do."))
     necessity = _number(_("Necessity"), _("How much it needs doing."))
     requested = forms.BooleanField(label=_("Somebody asked for it"), required=False)
+
+    def state(self, domain: Domain | None) -> dict[str, object]:
+        given = {name: value for name, value in self.cleaned_data.items() if value is not None}
+        return given | {"domain": domain.name if domain else None}
 
 
 class UploadForm(PlainForm):

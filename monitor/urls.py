@@ -5,6 +5,8 @@ from monitor.views import actions, api, pages
 app_name = "monitor"
 urlpatterns = [
     path("", pages.calibration, name="index"),
+    path("judge/", pages.learner, name="learner"),
+    path("try/log/", actions.log, name="log"),
     path("decisions/", pages.decisions, name="decisions"),
     path("decisions/<str:decision_id>/outcome/", actions.outcome, name="outcome"),
     path("thresholds/", pages.thresholds, name="thresholds"),

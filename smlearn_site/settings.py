@@ -63,6 +63,7 @@ AUTH_PASSWORD_VALIDATORS = [
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
 MONITOR_SCOPES = "learning.access.monitor_scopes"
+MONITOR_CURRENT_SCOPE = "learning.views.common.current_uid"
 MONITOR_SCOPE_NAMES = "smlearn_site.team.roster.scope_names"
 
 INSTALLED_APPS = [

@@ -23,8 +23,9 @@ def home(tmp_path_factory, monkeypatch):
     user = tmp_path_factory.mktemp("user")
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(user))
-    for name in ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "DATABASE_URL"):
+    for name in ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "COPILOT_HOME", "DATABASE_URL"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     data = user / "smlearn-data"
     data.mkdir(mode=0o700)
     monkeypatch.setenv("SMLEARN_HOME", str(data))

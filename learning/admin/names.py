@@ -13,6 +13,8 @@ MODEL_NAMES = {
     "guardtally": (_("Guard count"), _("Guard counts")),
     "history": (_("History entry"), _("History")),
     "intent": (_("Intent"), _("Intents")),
+    "job": (_("Background job"), _("Background jobs")),
+    "undo": (_("Offer to undo"), _("Offers to undo")),
     "judgecall": (_("Judge call"), _("Judge calls")),
     "judgequestion": (_("Judge question"), _("Judge questions")),
     "message": (_("Message"), _("Messages")),

@@ -8,6 +8,7 @@ from learning.models import (
     Backtest,
     Event,
     History,
+    Job,
     JudgeCall,
     JudgeQuestion,
     Proposal,
@@ -16,6 +17,7 @@ from learning.models import (
     Round,
     Rule,
     Setting,
+    Undo,
     Veto,
     Workspace,
 )
@@ -59,6 +61,21 @@ class BacktestAdmin(TrailAdmin):
     list_filter = [WorkspaceFilter]
     search_fields = ["name"]
     exclude = ["events", "messages"]  # megabytes
+
+
+@admin.register(Job)
+class JobAdmin(TrailAdmin):
+    list_display = ["kind", "actor", "status", "workspace", "created_at"]
+    list_filter = [WorkspaceFilter]
+    search_fields = ["kind", "actor"]
+    exclude = ["undo"]
+
+
+@admin.register(Undo)
+class UndoAdmin(TrailAdmin):
+    list_display = ["at", "actor", "workspace"]
+    list_filter = [WorkspaceFilter]
+    search_fields = ["actor"]
 
 
 @admin.register(ReadMark, RenderedFile)

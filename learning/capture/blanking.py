@@ -9,7 +9,7 @@ from typing import IO
 from learning.capture.lines import Record, record_of
 from learning.capture.quotations import FORGOTTEN, FORGOTTEN_BRIEFLY, Quotations
 
-_FIELDS_WITHOUT_TEXT = ("v", "id", "ts", "session", "skill", "home", "target", "scene", "type", "sub", "apr", "src")
+_FIELDS_WITHOUT_TEXT = ("v", "id", "ts", "session", "skill", "home", "type", "sub", "apr", "src")
 _MARKS = (FORGOTTEN, FORGOTTEN_BRIEFLY)
 
 

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 
 from learning.agents.adapters import HOOKED
 from learning.errors import Refused
 from learning.judges.command import CommandJudge, split_command
+from learning.judges.keys import key_load
 from learning.judges.protocol import Judge, JudgeFailed, Reply
 
 __all__ = ["Judge", "JudgeFailed", "Reply", "judge_from"]
 
+KEY_PLACE = "judge.key_place"  # where a pasted key is kept; set with the key, and unset with the URL
 PRESETS = {preset.key: preset for _, agent in sorted(HOOKED.items()) if (preset := agent.judge())}
 
 
@@ -33,5 +36,6 @@ def judge_from(settings: Mapping[str, str]) -> Judge | None:
     if url:
         from learning.judges.endpoint import EndpointJudge, chat_url
 
-        return EndpointJudge(chat_url(url), model, key_env)
+        place = settings.get(KEY_PLACE)
+        return EndpointJudge(chat_url(url), model, key_env, saved_key=partial(key_load, url, place) if place else None)
     return None

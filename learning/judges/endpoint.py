@@ -7,6 +7,7 @@ both try again when the account has no credit left.
 import asyncio
 import json
 import os
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -51,6 +52,7 @@ class EndpointJudge:
     model: str
     key_env: str = ""
     seconds: float = CALL_SECONDS
+    saved_key: Callable[[], str] | None = None
 
     @property
     def name(self) -> str:
@@ -113,6 +115,12 @@ class EndpointJudge:
         raise _refusal(response, text.replace(key, "[key]") if key else text)
 
     def _key(self) -> str:
+        if self.saved_key and not self.key_env:
+            if key := self.saved_key():
+                return key
+            raise JudgeFailed(
+                "the saved key cannot be read; paste it again in Settings", "无法读取已保存的密钥，请在“设置”中重新粘贴"
+            )
         key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
         if self.key_env and not (key and key.isascii() and key.isprintable()):
             raise JudgeFailed(

@@ -83,7 +83,7 @@ def draft_offline(
     """The person's earliest sentence as the rule, with whatever its letters show about other rules and norms."""
     ordered = sorted(events, key=_when)
     classified = [event for event in ordered if not event.screened]
-    text = _rule_text(classified or ordered, profile)
+    text = rule_text(classified or ordered, profile)
     active = [rule for rule in rules if rule.status in ACTIVE]
     same = (rule.id for rule in (*active, *rules) if _says_the_same(text, rule.text))
     draft = Draft(
@@ -147,7 +147,7 @@ def _repeats(events: Iterable[Evidence]) -> list[list[Evidence]]:
     return list(found.values())
 
 
-def _rule_text(events: Sequence[Evidence], profile: Profile) -> str:
+def rule_text(events: Sequence[Evidence], profile: Profile) -> str:
     first = events[0]
     # A norm is a better rule than one case of it, unless it has abstracted away the number that the person wants.
     if _shared(map(_norm, events)) and "{N}" not in first.norm:

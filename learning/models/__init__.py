@@ -3,6 +3,7 @@ from learning.models.conversations import Message, Session, Signal
 from learning.models.events import BadLine, Event, Intent
 from learning.models.guards import Guard, GuardTally, StoredAction
 from learning.models.history import History
+from learning.models.jobs import Job
 from learning.models.judging import JudgeCall, JudgeQuestion, Setting
 from learning.models.placements import Placement
 from learning.models.rounds import Round
@@ -18,6 +19,7 @@ __all__ = [
     "GuardTally",
     "History",
     "Intent",
+    "Job",
     "JudgeCall",
     "JudgeQuestion",
     "Message",

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Max
 
 from learning.guards.actions import Action
 from learning.models import Workspace
@@ -50,3 +50,8 @@ def habits(workspace: Workspace) -> tuple[list[str], list[str]]:
 def transcript_mark(session: str, name: str = "") -> str:
     """The `path` of the mark that says how far one of a session's transcripts has been read."""
     return f"transcript|{session}|{name}"
+
+
+def latest_acted(workspace: Workspace, most: int) -> list[str]:
+    latest = actions_of(workspace).values("session").annotate(last=Max("at")).order_by("-last")
+    return [row["session"] for row in latest[:most]]

@@ -1,31 +1,16 @@
 """How often work that the agent handed back as done really was."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-
 from django.db.models import QuerySet
 
 from learning.models import Workspace
 from learning.selectors.settings import monitor_is_loaded
 from learning.words import Words
-from monitor.claims import DOMAIN_PREFIX
+from monitor.claims import activity_of, grouped
 from monitor.models import LoggedDecision
-from monitor.record import Record
 from monitor.services import tuning_lines
 
 RECENT_CLAIMS = 200  # the briefing goes by these, so that a record can mend
 MOST_ACTIVITIES_NAMED = 3
-
-
-@dataclass(frozen=True)
-class Claims:
-    record: Record
-    confidence: float  # what their wording conveyed, on average
-
-    @property
-    def is_poor(self) -> bool:
-        return self.record.falls_short_of(self.confidence, by=0)
 
 
 def monitor_scope(workspace: Workspace) -> str:
@@ -36,19 +21,6 @@ def monitor_scope(workspace: Workspace) -> str:
 def claims_in(scope: str, workspace: Workspace | None = None) -> QuerySet[LoggedDecision]:
     claims = LoggedDecision.objects.filter(domain__scope=scope, domain__inferred=True)
     return (claims.filter(replies__workspace=workspace) if workspace else claims).order_by("-at", "pk")
-
-
-def activity_of(domain_name: str) -> str:
-    return domain_name.removeprefix(DOMAIN_PREFIX)
-
-
-def grouped(rows: Iterable[tuple[str, float, int, int]]) -> dict[str, Claims]:
-    """From rows of (group, confidence, claims, those that held)."""
-    groups = defaultdict(list)
-    for group, confidence, n, rights in rows:
-        groups[group].append((n, rights, confidence * n))
-    totals = {group: [sum(column) for column in zip(*parts, strict=True)] for group, parts in groups.items()}
-    return {group: Claims(Record(n, rights), conveyed / n) for group, (n, rights, conveyed) in totals.items()}
 
 
 def poor_record(workspace: Workspace) -> Words | None:

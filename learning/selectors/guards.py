@@ -70,7 +70,7 @@ def instruction_get(workspace: Workspace, code: str) -> Instruction:
 def guards_in_force(workspace: Workspace) -> QuerySet[Guard]:
     """At any level, `off` too."""
     standing = Q(rule__in=rules_in_force(workspace).values("pk")) | Q(workspace=workspace, rule=None, line_gone=False)
-    return Guard.objects.filter(standing).select_related("rule").order_by("code", "pk")
+    return Guard.objects.filter(standing).select_related("rule", "workspace").order_by("code", "pk")
 
 
 def guards_given(workspace: Workspace, *, person: str = "") -> list[dict[str, Any]]:

@@ -3,21 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Sum
+from django.db.models import Count, Q, QuerySet, Sum
 
 from learning.capture.redact import redact
 from learning.guards.backtest import Breach, Findings, backtest
 from learning.guards.watch import LEVELS
 from learning.guards.wording import in_plain_words
-from learning.models import Event, Guard, GuardTally, Workspace
+from learning.models import Event, Guard, GuardTally, Rule, Signal, Workspace
 from learning.selectors.actions import acted_sessions
 from learning.selectors.guards import Instruction, guards_in_force
 
 MOST_INTERRUPTIONS = 5  # a session, for a guard that rises by itself
 EXAMPLES = 5
+WEEKS = 16
 SESSIONS_FOR_EXAMPLES = 50
 
 
@@ -68,6 +69,24 @@ def counts_of(guards: Iterable[Guard]) -> dict[tuple[int, bool], Counts]:
     sums = {f"all_{name}": Sum(name) for name in ("occasions", "breaches", "caught")}
     rows = GuardTally.objects.filter(guard__in=guards).values_list("guard", "live").annotate(n=Count("pk"), **sums)
     return defaultdict(Counts, {(guard, live): Counts(*figures) for guard, live, *figures in rows})
+
+
+def counts_by_week(guards: Iterable[Guard]) -> dict[date, Counts]:
+    """By each week's Monday, for the latest weeks in which they applied."""
+    weeks: dict[date, Counts] = defaultdict(Counts)
+    for at, *figures in GuardTally.objects.filter(guard__in=guards).values_list(
+        "at", "occasions", "breaches", "caught"
+    ):
+        day = at.astimezone().date()
+        weeks[day - timedelta(days=day.weekday())] += Counts(1, *figures)
+    return dict(sorted(weeks.items())[-WEEKS:])
+
+
+def signal_tallies(rules: QuerySet[Rule]) -> dict[int, tuple[int, int]]:
+    """For rules without a guard: the sessions that followed each, of those in which it applied."""
+    uses = Signal.objects.filter(rule__in=rules).exclude(satisfied=None).values_list("rule")
+    counted = uses.annotate(kept=Count("pk", filter=Q(satisfied=True)), uses=Count("pk"))
+    return {rule: (kept, total) for rule, kept, total in counted}
 
 
 def standings(guards: Iterable[Guard]) -> list[Standing]:

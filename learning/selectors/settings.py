@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from learning import clock
 from learning.errors import Refused
-from learning.judges.choose import judge_from
+from learning.judges.choose import KEY_PLACE, judge_from
 from learning.judges.command import CommandJudge
 from learning.judges.presets import Preset
 from learning.judges.protocol import Judge
@@ -74,7 +74,7 @@ def require_known(key: str) -> None:
 
 
 def user_settings() -> dict[str, str]:
-    return dict(Setting.objects.filter(key__in=USER_SETTINGS).values_list("key", "value"))
+    return dict(Setting.objects.filter(key__in=[*USER_SETTINGS, KEY_PLACE]).values_list("key", "value"))
 
 
 def setting_get(key: str, *, ws: Workspace | None = None) -> str:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from learning import access
 from learning.models import Workspace
-from learning.views.common import LAST_WORKSPACE
+from learning.views.common import current_uid
 
 register = template.Library()
 
@@ -55,7 +55,7 @@ def navigation(context: Context) -> dict[str, Any]:
     workspaces = list(access.workspaces_for(request.user))
     workspace = context.get("workspace")
     if workspace not in workspaces:
-        last = request.get_signed_cookie(LAST_WORKSPACE, "")
+        last = current_uid(request)
         workspace = next((one for one in workspaces if one.uid == last), workspaces[0] if workspaces else None)
 
     start = [("", [Link(_("Start"), "overview", reverse("learning:home"))])]
@@ -77,16 +77,20 @@ def navigation(context: Context) -> dict[str, Any]:
 def _workspace_sections(user: access.Visitor, workspace: Workspace) -> list[tuple[str, list[Link]]]:
     waiting = access.visible(user, workspace.proposals.filter(status="open"), workspace).count()
 
+    absent = ["teach", "backtest"] if workspace.is_personal else []
+    absent += [] if workspace.root and user.is_superuser and not workspace.demo else ["setup"]
+
     def links(*pages: tuple[str, str, access.Role]) -> list[Link]:
         return [
             Link(label, name, reverse(f"learning:{name}", args=[workspace.uid]), waiting if name == "proposals" else 0)
             for label, name, role in pages
-            if access.may(user, workspace, role)
+            if access.may(user, workspace, role) and name not in absent
         ]
 
     learned = links(
         (_("Overview"), "overview", "viewer"),
         (_("Rules"), "rules", "viewer"),
+        (_("Obedience"), "obedience", "viewer"),
         (_("Proposals"), "proposals", "viewer"),
         (_("Watch pool"), "watch", "viewer"),
         (_("Vetoes"), "vetoes", "viewer"),
@@ -95,6 +99,9 @@ def _workspace_sections(user: access.Visitor, workspace: Workspace) -> list[tupl
         (_("Events"), "events", "viewer"), (_("Teach"), "teach", "member"), (_("Backtest"), "backtest", "owner")
     )
     upkeep = links(
-        (_("Rounds"), "rounds", "owner"), (_("Health"), "health", "owner"), (_("Settings"), "settings", "viewer")
+        (_("Rounds"), "rounds", "owner"),
+        (_("Health"), "health", "owner"),
+        (_("Settings"), "settings", "viewer"),
+        (_("Set-up"), "setup", "owner"),
     )
     return [("", learned), (_("Evidence"), evidence), (_("Upkeep"), upkeep)]

@@ -6,7 +6,7 @@ from datetime import date, datetime
 
 from django import template
 from django.utils import dateformat, timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
@@ -15,6 +15,10 @@ from learning.words import Words
 
 register = template.Library()
 register.filter("label", label_of)
+_SAID_IN_CHAT = re.compile(
+    r'; say "show [\w ]+"$|; "restore [\w-]+" brings it back| \(say "adopt [\w-]+"\)$| Answer in the dashboard or .*'
+    r'|，说"看\w+"展开$|，"恢复 [\w-]+"可复活|（说“采纳 [\w-]+”）$|可在面板或用 .*'
+)
 
 
 @register.filter
@@ -22,6 +26,20 @@ def words(value: Words | Mapping[str, str] | str | None) -> str:
     if isinstance(value, str):
         return value
     return (value if isinstance(value, Words) else Words.from_json(value)).in_language(get_language())
+
+
+@register.filter
+def with_code(text: str) -> str:
+    """Words between backticks as code. All of it is escaped."""
+    parts = (format_html("<code>{}</code>", part) if place % 2 else part for place, part in enumerate(text.split("`")))
+    return format_html_join("", "{}", ((part,) for part in parts))
+
+
+@register.filter
+def without_chat(summary: str) -> str:
+    """A summary for a page, where the phrases of chat have no place."""
+    lines = summary.splitlines()
+    return "\n".join(_SAID_IN_CHAT.sub("", line) for line in lines[:-1] or lines)
 
 
 @register.filter
@@ -50,6 +68,11 @@ def listed(value: str | list[str]) -> str:
 def gist(summary: str) -> str:
     """The first line of a round's summary, without the heading that names the round."""
     return re.split("[:：] ?", summary.partition("\n")[0], maxsplit=1)[-1]
+
+
+@register.filter
+def percent(share: float, digits: int = 4) -> str:
+    return f"{round(100 * share, digits):g}%"
 
 
 @register.filter

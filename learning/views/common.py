@@ -20,6 +20,7 @@ from learning.errors import Refused, Stale
 from learning.models import Proposal, Rule, Workspace
 from learning.models.undoing import journal_kept
 from learning.selectors.naming import with_texts
+from learning.selectors.personal import personal_rules_named
 from learning.services.deciding.undoing import undo_apply, undo_offer
 from learning.services.storing.writes import Outcome
 from learning.words import Words
@@ -84,7 +85,13 @@ class Visit:
     def plainly(self, text: Words | str) -> str:
         """In the reader's language, with the text of each rule and proposal that it names."""
         words = text if isinstance(text, Words) else Words(text, text)
-        return spoken(with_texts(words, self.rows(Rule), self.rows(Proposal)))
+        personal = [personal_rules_named(self.workspace)] if self.user.is_superuser else []
+        return spoken(with_texts(words, self.rows(Rule), self.rows(Proposal), *personal))
+
+
+def current_uid(request: HttpRequest) -> str:
+    """Of the workspace whose page was seen last."""
+    return request.get_signed_cookie(LAST_WORKSPACE, "") or ""
 
 
 def spoken(text: Words | str) -> str:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
@@ -9,7 +9,7 @@ from learning.forms import EventFilters
 from learning.models import BadLine, Event, Proposal, Round, Rule
 from learning.selectors.pages.cards import evidence
 from learning.selectors.pages.paging import page_of
-from learning.selectors.pages.search import containing
+from learning.selectors.pages.search import events_containing
 from learning.services.forgetting.forget import event_forget
 from learning.views.common import Visit, action, page
 
@@ -18,14 +18,16 @@ from learning.views.common import Visit, action, page
 def event_list(visit: Visit) -> HttpResponse:
     filters = EventFilters(visit.request.GET)
     chosen = filters.chosen()
-    events = containing(_source(visit, chosen), chosen.get("q", ""), ("raw", "target", "key"))
+    events = events_containing(_source(visit, chosen), chosen.get("q", ""))
     if "type" in chosen:
         events = events.filter(type=chosen["type"])
+    listed = page_of(events, visit.request.GET.get("page", ""))
+    prefetch_related_objects(listed.object_list, Prefetch("rules", visit.rows(Rule), to_attr="backed"))
     return visit.show(
         "events",
         filters=filters,
         narrowed_to=chosen.get("rule") or chosen.get("proposal") or chosen.get("session"),
-        page=page_of(events, visit.request.GET.get("page", "")),
+        page=listed,
         bad_line_count=visit.rows(BadLine).count(),
     )
 

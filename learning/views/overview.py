@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from typing import Any
 
@@ -11,12 +12,14 @@ from django.views.decorators.http import require_safe
 
 from learning import access, clock
 from learning.engine.facts import ACTIVE, ON_TRIAL
+from learning.forms import NewFolder
 from learning.models import Event, History, Intent, Proposal, Rule, Session
+from learning.models.workspaces import PERSONAL_UID
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.repeats import Period, repeats_by_period
 from learning.selectors.room import cap_room
-from learning.views.common import COOKIE_SECONDS, LAST_WORKSPACE, Visit, page
+from learning.views.common import COOKIE_SECONDS, Visit, current_uid, page
 from learning.views.health import vital_signs
 
 SHOWN = 5
@@ -28,9 +31,13 @@ VISIT_ENDS_AFTER = timedelta(minutes=30)
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     workspaces = access.workspaces_for(request.user)
-    last = request.get_signed_cookie(LAST_WORKSPACE, "")
-    workspace = workspaces.filter(uid=last).first() or workspaces.first()
-    return redirect("learning:overview", workspace.uid) if workspace else render(request, "learning/start.html")
+    last = current_uid(request)
+    workspace = workspaces.filter(uid=last).first() or workspaces.exclude(uid=PERSONAL_UID).first()
+    return (
+        redirect("learning:overview", workspace.uid)
+        if workspace
+        else render(request, "learning/start.html", {"form": NewFolder()})
+    )
 
 
 @page()
@@ -98,8 +105,9 @@ def _chart(periods: list[Period], visit: Visit) -> dict[str, Any]:
         started.setdefault(period, []).append(Truncator(text).chars(60))
     starts = {
         "label": _("A rule started"),
-        "data": [{"x": name(one.start), "y": one.rate, "notes": texts[:SHOWN]} for one, texts in started.items()],
+        "data": [{"x": name(one.start), "y": 0, "notes": texts[:SHOWN]} for one, texts in started.items()],
         "showLine": False,
+        "clip": False,
         "pointStyle": "rectRot",
         "pointRadius": 7,
         "pointHoverRadius": 9,
@@ -107,22 +115,29 @@ def _chart(periods: list[Period], visit: Visit) -> dict[str, Any]:
         "backgroundColor": "--warn-soft",
         "borderWidth": 2,
     }
-    rates = {
-        "label": _("Repeats per session"),
-        "data": [{"x": name(one.start), "y": one.rate} for one in periods],
-        "borderColor": "--accent",
-        "backgroundColor": "--accent/12",
-        "borderWidth": 2,
-        "pointRadius": 2,
-        "cubicInterpolationMode": "monotone",
-        "fill": True,
-    }
+
+    def line(label: str, colour: str, count: Callable[[Period], int]) -> dict[str, Any]:
+        return {
+            "label": label,
+            "data": [{"x": name(one.start), "y": round(count(one) / one.sessions, 2)} for one in periods],
+            "borderColor": colour,
+            "backgroundColor": f"{colour}/12",
+            "borderWidth": 2,
+            "pointRadius": 2,
+            "cubicInterpolationMode": "monotone",
+            "fill": True,
+        }
+
+    lines = [
+        line(_("Repeats of what has no rule yet"), "--accent", lambda one: one.repeats - one.despite_a_rule),
+        line(_("Repeats of what has a rule"), "--bad", lambda one: one.despite_a_rule),
+    ]
     scales = {
         "x": {"grid": {"display": False}, "ticks": {"maxRotation": 0, "autoSkipPadding": 24}},
         "y": {"beginAtZero": True, "grace": "10%", "border": {"display": False}, "ticks": {"maxTicksLimit": 5}},
     }
     return {
         "type": "line",
-        "data": {"labels": [name(one.start) for one in periods], "datasets": [starts, rates]},
+        "data": {"labels": [name(one.start) for one in periods], "datasets": [starts, *lines]},
         "options": {"scales": scales, "interaction": {"mode": "nearest", "axis": "x", "intersect": False}},
     }

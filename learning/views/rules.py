@@ -1,21 +1,24 @@
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from learning.engine.facts import ACTIVE
 from learning.forms import Rewording, RuleFilters
 from learning.models import Event, Proposal, Rule
+from learning.selectors.guards import Instruction
 from learning.selectors.layout import loaded_line, place_path
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.effect import rule_effect
 from learning.selectors.pages.paging import PAGE_ROWS, page_of
 from learning.selectors.pages.search import containing
 from learning.selectors.pages.story import trial_progress
+from learning.selectors.personal import placements_of
 from learning.services.deciding.rules import rule_confirm, rule_edit, rule_restore, rule_revoke
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
+from learning.views.guards import guard_story
 
 QUOTED = 5
 LATEST_SIGNALS = 10
@@ -56,6 +59,7 @@ def rule_list(visit: Visit) -> HttpResponse:
         cards=cards(listed, visit.rows(Event), quoted=0),
         queued=queued.exclude(findings__has_key="restores")[:PAGE_ROWS],
         returning=returning(visit),
+        placements=placements_of(visit.workspace).select_related("rule__workspace") if visit.user.is_superuser else (),
     )
 
 
@@ -71,7 +75,7 @@ def rule_story(visit: Visit, code: str) -> HttpResponse:
         card=cards([rule], visit.rows(Event), quoted=QUOTED)[0],
         tally=trial_progress(rule),
         signals=rule.signals.order_by("-at", "-pk")[:LATEST_SIGNALS],
-        effect=effect,
+        rule_effect=effect,
         bars=[
             Bar(_("Before the rule"), effect.before_asked, effect.before_sessions, effect.before_interval),
             Bar(_("With the rule"), effect.after_asked, effect.after_sessions, effect.after_interval),
@@ -80,7 +84,20 @@ def rule_story(visit: Visit, code: str) -> HttpResponse:
         proposals=visit.rows(Proposal).filter(rule=rule, status="open"),
         file=place_path(visit.workspace, rule.place),
         line=loaded_line(rule) if rule.is_active else "",
+        can_move=visit.user.is_superuser
+        and rule.is_active
+        and rule.layer != "target"
+        and visit.workspace.has_files
+        and visit.workspace.profile.layout == "plain",
+        **_across_workspaces(rule) if visit.workspace.is_personal else {},
+        **guard_story(visit, Instruction.of_rule(rule)),
     )
+
+
+def _across_workspaces(rule: Rule) -> dict[str, Any]:
+    taught = dict(rule.evidence.values_list("origin__workspace").annotate(events=Count("pk")))
+    placements = rule.placements.select_related("workspace").order_by("workspace__name")
+    return {"places": [(placement, taught.get(placement.workspace_id, 0)) for placement in placements]}
 
 
 @decision("member", back="rules")

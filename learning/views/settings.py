@@ -9,11 +9,15 @@ from django.utils.translation import gettext as _
 
 from learning.errors import Refused
 from learning.forms import JudgeSettings, PathSettings
+from learning.selectors.personal import sharing_of
 from learning.selectors.settings import judge_state, user_settings
-from learning.services.deciding.settings import judge_resume, setting_set
+from learning.selectors.wordings import rules_in_their_words
+from learning.services.deciding.settings import judge_key_save, judge_resume, setting_set
 from learning.services.forgetting.forget import workspace_forget
 from learning.views.common import Visit, action, page
+from learning.views.jobs import job_start, jobs_shown
 
+SWITCHES = ("actions", "monitor_lines", "personal")
 # Each kind of judge, with the settings that it takes; the first names it.
 JUDGE_KINDS = {
     "offline": (),
@@ -23,14 +27,17 @@ JUDGE_KINDS = {
 }
 
 
-def _require_superuser(visit: Visit) -> None:
+def require_superuser(visit: Visit) -> None:
     if not visit.user.is_superuser:
         raise PermissionDenied
 
 
 @page()
 def settings_page(visit: Visit) -> HttpResponse:
-    context: dict[str, Any] = {"profile": visit.workspace.profile}
+    context: dict[str, Any] = {"profile": visit.workspace.profile, "sharing": sharing_of(visit.workspace)}
+    context |= jobs_shown(visit, "judge-test")
+    if visit.may("owner"):
+        context["at_risk"] = rules_in_their_words(visit.workspace)
     if visit.user.is_superuser:
         stored = {key.removeprefix("judge."): value for key, value in user_settings().items()}
         kind = next((kind for kind, names in JUDGE_KINDS.items() if names and names[0] in stored), "offline")
@@ -42,27 +49,48 @@ def settings_page(visit: Visit) -> HttpResponse:
 
 @action("owner", back="settings")
 def judge_save(visit: Visit) -> None:
-    _require_superuser(visit)
+    require_superuser(visit)
     form = visit.submitted(JudgeSettings)
-    used = JUDGE_KINDS[form["kind"]]
+    used, key = JUDGE_KINDS[form["kind"]], form.pop("key")
     with transaction.atomic():
         for name in form.keys() - {"kind", *used}:
             setting_set(f"judge.{name}", "")
         for name in used:
             setting_set(f"judge.{name}", form[name])
     visit.tell(_("The judge is saved."))
+    if key and form["kind"] == "endpoint":
+        in_keyring = judge_key_save(key) == "keyring"
+        visit.tell(
+            _("The key is in the system's keyring.")
+            if in_keyring
+            else _("The key is in a file that only you can read.")
+        )
+
+
+@action("owner", back="settings")
+def judge_try(visit: Visit) -> None:
+    require_superuser(visit)
+    job_start(visit, "judge-test")
+
+
+@action("owner", back="settings")
+def switch(visit: Visit) -> None:
+    for key in SWITCHES:
+        if (value := visit.request.POST.get(key)) not in (None, visit.workspace.options.get(key, "on")):
+            setting_set(key, str(value), ws=visit.workspace, actor=visit.actor)
+    visit.tell(_("The choices are saved."))
 
 
 @action("owner", back="settings")
 def judge_unpause(visit: Visit) -> None:
-    _require_superuser(visit)
+    require_superuser(visit)
     judge_resume()
     visit.tell(_("The judge will be asked again."))
 
 
 @action("owner", back="settings")
 def paths_save(visit: Visit) -> None:
-    _require_superuser(visit)
+    require_superuser(visit)
     if not visit.workspace.root:
         raise PermissionDenied
     for key, value in visit.submitted(PathSettings).items():

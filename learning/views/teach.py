@@ -1,14 +1,16 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods
 
+from learning.capture.written import require_no_secret, secrets_masked
 from learning.errors import Refused
 from learning.forms import Teaching
-from learning.models import Proposal
-from learning.services.deciding.proposals import proposal_decide
-from learning.services.listening.mentor import mentor_teach
-from learning.views.common import Visit, action, in_workspace, spoken
+from learning.models import Event, Proposal
+from learning.services.deciding.proposals import proposals_adopt
+from learning.services.listening.mentor import is_plain
+from learning.services.storing.writes import Outcome
+from learning.views.common import Visit, decision, in_workspace, spoken
+from learning.views.jobs import job_start, jobs_shown
 from learning.views.proposals import decidable, proposal_cards
 
 MOST_SHOWN = 25
@@ -27,40 +29,27 @@ def teach(visit: Visit) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, spoken(refusal.words))
     waiting = visit.rows(Proposal).filter(status="open", kind="mentor").select_related("rule").order_by("pk")
-    return visit.show("teach", form=form, items=proposal_cards(visit, list(waiting[:MOST_SHOWN])))
+    items = proposal_cards(visit, list(waiting[:MOST_SHOWN]))
+    carried = visit.rows(Event).filter(src="mentor", processed=False, person=visit.person).count()
+    return visit.show(
+        "teach",
+        form=form,
+        items=items,
+        plain=[item["proposal"] for item in items if item["decidable"] and is_plain(item["proposal"])],
+        carried=carried,
+        **jobs_shown(visit, "teach"),
+    )
 
 
 def _take_in(visit: Visit, form: Teaching) -> None:
     text, items, skill = (form.cleaned_data[name] for name in ("text", "items", "skill"))
-    taught = mentor_teach(visit.workspace, items, original=text, actor=visit.actor, skill=skill, person=visit.person)
-    visit.warn(*taught.notes)
-    if conflicts := sum(proposal.kind != "mentor" for proposal in taught.proposals):
-        news = ngettext(
-            "%(n)d item needs a closer look, and is under Proposals.",
-            "%(n)d items need a closer look, and are under Proposals.",
-            conflicts,
-        )
-        visit.warn(news % {"n": conflicts})
-    if taught.carried:
-        news = ngettext(
-            "%(n)d more item follows once you have decided these.",
-            "%(n)d more items follow once you have decided these.",
-            taught.carried,
-        )
-        visit.tell(news % {"n": taught.carried})
+    require_no_secret("\n".join(items))  # before the list is stored for the worker
+    job_start(visit, "teach", items=items, original=secrets_masked(text), skill=skill, person=visit.person)
 
 
-@action("member", back="teach")
-def confirm_all(visit: Visit) -> None:
+@decision("member", back="teach")
+def confirm_all(visit: Visit) -> Outcome:
     """Adopts exactly the items, in the versions, that the page showed."""
     shown = [entry.partition(" ") for entry in visit.request.POST.getlist("proposal")[:MOST_SHOWN]]
     wanted = [(decidable(visit, code), int(version[:9])) for version, _, code in shown if version.isdecimal()]
-    adopted = 0
-    for proposal, version in wanted:
-        try:
-            proposal_decide(proposal, "adopt", actor=visit.actor, version=version)
-            adopted += 1
-        except Refused as refusal:
-            visit.warn(refusal.words)
-    if adopted:
-        visit.tell(ngettext("%(n)d item adopted.", "%(n)d items adopted.", adopted) % {"n": adopted})
+    return proposals_adopt(wanted, actor=visit.actor)

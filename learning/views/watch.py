@@ -2,15 +2,17 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
+from learning.capture.written import require_no_secret
 from learning.errors import Refused, Stale
 from learning.forms import Filters, Split, Wording
 from learning.models import Event, Intent
 from learning.selectors.pages.cards import group_cards
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.search import containing
-from learning.services.deciding.groups import group_adopt, group_dismiss, group_split, groups_merge, split_report
+from learning.services.deciding.groups import group_dismiss, group_split, groups_merge, split_report
 from learning.services.storing.writes import Outcome
-from learning.views.common import Visit, decision, page
+from learning.views.common import Visit, action, decision, page
+from learning.views.jobs import job_start, jobs_shown
 
 
 def _watched(visit: Visit) -> QuerySet[Intent]:
@@ -32,14 +34,22 @@ def pool(visit: Visit) -> HttpResponse:
     filters = Filters(visit.request.GET)
     groups = containing(_watched(visit), filters.chosen().get("q", ""), ("phrase", "fingerprint"))
     listed = page_of(groups, visit.request.GET.get("page", ""))
-    return visit.show("watch", filters=filters, page=listed, cards=group_cards(listed, visit.rows(Event)))
+    return visit.show(
+        "watch",
+        filters=filters,
+        page=listed,
+        cards=group_cards(listed, visit.rows(Event)),
+        **jobs_shown(visit, "adopt"),
+    )
 
 
 @page()
 def group_page(visit: Visit, pk: int) -> HttpResponse:
     group = visit.row(Intent, pk=pk)
     events = visit.related(group.events.order_by("-pk"))
-    return visit.show("group", group=group, page=page_of(events, visit.request.GET.get("page", "")))
+    return visit.show(
+        "group", group=group, page=page_of(events, visit.request.GET.get("page", "")), **jobs_shown(visit, "adopt")
+    )
 
 
 @decision("member", back="watch")
@@ -60,9 +70,11 @@ def split(visit: Visit, pk: int) -> Outcome:
     return split_report(group_split(group, keys, phrase=visit.submitted(Split)["phrase"], actor=visit.actor), len(keys))
 
 
-@decision("member", back="watch")
-def adopt(visit: Visit, pk: int) -> Outcome:
-    return group_adopt(_still_watched(visit, pk), actor=visit.actor, text=visit.submitted(Wording)["text"])
+@action("member", back="watch")
+def adopt(visit: Visit, pk: int) -> None:
+    text = visit.submitted(Wording)["text"]
+    require_no_secret(text)
+    job_start(visit, "adopt", group=_still_watched(visit, pk).pk, text=text)
 
 
 @decision("member", back="watch")

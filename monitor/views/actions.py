@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from monitor import services
 from monitor.cells import correct_of
-from monitor.forms import BudgetForm
+from monitor.forms import BudgetForm, StateForm
 from monitor.views.place import Place
 
 
@@ -49,3 +49,15 @@ def remove_import(request: HttpRequest, import_id: int) -> HttpResponse:
     with place.telling(_("The file's outcomes are removed.")):
         services.import_remove(import_id, actor=place.actor, scope=place.scope)
     return place.go_back()
+
+
+@require_POST
+def log(request: HttpRequest) -> HttpResponse:
+    """The state that was tried, now as a real decision."""
+    place, form = Place.of(request, "member"), StateForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, _("Each number is from 0 to 1."))
+        return place.go_to("monitor:try")
+    with place.telling(_("The decision is logged. You can give its outcome here.")):
+        services.decision_log(form.state(place.domain), actor=place.actor, scope=place.scope)
+    return place.go_to("monitor:decisions")

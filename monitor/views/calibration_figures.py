@@ -24,7 +24,8 @@ from monitor.views.figures import (
 MOST_CURVE_POINTS = 40
 
 
-def reliability(summary: Summary) -> Figure:
+def reliability(summary: Summary, *, inferred: bool = False) -> Figure:
+    confidence = _("Confidence inferred from wording") if inferred else _("Stated confidence")
     points = [{"x": one.confidence, "y": one.accuracy, "notes": [f"{_('Outcomes')}: {one.n}"]} for one in summary.bins]
     # One line for all the intervals, broken after each.
     whiskers = [{"x": one.confidence, "y": end} for one in summary.bins for end in (*one.interval, None)]
@@ -37,8 +38,8 @@ def reliability(summary: Summary) -> Figure:
         "reliability",
         _("Reliability"),
         _("Points below the diagonal are overconfident. Each interval holds the true accuracy about 95 times in 100."),
-        chart("scatter", datasets, x=share_axis(_("Stated confidence"), max=1), y=share_axis(_("Accuracy"), max=1)),
-        [_("Bin"), _("Outcomes"), _("Stated confidence"), _("Accuracy"), _("Wilson interval")],
+        chart("scatter", datasets, x=share_axis(confidence, max=1), y=share_axis(_("Accuracy"), max=1)),
+        [_("Bin"), _("Outcomes"), confidence, _("Accuracy"), _("Wilson interval")],
         [
             (
                 f"{one.low:.2f}–{one.high:.2f}",

@@ -16,9 +16,10 @@ from monitor.models import OutcomeImport, ThresholdChange
 from monitor.outcome_files import MOST_IMPORTED_ROWS, read_outcomes
 from monitor.policy import HELP_UNCERTAINTY, NUMBERS
 from monitor.selectors import activity
+from monitor.selectors.activity import decisions_in
 from monitor.selectors.outcomes import certificate_of
 from monitor.values import LEARNER_DOMAIN, domain_name
-from monitor.views import activity_figures, calibration_figures
+from monitor.views import activity_figures, calibration_figures, claim_figures
 from monitor.views.place import Place, worded
 
 PREVIEW_BUDGET = 0.1
@@ -27,6 +28,21 @@ PREVIEW_BUDGET = 0.1
 @require_safe
 def calibration(request: HttpRequest) -> HttpResponse:
     place = Place.of(request)
+    claims = {} if place.domain else claim_figures.claims_context(place.scope)
+    return place.render("calibration", **claims, **_calibration(place, place.decisions))
+
+
+@require_safe
+def learner(request: HttpRequest) -> HttpResponse:
+    """How well the confidence that the judge gives its drafts has foretold what became of them."""
+    place = Place.of(request)
+    place.domain = place.domains.get(LEARNER_DOMAIN)
+    drafts = decisions_in(place.scope, LEARNER_DOMAIN)
+    return place.render("learner", undecided=drafts.filter(correct=None).count(), **_calibration(place, drafts))
+
+
+def _calibration(place: Place, decisions: activity.Decisions) -> dict[str, Any]:
+    request = place.request
     binnings = {"equal-width": _("Equal width"), "right-closed": _("Right-closed"), "equal-mass": _("Equal mass")}
     binning: Any = request.GET["binning"] if request.GET.get("binning") in binnings else "equal-width"
     in_force = certificate_of(place.domain) if place.domain else None
@@ -39,7 +55,7 @@ def calibration(request: HttpRequest) -> HttpResponse:
         "promise": in_force and worded(in_force.promise),
         "learner": place.domains.get(LEARNER_DOMAIN),
     }
-    if rows := activity.outcomes_counted(place.decisions):
+    if rows := activity.outcomes_counted(decisions):
         tally = report.overall(rows)
         summary = report.summarise(tally, binning=binning)
         certificate = in_force or certify(tally, budget)
@@ -57,7 +73,7 @@ def calibration(request: HttpRequest) -> HttpResponse:
             "page": page,
             "by_domain": [(name, report.summarise(part, binning=binning)) for name, part in page],
         }
-    return place.render("calibration", **context)
+    return context
 
 
 @require_safe
@@ -88,9 +104,7 @@ def try_state(request: HttpRequest) -> HttpResponse:
     form = StateForm(request.GET if any(name in request.GET for name in NUMBERS) else None)
     decision = None
     if form.is_valid():
-        state = {name: value for name, value in form.cleaned_data.items() if value is not None}
-        state["domain"] = place.domain.name if place.domain else None
-        decision = services.decision_preview(state, scope=place.scope, language=get_language())
+        decision = services.decision_preview(form.state(place.domain), scope=place.scope, language=get_language())
         decision["assumed"] = [str(form.fields[name].label) for name in decision["assumed"]]
     return place.render("try", form=form, numbers=[form[name] for name in NUMBERS], decision=decision)
 
@@ -99,7 +113,11 @@ def try_state(request: HttpRequest) -> HttpResponse:
 def imports(request: HttpRequest) -> HttpResponse:
     posted = request.method == "POST"
     place = Place.of(request, "member" if posted else "viewer")
-    form = UploadForm(request.POST, request.FILES) if posted else UploadForm()
+    form = (
+        UploadForm(request.POST, request.FILES)
+        if posted
+        else UploadForm(initial={"domain": place.domain and place.domain.name})
+    )
     if form.is_valid():
         try:
             imported = _import(place, **form.cleaned_data)

@@ -37,7 +37,10 @@ class Place:
     def of(cls, request: HttpRequest, role: access.Role = "viewer") -> "Place":
         readable = access.scopes_of(request.user, "viewer")
         scopes = ({"": _("This installation")} if readable is None else {}) | access.scope_names(readable)
-        scope = request.GET.get("scope") or next(iter(scopes), None)
+        current = access.current_scope(request)
+        scope = request.POST.get("scope", request.GET.get("scope", current if current in scopes else None))
+        if not scope and scope not in scopes:
+            scope = next(iter(scopes), None)
         if scope is None or scope not in scopes:
             raise Http404
         if role != "viewer" and not access.may(request.user, scope, role):

@@ -17,24 +17,32 @@ if TYPE_CHECKING:
 @click.option("--yes", is_flag=True, help="Do not ask before erasing everything.")
 @in_workspace
 def forget(workspace: "Workspace", ids: tuple[str, ...], everything: bool, yes: bool) -> None:
-    """Erase the stored text of events or messages, or of the whole workspace. It cannot be undone.
+    """Erase the stored text of events, messages or rules, or of the whole workspace. It cannot be undone.
 
-    The ids are those that `smlearn events` and `smlearn messages` list.
+    The ids are those that `smlearn events`, `messages` and `rules` list. A rule is revoked, and goes with every
+    wording that it had and the events behind it.
     """
-    from learning.services.forgetting.forget import event_forget, message_forget, workspace_forget
+    from learning.selectors.personal import personal_rules_named
+    from learning.selectors.wordings import rules_in_their_words
+    from learning.services.forgetting.forget import event_forget, message_forget, rule_forget, workspace_forget
 
     if bool(ids) == everything:
         raise click.UsageError("give the ids of events or messages, or --all for the whole workspace")
     events = list(workspace.events.filter(key__in=ids))
     messages = list(workspace.messages.filter(key__in=ids))
-    known = {each.key for each in events} | {each.key for each in messages}
+    rules = list((workspace.rules.all() | personal_rules_named(workspace)).filter(code__in=ids))
+    known = {each.key for each in events} | {each.key for each in messages} | {rule.code for rule in rules}
     if unknown := [key for key in ids if key not in known]:
-        raise Refused(f"there is no event or message {unknown[0]} in this workspace; nothing was erased")
+        raise Refused(f"there is no event, message or rule {unknown[0]} in this workspace; nothing was erased")
     if everything and not yes:
+        for rule in rules_in_their_words(workspace):
+            warn(f"This revokes {rule.code}, which is your own sentence: {rule.text}")
         question = f"Erase all that was said in {workspace.name}, with its reports, mentor imports and file backups?"
         click.confirm(f"{question} (--yes skips this question)", abort=True, err=True)
 
     notes = workspace_forget(workspace, actor="person") if everything else []
+    for rule in rules:
+        notes += rule_forget(rule, actor="person")
     for event in events:
         notes += event_forget(event, actor="person")
     for message in messages:

@@ -6,6 +6,7 @@ from mcp.server import MCPServer
 from pydantic import Field
 
 from smlearn_site.mcp_server.place import ADDS, Place
+from smlearn_site.team.shared_monitor import decision_for, outcome_for
 
 # One object, not five arguments: the SDK drops a misspelt argument, and a misspelt key must be an error.
 State = Annotated[
@@ -24,7 +25,7 @@ def add_to(server: MCPServer, place: Place) -> None:
         with place.database():
             from monitor.services import decision_log
 
-            return decision_log(state, actor="agent")
+            return decision_for(place.folder, state, lambda: decision_log(state, actor="agent"))
 
     @server.tool(annotations=ADDS)
     def monitor_outcome(id: Annotated[str, Field(description="From monitor_decide.")], correct: bool) -> str:
@@ -32,5 +33,5 @@ def add_to(server: MCPServer, place: Place) -> None:
         with place.database():
             from monitor.services import outcome_report
 
-            outcome_report(id, correct=correct)
+            outcome_for(place.folder, id, correct, lambda: outcome_report(id, correct=correct))
             return "Recorded."

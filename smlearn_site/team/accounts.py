@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from learning.access import LOCAL_USER, ROLES
 from learning.errors import Refused
 from learning.models import Workspace
+from learning.models.workspaces import PERSONAL_UID
 from learning.profiles import load_profile
 from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.words import Words
@@ -56,7 +57,7 @@ def password_set(user: User, password: str) -> None:
 
 
 def hosted_workspaces() -> QuerySet[Workspace]:
-    return Workspace.objects.filter(root="", scratch=False).order_by("name", "pk")
+    return Workspace.objects.filter(root="", scratch=False).exclude(uid=PERSONAL_UID).order_by("name", "pk")
 
 
 def workspace_add(name: str, *, profile_name: str, actor: str) -> Workspace:

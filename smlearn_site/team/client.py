@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, RootModel, ValidationError
 
 from learning.errors import Refused
 from learning.words import Words
@@ -61,6 +61,10 @@ class Client:
         """When this returns, the server has stored every item or said why not."""
         bodies = (f'{{"{kind}":[{",".join(batch)}]}}'.encode() for batch in _batches(items))
         return [words for body in bodies for words in self._ask("POST", "upload/", body, Outcome).told]
+
+    def monitor(self, route: str, body: object) -> dict[str, Any]:
+        address = f"{self.server}/monitor/api/v1/decisions/{route}"
+        return self._ask("POST", address, json.dumps(body).encode(), RootModel[dict[str, Any]]).root
 
     def _ask(self, method: str, route: str, body: bytes | None, shape: type[Reply]) -> Reply:
         content = bytearray()

@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from learning import access
 from learning.errors import Refused
+from learning.views.common import current_uid
 from learning.workspace.event_fields import storable
 from smlearn_site.team import accounts
 from smlearn_site.team.models import Membership, Token
@@ -36,7 +37,7 @@ def token_add(request: HttpRequest) -> HttpResponse:
     uid = storable(request.POST.get("workspace", ""))
     workspace = None
     if uid or not request.user.is_superuser:
-        workspace = get_object_or_404(access.workspaces_for(request.user), uid=uid, root="")
+        workspace = get_object_or_404(access.workspaces_for(request.user) & accounts.hosted_workspaces(), uid=uid)
     _token, secret = token_issue(cast(User, request.user), workspace, label=request.POST.get("label", ""))
     # Not after a redirect, which would have to keep the secret somewhere.
     return _page(request, secret=secret, linked=workspace, server=request.build_absolute_uri("/").rstrip("/"))
@@ -96,10 +97,11 @@ def _tokens_in_reach(request: HttpRequest) -> QuerySet[Token]:
 
 def _page(request: HttpRequest, **shown: object) -> HttpResponse:
     people = Prefetch("memberships", Membership.objects.select_related("user").order_by("user__username"))
-    hosted = access.workspaces_for(request.user).filter(root="").prefetch_related(people)
+    hosted = (access.workspaces_for(request.user) & accounts.hosted_workspaces()).prefetch_related(people)
     context = {
         "teams": [(workspace, access.may(request.user, workspace, "owner")) for workspace in hosted],
         "tokens": _tokens_in_reach(request).select_related("user", "workspace").order_by("-pk"),
         "roles": ROLE_NAMES,
+        "current": current_uid(request),
     }
     return render(request, "team/index.html", context | shown)

@@ -154,11 +154,21 @@ def _attempt(outbox: Outbox) -> Exception | None:
     return None
 
 
-@contextmanager
-def _connected(root: Path) -> Iterator[tuple[Link, Client]]:
+def client_of(root: Path) -> Client:
+    linked = _required_link(root)
+    return Client(linked.server, linked.token)
+
+
+def _required_link(root: Path) -> Link:
     if not (linked := _stored_link(root)):
         raise Refused(f"{root} is not linked to a server by this user; run `smlearn connect AGENT --server URL` there")
-    with _sole_sync(root), closing(Client(linked.server, linked.token)) as client:
+    return linked
+
+
+@contextmanager
+def _connected(root: Path) -> Iterator[tuple[Link, Client]]:
+    linked = _required_link(root)
+    with _sole_sync(root), closing(client_of(root)) as client:
         yield linked, client
 
 

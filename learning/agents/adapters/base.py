@@ -48,6 +48,7 @@ class Agent:
     name = ""  # as `smlearn connect` takes it
     title = ""
     still_to_do = ""  # what the person must do after `connect`
+    still_to_do_zh = ""
     profile = ""  # the only profile that it works with, if there is one
 
     # Its files

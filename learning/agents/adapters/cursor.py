@@ -16,6 +16,7 @@ class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
     still_to_do = "Reopen the folder in Cursor, trust it, and enable the MCP server `smlearn` in its settings."
+    still_to_do_zh = "请在 Cursor 中重新打开并信任该文件夹，再在设置中启用 MCP 服务器 `smlearn`。"
     project = Files(
         hooks=".cursor/hooks.json",
         mcp=".cursor/mcp.json",

@@ -11,4 +11,5 @@ class Harness(Agent):
         "See that `smlearn` is on the agent's PATH, and allow it to run. Connect the agent itself as well, "
         "for typed phrases and the MCP tools."
     )
+    still_to_do_zh = "请允许智能体运行 `smlearn`。再连接你所用的智能体，即可使用对话口令和 MCP 工具。"
     events = {}

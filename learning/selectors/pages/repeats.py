@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from learning.models import Event, Session
+from learning.models import Event, Rule, Session
 
 LATEST_SESSIONS = 200  # bounds the work, whatever the length of the history
 DAILY_UP_TO_DAYS = 21
@@ -18,6 +18,7 @@ class Period:
     end: date  # the first day after it
     sessions: int
     repeats: int
+    despite_a_rule: int = 0  # of the repeats, those whose demand had a rule by then
 
     @property
     def rate(self) -> float:
@@ -33,19 +34,23 @@ def repeats_by_period(sessions: QuerySet[Session], events: QuerySet[Event]) -> l
     earlier = Event.objects.filter(intent=OuterRef("intent"), at__lt=OuterRef("at")).exclude(
         session=OuterRef("session")
     )
-    repeats = events.filter(Exists(earlier), session__in=days).exclude(src="mentor").values_list("session", flat=True)
+    repeats = events.filter(Exists(earlier), session__in=days).exclude(src="mentor")
+    ruled = Exists(Rule.objects.filter(intent=OuterRef("intent"), created_at__lt=OuterRef("at")))
+    asked = list(repeats.values_list("session", ruled))
 
     last = max(days.values())
     length = 1 if (last - min(days.values())).days <= DAILY_UP_TO_DAYS else 7
     # Weeks are counted back from the last day, so that the latest one is never a stub.
     periods_ago = {key: (last - day).days // length for key, day in days.items()}
-    repeat_counts = Counter(periods_ago[key] for key in repeats)
+    repeat_counts = Counter(periods_ago[key] for key, _ in asked)
+    ruled_counts = Counter(periods_ago[key] for key, had_rule in asked if had_rule)
     return [
         Period(
             start=last - timedelta(days=(ago + 1) * length - 1),
             end=last - timedelta(days=ago * length - 1),
             sessions=count,
             repeats=repeat_counts[ago],
+            despite_a_rule=ruled_counts[ago],
         )
         for ago, count in sorted(Counter(periods_ago.values()).items(), reverse=True)
     ]

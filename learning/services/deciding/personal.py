@@ -82,7 +82,9 @@ def rule_make_personal(rule: Rule, *, actor: str) -> Outcome:
         said = rule.evidence.filter(forgotten=False) if sharing_of(workspace) == "on" else rule.evidence.none()
         intent = None
         if rule.intent and (said.exists() or not rule.intent.provisional):
-            intent = intents_for(personal, [rule.intent.phrase], provisional=rule.intent.provisional)[rule.intent.phrase]
+            intent = intents_for(personal, [rule.intent.phrase], provisional=rule.intent.provisional)[
+                rule.intent.phrase
+            ]
         events_copy(personal, said, {rule.intent.pk: rule.intent} if intent and rule.intent else {})
         copies = personal.events.filter(origin__in=said)
         copies.update(processed=True)
@@ -91,10 +93,19 @@ def rule_make_personal(rule: Rule, *, actor: str) -> Outcome:
             personal,
             "suggestion",
             candidate=replace(candidate_of(rule), place=Place("global"), contradicts=(), confidence=None),
-            reason=Words(f"You promoted {rule.code} of {workspace.name}.", f"你提升了 {workspace.name} 的 {rule.code}。"),
+            reason=Words(
+                f"You promoted {rule.code} of {workspace.name}.", f"你提升了 {workspace.name} 的 {rule.code}。"
+            ),
             evidence=list(copies.values_list("key", flat=True)),
             intent=intent,
-            findings={"veto": {"id": vetoed.code, "kind": vetoed.kind, "at": vetoed.created_at.isoformat(), "text": vetoed.text}}
+            findings={
+                "veto": {
+                    "id": vetoed.code,
+                    "kind": vetoed.kind,
+                    "at": vetoed.created_at.isoformat(),
+                    "text": vetoed.text,
+                }
+            }
             if vetoed
             else None,
             actor=actor,
@@ -115,7 +126,10 @@ def _require_portable(rule: Rule) -> None:
     if rule.workspace.is_personal:
         raise Refused(f"{rule.code} is a personal rule already", f"{rule.code} 已经是个人规则")
     if not (sharing := sharing_of(rule.workspace)):
-        raise Refused("only a rule of one of your own coding workspaces can be personal", "只有你自己的编程工作区的规则才能成为个人规则")
+        raise Refused(
+            "only a rule of one of your own coding workspaces can be personal",
+            "只有你自己的编程工作区的规则才能成为个人规则",
+        )
     if sharing == "off":
         raise Refused(
             f"this workspace has opted out of personal rules; `smlearn config set {PERSONAL} on` takes that back",

@@ -1,5 +1,8 @@
 """The four decisions on a proposal."""
 
+from collections.abc import Sequence
+
+from learning.engine.fates import plural
 from learning.errors import Refused, Stale
 from learning.models import Proposal, Workspace
 from learning.selectors.facts import active_rules
@@ -26,6 +29,29 @@ def proposal_decide(
         raise Refused(f"the decision must be one of {', '.join(DECISIONS)}", f"裁决只能是 {'、'.join(DECISIONS)}")
     with changing(proposal.workspace):
         return decision_apply(proposal, decision, actor=actor, text=text, version=version)
+
+
+def proposals_adopt(shown: Sequence[tuple[Proposal, int]], *, actor: str) -> Outcome:
+    """Each in the version that the person saw. The message counts what really became of them."""
+    started = waiting = 0
+    others = []
+    for proposal, version in shown:
+        try:
+            outcome = proposal_decide(proposal, "adopt", actor=actor, version=version)
+        except Refused as refusal:
+            others.append(Words(f"{refusal.words.en}.", f"{refusal.words.zh}。"))
+            continue
+        started, waiting = started + bool(outcome.rule), waiting + (outcome.proposal == proposal)
+        others += [outcome.words] if not outcome.rule and outcome.proposal != proposal else []
+    counted = [Words(f"Now in force: {plural(started, 'rule')}.", f"已生效 {started} 条规则。")]
+    if waiting:
+        counted.append(
+            Words(
+                f"Waiting for a trial slot, and listed under Rules: {waiting}.",
+                f"另有 {waiting} 条在等待试用名额，见“规则”。",
+            )
+        )
+    return Outcome(Words.joined([*counted, *others]))
 
 
 def decision_apply(

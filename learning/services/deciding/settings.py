@@ -2,11 +2,14 @@
 
 import os
 import re
+from functools import partial
 
 from django.db import transaction
 
 from learning.errors import Refused
+from learning.judges.choose import KEY_PLACE
 from learning.judges.command import with_full_paths
+from learning.judges.keys import key_delete, key_save
 from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Setting, Workspace
 from learning.selectors.personal import SHARING
 from learning.selectors.settings import (
@@ -59,18 +62,29 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
 
 @transaction.atomic
 def _judge_setting_set(key: str, value: str) -> None:
-    if user_settings().get(key, "") == value:
+    if (before := user_settings()).get(key, "") == value:
         return
     Setting.objects.filter(key__in=JUDGE_CHOICES if value and key in JUDGE_CHOICES else [key]).delete()
     if value:
         Setting.objects.create(key=key, value=value)
     configured_judge()  # refuses a bad value
+    if KEY_PLACE in before and user_settings().get("judge.url") != before.get("judge.url"):
+        Setting.objects.filter(key=KEY_PLACE).delete()
+        transaction.on_commit(partial(key_delete, before.get("judge.url", ""), before[KEY_PLACE]))
     judge_resume()
     # What the last judge passed on, the next one may answer.
     Event.objects.filter(label_passed=True).update(label_passed=False)
     Message.objects.filter(state="passed").update(state="screened")
     Intent.objects.filter(draft={"pass": True}).update(draft=None, draft_events=[])
     JudgeQuestion.objects.filter(answer={"pass": True}).update(status="outdated")
+
+
+def judge_key_save(key: str) -> str:
+    """For the endpoint that is set. Returns where it is kept."""
+    place = key_save(user_settings()["judge.url"], key.strip())
+    Setting.objects.update_or_create(key=KEY_PLACE, defaults={"value": place})
+    judge_resume()
+    return place
 
 
 def judge_resume() -> None:

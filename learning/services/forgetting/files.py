@@ -9,17 +9,10 @@ from learning.capture.quotations import Quotations, letters_of
 from learning.capture.redact import redact
 from learning.errors import Refused
 from learning.models import Event, Workspace
-from learning.services.rendering.workspace_files import BACKUPS
+from learning.services.forgetting.places import COPIES_OF_WORDS, QUOTING_FILES
 from learning.workspace.faults import cause_of
 from learning.workspace.ledger import ledger_files
 from learning.workspace.safe_files import inside
-
-_COPIES_OF_WORDS = (".learning/spool", ".learning/agents/notices", ".learning/proposals", ".learning/mentor-imports")
-_QUOTING = (
-    *_COPIES_OF_WORDS,
-    BACKUPS,
-    *(f".learning/{name}" for name in ("archive", "skills", "trial-log.md", "learn-state.json")),
-)
 
 
 def ledgers_blank(workspace: Workspace, events: Sequence[Event], *, everything: bool) -> list[str]:
@@ -44,8 +37,11 @@ def copies_blank(workspace: Workspace, quotations: Quotations, *, everything: bo
         workspace, ledgers, lambda path: blank_bad_lines(path, lambda line: everything or quotations.occur_in(line))
     )
     if everything:
-        _in_each(workspace, _files_under(workspace, (*_COPIES_OF_WORDS, BACKUPS)), Path.unlink)
-    others = [name for name in _files_under(workspace, _QUOTING) if name not in ledgers]
+        _in_each(workspace, _files_under(workspace, COPIES_OF_WORDS), Path.unlink)
+    skills = [
+        file for found in workspace.proposals.values_list("findings", flat=True) for file in found.get("files", ())
+    ]
+    others = [name for name in _files_under(workspace, [*QUOTING_FILES, *skills]) if name not in ledgers]
     _in_each(workspace, others, lambda path: blank_quotations(path, quotations))
 
 

@@ -1,6 +1,6 @@
 """The part of forgetting that is done in the records which quote a sentence. Called inside a change."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +10,8 @@ from django.db.models import Q, QuerySet
 from learning.capture.quotations import FORGOTTEN, Quotations
 from learning.engine.constraints import violated
 from learning.errors import Refused
-from learning.models import JudgeCall, Proposal, Rule, Signal, Veto, Workspace
+from learning.models import Proposal, Rule, Veto, Workspace
+from learning.services.forgetting.places import COLUMNS
 from learning.services.storing.admission import rule_veto
 from learning.services.storing.rewording import rule_reword
 from learning.services.storing.vocabulary import PHRASE_CHARACTERS, unused_phrases_drop
@@ -28,6 +29,7 @@ class Reach:
     workspace: Workspace
     people: Collection[str]
     events: Collection[int] | None  # None when the whole workspace is forgotten
+    rule: Rule | None = None  # whose every wording is forgotten too
 
     def said(self, rows: QuerySet[Any]) -> QuerySet[Any]:
         return rows if self.events is None else rows.filter(person__in=self.people)
@@ -35,9 +37,12 @@ class Reach:
     def worded(self, records: QuerySet[Any]) -> QuerySet[Any]:
         if self.events is None:
             return records
-        backed = Q(evidence__in=self.events)
+        backed = Q(evidence__in=self.events) if hasattr(records.model, "evidence") else Q(rule=None)
         if records.model is not Rule:
             backed |= Q(rule__evidence__in=self.events)
+        if self.rule:
+            backed |= Q(pk=self.rule.pk) if records.model is Rule else Q(rule=self.rule)
+            backed |= Q(result=self.rule) if records.model is Proposal else Q()
         return records.filter(pk__in=records.filter(backed).values("pk"))
 
 
@@ -99,7 +104,11 @@ def questions_withdraw(workspace: Workspace, quotations: Quotations, keys: Colle
     """Whole questions go, since an answer may restate what it was shown."""
 
     def names_them(payload: dict[str, Any]) -> bool:
-        return any(each["id"] in keys for name in ("events", "evidence", "messages") for each in payload.get(name, ()))
+        return any(
+            each["id"] in keys
+            for name in ("events", "evidence", "messages", "replies")
+            for each in payload.get(name, ())
+        )
 
     withdrawn = [
         question.pk
@@ -112,34 +121,29 @@ def questions_withdraw(workspace: Workspace, quotations: Quotations, keys: Colle
     workspace.questions.filter(pk__in=withdrawn).delete()
 
 
-def quotations_erase(reach: Reach, quotations: Quotations) -> None:
-    workspace, rules = reach.workspace, reach.worded(reach.workspace.rules.all())
-    places: list[tuple[QuerySet[Any], Sequence[str]]] = [
-        (rules, ("text", "norm", "conditions")),
-        (workspace.rules.all(), ("gates", "imported")),
-        (reach.worded(workspace.proposals.all()), ("text", "norm", "conditions")),
-        (workspace.proposals.all(), ("gates", "imported", "reason", "findings")),
-        (reach.worded(workspace.vetoes.all()), ("text",)),
-        (workspace.vetoes.all(), ("gates", "imported", "reason")),
-        (workspace.intents.all(), ("draft", "lack", "fingerprint")),
-        (workspace.history.filter(Q(rule=None) | Q(rule__in=rules)), ("reason", "before", "after")),
-        (workspace.rounds.all(), ("audit", "summary", "error")),
-        (workspace.bad_lines.all(), ("text", "cause")),
-        (reach.said(workspace.sessions.exclude(output="")), ("output",)),
-        (reach.said(workspace.messages.exclude(state="erased")), ("text", "context")),
-        (reach.said(workspace.events.exclude(note="", given_intent="")), ("note", "given_intent")),
-        (Signal.objects.filter(rule__workspace=workspace).exclude(note=""), ("note",)),
-        (JudgeCall.objects.exclude(error=""), ("error",)),
-        (LogEntry.objects.all(), ("object_repr",)),
-    ]
-    for rows, names in places:
-        changes = {
-            row["pk"]: changed
-            for row in rows.values("pk", *names).iterator()
-            if (changed := {name: new for name in names if (new := quotations.erased(row[name])) != row[name]})
-        }
-        for pk, changed in changes.items():
-            rows.filter(pk=pk).update(**changed)
+def quotations_erase(reach: Reach, quotations: Quotations, names: Quotations | None = None) -> None:
+    for model, columns in COLUMNS.items():
+        if columns.near or columns.wording or columns.quoting or columns.naming:
+            rows = model._default_manager.filter(**{columns.workspace: reach.workspace} if columns.workspace else {})
+            _cut_out(reach.said(rows) if columns.near else rows, columns.near, quotations)
+            _cut_out(reach.worded(rows) if columns.wording else rows, columns.wording, quotations)
+            _cut_out(rows, columns.quoting, quotations)
+            _cut_out(rows, columns.naming, names or Quotations(()))
+    _cut_out(LogEntry.objects.all(), "object_repr", quotations)
+
+
+def _cut_out(rows: QuerySet[Any], columns: str, quotations: Quotations) -> None:
+    if not (names := columns.split()):
+        return
+    changes = {
+        row["pk"]: changed
+        for row in rows.values("pk", *names).iterator()
+        if (
+            changed := {name: new for name in names if row[name] and (new := quotations.erased(row[name])) != row[name]}
+        )
+    }
+    for pk, changed in changes.items():
+        rows.filter(pk=pk).update(**changed)
 
 
 def _reworded(record: Rule | Proposal | Veto, quotations: Quotations) -> str:

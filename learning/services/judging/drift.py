@@ -1,4 +1,4 @@
-"""Does the judge still label as it did?"""
+"""Does the judge answer, and does it still label as it did?"""
 
 import random
 from typing import Any
@@ -11,6 +11,7 @@ from learning.selectors.lists import event_json
 from learning.selectors.settings import configured_judge
 from learning.selectors.vocabulary import vocabulary_of
 from learning.services.judging.questions import Asker
+from learning.words import Words
 
 DRIFT_EVENTS = 10
 DRIFT_AGREEMENT = 0.8
@@ -47,3 +48,18 @@ def drift_check(workspace: Workspace) -> dict[str, Any]:
     workspace.drift = {"at": moment, "checked": len(sample), "agreed": agreed, "warning": warning}
     workspace.save(update_fields=["drift"])
     return workspace.drift
+
+
+def judge_test(workspace: Workspace) -> Words:
+    """One small question that holds nothing of the person's."""
+    if not (judge := configured_judge()):
+        raise Refused("no judge is set up", "还没有配置评审")
+    payload = label_payload(
+        [{"id": "test.1", "type": "correction", "raw": "Write dates in ISO form."}], [], workspace.profile
+    )
+    asker = Asker(workspace, judge)
+    answered = asker.ask("label", payload, {"drift": clock.now().isoformat()})
+    workspace.questions.filter(kind="label", payload=payload).delete()
+    if not answered:
+        raise Refused(f"The judge did not answer: {asker.failure}", f"评审没有回答：{asker.failure}")
+    return Words(f"The judge ({judge.name}) answers.", f"评审（{judge.name}）可以正常回答。")

@@ -24,8 +24,12 @@ class Taught:
 
     @property
     def plain(self) -> list[Proposal]:
-        """Those that may be confirmed all at once, since they conflict with nothing."""
-        return [one for one in self.proposals if one.kind == "mentor" and not one.findings.get("replaces")]
+        return list(filter(is_plain, self.proposals))
+
+
+def is_plain(proposal: Proposal) -> bool:
+    """Whether it may be confirmed together with others, since it conflicts with nothing."""
+    return proposal.kind == "mentor" and not proposal.findings.get("replaces")
 
 
 def mentor_teach(
@@ -37,8 +41,7 @@ def mentor_teach(
         raise Refused("the list has no items", "清单里没有条目")
     if not (home := skill_known(workspace, skill or GENERAL_HOME)):
         raise Refused(f"there is no skill {skill} in this workspace", f"本工作区没有 skill {skill}")
-    for item in items:
-        require_no_secret(item)
+    require_no_secret("\n".join(items))
     targets = known_targets(workspace)
     if items:
         mentor_original_save(workspace, original)

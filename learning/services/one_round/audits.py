@@ -29,6 +29,7 @@ def audit_write(round_: Round, plan: Plan) -> None:
     started = {row.rule for row in changes if row.rule and row.action in ("activated", "restored")}
     new_rules = sorted(started, key=lambda rule: rule.code)
     verdicts = [(row.rule.code, row.action, row.reason) for row in changes if row.rule and row.action in VERDICTS]
+    texts = {row.rule.code: row.rule.text for row in changes if row.rule}
     proposals = list(round_.proposals.order_by("code"))
     blocked = list(round_.vetoes.filter(kind="blocked").order_by("code"))
 
@@ -51,7 +52,9 @@ def audit_write(round_: Round, plan: Plan) -> None:
         ],
         "proposals": [{"id": row.code, "kind": row.kind, "reason": row.reason} for row in proposals],
         "blocked": [{"id": veto.code, "text": veto.text, "reason": veto.reason} for veto in blocked],
-        "verdicts": [{"id": code, "status": status, "reason": reason} for code, status, reason in verdicts],
+        "verdicts": [
+            {"id": code, "text": texts[code], "status": status, "reason": reason} for code, status, reason in verdicts
+        ],
         "room": cap_room(workspace),
         "skipped_messages": workspace.skipped,
         "dropped": workspace.dropped,
@@ -59,7 +62,6 @@ def audit_write(round_: Round, plan: Plan) -> None:
     phrases.update(announced=True)
 
     target_counts = {fate.record: len(group.targets) for group, fate in plan if fate.action == "activate"}
-    texts = {row.rule.code: row.rule.text for row in changes if row.rule}
     top = watched(workspace).first()
     facts = RoundFacts(
         number=workspace.round_count,

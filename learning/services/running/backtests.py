@@ -61,7 +61,8 @@ def backtest_accept(workspace: Workspace, backtest_id: int) -> None:
 
 
 def backtest_discard(workspace: Workspace, backtest_id: int) -> None:
-    workspace.backtests.filter(pk=backtest_id).delete()
+    if not workspace.backtests.filter(pk=backtest_id).delete()[0]:
+        raise Stale("That preview was already discarded or replaced.", "这份预览已经被丢弃或替换了。")
 
 
 def backtest_run(backtest_id: int) -> None:
@@ -93,11 +94,14 @@ def backtest_run(backtest_id: int) -> None:
         if not isinstance(error, Refused):
             raise
     else:
+        read = {"events_read": len(backtest.events), "messages_read": len(messages)}
         kept: dict[str, Any] = {} if previewing else {"events": [], "messages": []}
-        row.update(status="previewed" if previewing else "applied", result=_without_evidence(result), **kept)
+        row.update(status="previewed" if previewing else "applied", result=_without_evidence(result) | read, **kept)
 
 
 def _without_evidence(result: dict[str, Any]) -> dict[str, Any]:
-    """The page shows only how many events are behind each item, and the ids can run to megabytes."""
-    lists = ("rules", "proposals", "vetoes", "watch")
-    return result | {name: [item | {"events": len(item["events"])} for item in result[name]] for name in lists}
+    """Only what this history adds, each with the number of its events: their ids can run to megabytes."""
+    lists, added = ("rules", "proposals", "vetoes", "watch"), set(result.pop("added"))
+    return result | {
+        name: [item | {"events": len(item["events"])} for item in result[name] if item["id"] in added] for name in lists
+    }

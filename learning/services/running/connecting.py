@@ -1,23 +1,30 @@
-"""Connecting an agent to a folder of this machine's own user."""
+"""Connecting an agent to a registered workspace, for the pages. Each returns what the person should know."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from learning.agents.adapters import AGENTS
-from learning.agents.connecting.installation import carry_out, plan_connect, require_suits
+from learning.agents.connecting.installation import Plan, carry_out, plan_connect, plan_disconnect, require_suits
+from learning.errors import Refused
 from learning.home import data_home
 from learning.models import Workspace
 from learning.services.rendering.projection import files_render
-from learning.services.running.workspaces import workspace_register
+from learning.services.rendering.workspace_files import folder_present
 from learning.words import Words
 
 
-def agent_connect(folder: Path, agent: str) -> tuple[Workspace, list[Words]]:
-    """Registers the folder if need be. Returns what the person should know."""
-    adapter, home = AGENTS[agent], data_home()
-    require_suits(folder, agent)
-    plan_connect(folder, agent, home)  # settings that cannot be merged stop it before any change
-    registered = workspace_register(folder, profile_name=adapter.profile or None)
-    plan = plan_connect(Path(registered.workspace.root), agent, home)
-    carry_out(plan, home)
-    files_render(registered.workspace)
-    return registered.workspace, [*registered.notes, *plan.warnings]
+def agent_connect(workspace: Workspace, agent: str) -> list[Words]:
+    require_suits(Path(workspace.root), agent)
+    return _carried_out(workspace, plan_connect, agent)
+
+
+def agent_disconnect(workspace: Workspace, agent: str) -> list[Words]:
+    return _carried_out(workspace, plan_disconnect, agent)
+
+
+def _carried_out(workspace: Workspace, planner: Callable[[Path, str, Path], Plan], agent: str) -> list[Words]:
+    if not folder_present(workspace):
+        raise Refused(f"the folder {workspace.root} is missing", f"找不到文件夹 {workspace.root}")
+    plan = planner(Path(workspace.root), agent, data_home())
+    carry_out(plan, data_home())
+    files_render(workspace)
+    return plan.warnings

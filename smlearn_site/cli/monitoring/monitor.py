@@ -11,6 +11,7 @@ from monitor.wording import Phrase as _
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
 from smlearn_site.cli.monitoring.monitor_options import ROW_NUMBER, bin_options, brief_bad_input
+from smlearn_site.team.shared_monitor import decision_for, outcome_for
 
 MOST_STDIN_BYTES = 50_000_000
 CHANGES_SHOWN = 50
@@ -55,7 +56,7 @@ def monitor(
     if state is not None:
         _decide(_json_of(state), patterns_folder, folder)
     elif outcome is not None:
-        _report(outcome.strip(), correct=bool(correct))
+        _report(outcome.strip(), folder, correct=bool(correct))
     elif pairs is not None:
         _calibrate(_json_of(pairs), binned)
     elif selftest:
@@ -77,17 +78,19 @@ def _decide(state: Any, patterns_folder: Path | None, here: Path) -> None:
     from monitor.patterns import folder_in_use
     from monitor.services import decision_log
 
-    decision = decision_log(state, actor="agent", patterns_folder=patterns_folder or folder_in_use(here))
+    decision = decision_for(
+        here, state, lambda: decision_log(state, actor="agent", patterns_folder=patterns_folder or folder_in_use(here))
+    )
     if "warning" in decision:
         warn(decision["warning"])
     say_json(decision)
 
 
-def _report(decision_id: str, *, correct: bool) -> None:
+def _report(decision_id: str, here: Path, *, correct: bool) -> None:
     boot()
     from monitor.services import outcome_report
 
-    outcome_report(decision_id, correct=correct, scope="")
+    outcome_for(here, decision_id, correct, lambda: outcome_report(decision_id, correct=correct, scope=""))
     say(f"{decision_id} is recorded as {'correct' if correct else 'wrong'}.")
 
 

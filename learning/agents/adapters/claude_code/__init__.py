@@ -20,6 +20,7 @@ class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
     still_to_do = "Start Claude Code here, trust the folder if it asks, and approve the MCP server `smlearn`."
+    still_to_do_zh = "请在该文件夹启动 Claude Code，按提示信任文件夹，并批准 MCP 服务器 `smlearn`。"
     project = Files(
         hooks=".claude/settings.local.json",
         mcp=".mcp.json",

@@ -33,6 +33,7 @@ class Codex(Agent):
     name = "codex"
     title = "Codex"
     still_to_do = "Start Codex here, trust the project, and trust the new hooks in /hooks. Until then it skips them."
+    still_to_do_zh = "请在该文件夹启动 Codex，信任项目，并在 /hooks 中信任新钩子；在此之前它会跳过钩子。"
     project = Files(
         hooks=".codex/hooks.json", mcp=".codex/config.toml", instructions="AGENTS.md", skills=".agents/skills"
     )

@@ -29,6 +29,7 @@ class Copilot(Agent):
     name = "copilot"
     title = "GitHub Copilot"
     still_to_do = "Start Copilot here and trust the folder. Until then it skips the hooks and the MCP server."
+    still_to_do_zh = "请在该文件夹启动 Copilot 并信任文件夹；在此之前它会跳过钩子和 MCP 服务器。"
     project = Files(
         hooks=".github/hooks/smlearn.json",
         mcp=".github/mcp.json",

@@ -1,0 +1,105 @@
+"""What pages leave to the worker. Each kind returns what the person should hear, and is safe to repeat."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from learning.capture.transcripts import find_transcripts
+from learning.engine.fates import plural
+from learning.errors import Refused, Stale
+from learning.models import Job, Workspace
+from learning.models.undoing import journal_kept
+from learning.selectors.backlog import backlog_cost
+from learning.services.deciding.groups import group_adopt
+from learning.services.deciding.undoing import undo_offer
+from learning.services.judging.drift import drift_check, judge_test
+from learning.services.listening.mentor import mentor_teach
+from learning.services.reading.ledger import shortened
+from learning.services.reading.transcripts import transcripts_import
+from learning.services.running.guard_report import guards_prepare
+from learning.words import Words
+
+
+def job_open(workspace: Workspace, kind: str, *, actor: str, **arguments: Any) -> Job:
+    """It takes the place of this person's finished ones of its kind."""
+    workspace.jobs.filter(kind=kind, actor=actor, status__in=("done", "failed")).delete()
+    return workspace.jobs.create(kind=kind, actor=actor, arguments=arguments)
+
+
+def job_run(job_id: int) -> None:
+    row = Job.objects.filter(pk=job_id, status__in=("queued", "running"))
+    if not (job := row.first()):
+        return
+    row.update(status="running")
+    try:
+        status, told = "done", _KINDS[job.kind](job, **job.arguments)
+    except Refused as refusal:
+        status, told = "failed", [refusal.words]
+    except Exception as error:
+        row.update(status="failed", told=[Words(repr(error), repr(error)).as_json()], arguments={})
+        raise
+    row.update(status=status, told=[words.as_json() for words in told], arguments={}, undo=job.undo)
+
+
+def _teach(job: Job, **arguments: Any) -> list[Words]:
+    taught = mentor_teach(job.workspace, actor=job.actor, **arguments)
+    told = list(taught.notes)
+    if count := sum(proposal.kind != "mentor" for proposal in taught.proposals):
+        told.append(
+            Words(
+                f"Under Proposals, for a closer look: {plural(count, 'item')}.",
+                f"有 {count} 条需要细看，已放入“提案”。",
+            )
+        )
+    if count := taught.carried:
+        told.append(
+            Words(
+                f"To follow once you have decided these: {plural(count, 'more item')}.",
+                f"处理完这些后，还有 {count} 条会陆续出现。",
+            )
+        )
+    return told
+
+
+def _adopt(job: Job, group: int, text: str) -> list[Words]:
+    if not (intent := job.workspace.intents.filter(pk=group).first()):
+        raise Stale("that group is no longer in the watch pool", "这个簇已不在观察池中")
+    with journal_kept() as journal:
+        outcome = group_adopt(intent, actor=job.actor, text=text)
+    job.undo = undo_offer(job.workspace, journal, actor=job.actor)
+    return [outcome.words]
+
+
+def _drift(job: Job) -> list[Words]:
+    drift_check(job.workspace)
+    return []
+
+
+def _judge_test(job: Job) -> list[Words]:
+    return [judge_test(job.workspace)]
+
+
+def _history(job: Job) -> list[Words]:
+    workspace, told = job.workspace, list[Words]()
+    transcripts = find_transcripts(Path(workspace.root)) if workspace.has_files else []
+    before = workspace.messages.count()
+    if workspace.profile.escalates:
+        guards_prepare(workspace, transcripts, told.append)
+    else:
+        transcripts_import(workspace, transcripts, told.append)
+    found, new = len(transcripts), workspace.messages.count() - before
+    read = Words(
+        f"Found {plural(found, 'past conversation')} of this folder, with {plural(new, 'new message')}.",
+        f"找到本文件夹的 {found} 段历史对话，其中新消息 {new} 条。",
+    )
+    cost = backlog_cost(workspace)
+    return [read, *([cost.words] if cost.calls else []), *shortened(told)]
+
+
+_KINDS: dict[str, Callable[..., list[Words]]] = {
+    "teach": _teach,
+    "adopt": _adopt,
+    "drift": _drift,
+    "judge-test": _judge_test,
+    "history": _history,
+}

@@ -1,0 +1,48 @@
+"""Work that a page starts and the worker does. The page shows that it runs, and then what came of it."""
+
+from typing import Any
+
+from learning import tasks
+from learning.errors import Refused
+from learning.models import Job
+from learning.selectors.settings import judge_state
+from learning.services.running.jobs import job_open, job_run
+from learning.views.common import Visit, action
+from learning.words import Words
+
+RUN = "learning.services.running.jobs.job_run"
+
+
+def job_start(visit: Visit, kind: str, *, slow: bool = False, **arguments: Any) -> None:
+    """With no judge to wait for, it is done at once, unless it is `slow` for another reason."""
+    job = job_open(visit.workspace, kind, actor=visit.actor, **arguments)
+    if slow or (not visit.workspace.demo and judge_state().configured):
+        tasks.enqueue(RUN, job.pk)
+        return
+    job_run(job.pk)
+    job.refresh_from_db()
+    told, undo = [Words.from_json(words) for words in job.told], job.undo_id
+    job.delete()
+    if job.status == "failed":
+        raise Refused(told[0].en, told[0].zh)
+    if told:
+        visit.tell(Words.joined(told), undo=visit.url("undo", undo) if undo else "")
+
+
+def jobs_shown(visit: Visit, *kinds: str) -> dict[str, Any]:
+    """The context of learning/parts/jobs.html."""
+    jobs = list(visit.workspace.jobs.filter(actor=visit.actor, kind__in=kinds).order_by("pk"))
+    shown = [
+        (job, [visit.plainly(Words.from_json(words)) for words in job.told])
+        for job in jobs
+        if job.told or job.is_unfinished
+    ]
+    if not any(job.is_unfinished for job in jobs):
+        return {"jobs": shown}
+    progress = visit.workspace.rounds.filter(status="running").values_list("progress", flat=True).first()
+    return {"jobs": shown, "progress": progress, "worker": tasks.worker_state()}
+
+
+@action("member", back="overview")
+def close(visit: Visit, pk: int) -> None:
+    Job.objects.filter(pk=pk, workspace=visit.workspace, actor=visit.actor).delete()

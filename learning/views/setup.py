@@ -1,0 +1,86 @@
+"""Adding a folder and connecting an agent. These touch the server's own disk, so they are its administrator's."""
+
+from pathlib import Path
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_http_methods
+
+from learning.agents.adapters import AGENTS
+from learning.agents.connected import connected_agents
+from learning.errors import Refused
+from learning.forms import AgentChoice, NewFolder
+from learning.selectors.settings import judge_state
+from learning.services.running.connecting import agent_connect, agent_disconnect
+from learning.services.running.workspaces import workspace_register
+from learning.views.common import Visit, action, page, spoken
+from learning.views.jobs import job_start, jobs_shown
+from learning.views.settings import require_superuser
+from learning.words import Words
+from learning.workspace.faults import cause_of
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def folder_add(request: HttpRequest) -> HttpResponse:
+    if not request.user.is_superuser:
+        raise PermissionDenied
+    form = NewFolder(request.POST or None)
+    if form.is_valid():
+        try:
+            registered = workspace_register(form.cleaned_data["folder"])
+        except (Refused, OSError) as error:
+            form.add_error("folder", spoken(cause_of(str(form.cleaned_data["folder"]), error)))
+        else:
+            visit = Visit(request, registered.workspace.uid, "owner")
+            counts = {"rules": visit.workspace.rules.count(), "events": visit.workspace.events.count()}
+            visit.tell(_("The folder is added. Rules: %(rules)s. Events: %(events)s.") % counts)
+            visit.warn(*registered.notes)
+            return redirect(visit.url("setup"))
+    return render(request, "learning/start.html", {"form": form})
+
+
+@page("owner")
+def setup_page(visit: Visit) -> HttpResponse:
+    workspace = visit.workspace
+    _require_own_folder(visit)
+    connected = connected_agents(Path(workspace.root))
+    agents = [agent for agent in AGENTS.values() if agent.profile in ("", workspace.profile_name)]
+    return visit.show(
+        "setup",
+        agents=[(agent, agent.name in connected, Words(agent.still_to_do, agent.still_to_do_zh)) for agent in agents],
+        judge=judge_state(),
+        **jobs_shown(visit, "history"),
+    )
+
+
+@action("owner", back="setup")
+def connect(visit: Visit) -> None:
+    _require_own_folder(visit)
+    agent = AGENTS[visit.submitted(AgentChoice)["agent"]]
+    notes = agent_connect(visit.workspace, agent.name)
+    visit.tell(
+        Words(f"{agent.title} is connected. {agent.still_to_do}", f"已连接 {agent.title}。{agent.still_to_do_zh}")
+    )
+    visit.warn(*notes)
+
+
+@action("owner", back="setup")
+def disconnect(visit: Visit) -> None:
+    _require_own_folder(visit)
+    agent = AGENTS[visit.submitted(AgentChoice)["agent"]]
+    visit.warn(*agent_disconnect(visit.workspace, agent.name))
+    visit.tell(_("%(agent)s is disconnected. The rules are kept.") % {"agent": agent.title})
+
+
+@action("owner", back="setup")
+def read_history(visit: Visit) -> None:
+    _require_own_folder(visit)
+    job_start(visit, "history", slow=True)
+
+
+def _require_own_folder(visit: Visit) -> None:
+    require_superuser(visit)
+    if not visit.workspace.root:
+        raise Http404
