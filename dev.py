@@ -1,4 +1,4 @@
-"""One command from a fresh clone: `python dev.py demo`, `python dev.py test` or `python dev.py lint`."""
+"""One command from a fresh clone: `python dev.py demo`, `test`, `agents` or `lint`."""
 
 import hashlib
 import os
@@ -14,6 +14,7 @@ PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 TASKS = {
     "demo": [["smlearn", "serve", "--demo"]],
     "test": [["pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"]],
+    "agents": [["python", "scripts/real_agents.py"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["lint-imports"], ["mypy"]],
 }
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from learning.agents.connecting.program import hook_words, program_words
@@ -24,13 +25,13 @@ WITH_SECRETS = f"{PLAIN} Use password=hunter2abc at https://me:pw@example.com, t
 def measure() -> list[tuple[str, float, float | None]]:
     with tempfile.TemporaryDirectory() as scratch:
         home, root = Path(scratch, "home"), Path(scratch, "work")
-        _workspace_with_rules(root, home)
+        workspace_with_rules(root, home)
 
         def prompt(text: str) -> tuple[list[str], str]:
             payload = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "cwd": str(root), "prompt": text}
             return hook_words("claude-code", home), json.dumps(payload)
 
-        bare, plain, with_secrets, help_ = _median_seconds(
+        bare, plain, with_secrets, help_ = median_seconds(
             [
                 ([sys.executable, "-c", "import json"], ""),
                 prompt(PLAIN),
@@ -49,15 +50,15 @@ def measure() -> list[tuple[str, float, float | None]]:
     ]
 
 
-def _workspace_with_rules(root: Path, home: Path) -> None:
+def workspace_with_rules(root: Path, home: Path, guards: Sequence[dict] = ()) -> None:
     (root / MARKER).parent.mkdir(parents=True)
     (root / MARKER).write_text('{"id": "bench"}')
     register(home, "bench", root)
     rules = [KnownRule(f"L-2026-01-01-{n:02}", "adopted", PLAIN, Place("global")) for n in range(30)]
-    deliver(root, load_profile("coding"), rules)
+    deliver(root, load_profile("coding"), rules, guards=guards)
 
 
-def _median_seconds(commands: list[tuple[list[str], str]], folder: Path) -> list[float]:
+def median_seconds(commands: list[tuple[list[str], str]], folder: Path) -> list[float]:
     """Taken in turns, so that a busy machine slows all alike, and with bytecode cached, as in any installation."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     seconds: list[list[float]] = [[] for _ in commands]

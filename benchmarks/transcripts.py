@@ -52,7 +52,7 @@ def measure(megabytes: int = 700) -> list[tuple[str, float, float | None]]:
     if (stored := len(json.loads(listed))) != typed:
         raise RuntimeError(f"{typed} messages were typed, but {stored} were stored")
     return [
-        (f"importing {megabytes} MB of transcripts, against json.loads of each line", seconds / bare, 2),
+        (f"importing {megabytes} MB of transcripts with their actions, against json.loads", seconds / bare, 3),
         ("its peak memory, in MB", memory, 300),
         (f"its CPU seconds, for {typed} typed messages", seconds, None),
     ]

@@ -13,8 +13,9 @@ from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
 from learning import access
-from learning.admin.names import field_name
+from learning.admin.names import VALUE_NAMES, field_name
 from learning.errors import Refused
+from learning.labels import LABELS
 from learning.selectors.naming import plainly
 from learning.selectors.pages.paging import NearsightedPaginator
 from learning.templatetags.wording import words
@@ -60,6 +61,14 @@ def excerpt(field: str) -> Callable[[Model], str]:
     return column
 
 
+def _named_value(field: str, names: dict[str, Any]) -> Callable[[Model], str]:
+    def shown(row: Model) -> str:
+        return str(names.get(getattr(row, field), getattr(row, field)))
+
+    shown.__name__ = field
+    return admin.display(description=field_name(field), ordering=field)(shown)
+
+
 def _readable_json(field: str) -> Callable[[Model], str]:
     def shown(row: Model) -> str:
         value = getattr(row, field)
@@ -85,7 +94,14 @@ class TrailAdmin(admin.ModelAdmin):
         plain = [field.name for field in stored if not isinstance(field, JSONField) and not field.is_relation]
         linked = [field.name for field in stored if field.is_relation]
         nested = [_readable_json(field.name) for field in stored if isinstance(field, JSONField)]
-        self.shown: list[Any] = [*(["trail"] if self.leads_to else []), *linked, *plain, *nested]
+        tables = VALUE_NAMES.get(str(self.opts.model_name), {})
+        named = {field: _named_value(field, LABELS[table]) for field, table in tables.items()}
+        self.columns: list[Any] = [named.get(str(column), column) for column in self.list_display]
+        self.shown: list[Any] = [*(["trail"] if self.leads_to else []), *linked]
+        self.shown += [*(named.get(field, field) for field in plain), *nested]
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return self.columns
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         """Only for owners: following links from record to record reaches everyone's words."""

@@ -100,6 +100,21 @@ FIELD_NAMES = {
 }
 
 
+# The columns that hold one of a fixed set of values, and the table of `LABELS` that names them.
+VALUE_NAMES = {
+    "event": {"type": "event_type", "src": "source"},
+    "guard": {"level": "guard_level"},
+    "history": {"action": "action", "actor": "actor"},
+    "job": {"kind": "job", "status": "round_status"},
+    "judgecall": {"kind": "question_kind"},
+    "judgequestion": {"kind": "question_kind", "status": "question_status"},
+    "proposal": {"kind": "proposal_kind", "status": "proposal_status", "layer": "layer", "rule_kind": "rule_kind"},
+    "round": {"trigger": "trigger", "status": "round_status", "actor": "actor"},
+    "rule": {"status": "status", "retire_reason": "retire_reason", "layer": "layer", "rule_kind": "rule_kind"},
+    "veto": {"kind": "veto_kind"},
+}
+
+
 def field_name(field: str) -> Any:
     """A bookkeeping column goes by its name in the database."""
     return FIELD_NAMES.get(field, field.replace("_", " "))

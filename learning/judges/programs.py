@@ -82,7 +82,7 @@ def scratch() -> Iterator[Scratch]:
             place.empty.mkdir()
             yield place
     except OSError as error:
-        raise JudgeFailed(f"the judge could not be run: {error}", f"无法运行裁判：{error}") from error
+        raise JudgeFailed(f"the judge could not be run: {error}", f"无法运行评审：{error}") from error
 
 
 def read_reply(path: Path) -> str:
@@ -99,7 +99,7 @@ def _located(program: str) -> str:
     if found is None:
         raise JudgeFailed(
             f"the judge's program {program!r} was not found or is not executable; give its full path",
-            f"找不到裁判程序 {program!r}，或它不可执行；请给出完整路径",
+            f"找不到评审程序 {program!r}，或它不可执行；请给出完整路径",
         )
     return str(Path(found).absolute())
 

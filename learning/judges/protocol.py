@@ -75,4 +75,4 @@ def too_long() -> BadAnswer:
 
 
 def too_slow(seconds: float) -> JudgeFailed:
-    return JudgeFailed(f"the judge timed out after {seconds:g} seconds", f"裁判在 {seconds:g} 秒内没有回复")
+    return JudgeFailed(f"the judge timed out after {seconds:g} seconds", f"评审在 {seconds:g} 秒内没有回复")

@@ -15,7 +15,7 @@ from learning.judges.similarity import most_related_first
 from learning.profiles.schema import Profile
 
 LABEL_EVENTS = 25
-CAPTURE_MESSAGES = 60
+CAPTURE_MESSAGES = 80
 CAPTURE_REPLIES = 60
 GUARD_RULES = 80
 DRAFT_EVENTS = 8

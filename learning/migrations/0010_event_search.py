@@ -3,13 +3,15 @@
 from contextlib import suppress
 
 from django.db import OperationalError, migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 COLUMNS = "raw, target, key"
 ADD = f"INSERT INTO event_search (rowid, {COLUMNS}) VALUES (new.id, new.raw, new.target, new.key);"
 REMOVE = f"INSERT INTO event_search (event_search, rowid, {COLUMNS}) VALUES ('delete', old.id, old.raw, old.target, old.key);"
 
 
-def create(apps, editor):
+def create(apps: StateApps, editor: BaseDatabaseSchemaEditor) -> None:
     if editor.connection.vendor != "sqlite":
         return
     with suppress(OperationalError), editor.connection.cursor() as cursor:  # before 3.34, searches read every event
@@ -23,7 +25,7 @@ def create(apps, editor):
         cursor.execute("INSERT INTO event_search (event_search) VALUES ('rebuild')")
 
 
-def drop(apps, editor):
+def drop(apps: StateApps, editor: BaseDatabaseSchemaEditor) -> None:
     if editor.connection.vendor == "sqlite":
         for trigger in ("add", "remove", "change"):
             editor.execute(f"DROP TRIGGER IF EXISTS event_search_{trigger}")

@@ -28,8 +28,8 @@ def awaiting_judge(events: QuerySet[Event]) -> QuerySet[Event]:
 RETRY_AFTER = timedelta(minutes=10)
 LONGEST_WAIT = timedelta(hours=23)
 # Averages of the replay in benchmarks/traffic.py. An event's share covers labelling, drafts and scans.
-EVENTS_A_MESSAGE, EVENTS_A_CALL, TOKENS_A_MESSAGE, TOKENS_AN_EVENT = 0.4, 4, 150, 600
-FULL_ENOUGH = CAPTURE_MESSAGES * 2 // 3  # messages that are worth a call of their own
+EVENTS_A_MESSAGE, EVENTS_A_CALL, TOKENS_A_MESSAGE, TOKENS_AN_EVENT = 0.25, 4, 90, 600
+FULL_ENOUGH = CAPTURE_MESSAGES * 3 // 4  # messages that are worth a call of their own
 
 
 def capture_waiting(workspace: Workspace) -> int:

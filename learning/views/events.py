@@ -22,7 +22,7 @@ def event_list(visit: Visit) -> HttpResponse:
     if "type" in chosen:
         events = events.filter(type=chosen["type"])
     listed = page_of(events, visit.request.GET.get("page", ""))
-    prefetch_related_objects(listed.object_list, Prefetch("rules", visit.rows(Rule), to_attr="backed"))
+    prefetch_related_objects(list(listed), Prefetch("rules", visit.rows(Rule), to_attr="backed"))
     return visit.show(
         "events",
         filters=filters,

@@ -2,13 +2,16 @@ from pathlib import Path
 
 import click
 
-from learning.agents.connecting.probes import Probe, agent_probes, folder_probes
+from learning.agents.connecting.probes import Probe, agent_probes, failure, folder_probes, probe_of, probe_text
 from learning.agents.hooks.launch import is_workstation
 from learning.errors import Refused
 from learning.home import data_home
-from learning.workspace.marker import find_root
+from learning.words import Words
+from learning.workspace.marker import find_root, read_marker
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json
+
+LEVELS = {"ok": Words("ok   ", "正常"), "warn": Words("warn ", "注意"), "fail": Words("fail ", "故障")}
 
 
 @click.command()
@@ -24,8 +27,9 @@ def doctor(folder: Path, as_json: bool) -> None:
     if as_json:
         say_json([probe._asdict() for probe in probes])
     else:
+        language = read_marker(root).get("language", "en") if root else "en"
         for probe in probes:
-            say(f"{probe.level:<5} {probe.text}")
+            say(f"{LEVELS[probe.level].in_language(language)} {probe_text(probe, language)}")
     if any(probe.level == "fail" for probe in probes):
         raise click.exceptions.Exit(1)
 
@@ -39,6 +43,12 @@ def _database_probes(root: Path) -> list[Probe]:
 
         return database_probes(root)
     except DatabaseError as error:
-        return [Probe("fail", f"the database cannot be used: {error}. Hooks keep spooling, so nothing is lost")]
+        return [
+            probe_of(
+                "fail",
+                f"the database cannot be used: {error}. Hooks keep spooling, so nothing is lost",
+                f"数据库不可用：{error}。钩子仍在暂存记录，不会丢失内容",
+            )
+        ]
     except (Refused, OSError) as error:
-        return [Probe("fail", str(error))]
+        return [failure(error)]

@@ -1,12 +1,14 @@
 """A changed rule line is the person's edit, and a removed one is a revoke."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from learning.engine.facts import ACTIVE
+from learning.errors import Refused
 from learning.models import Workspace
 from learning.services.rendering.takeover import record_take_in
 from learning.services.rendering.text_edits import text_edit
-from learning.services.rendering.workspace_files import Renders, files_locked, folder_present
+from learning.services.rendering.workspace_files import EDITION, Renders, back_up, files_locked, folder_present
 from learning.services.storing.admission import rule_veto
 from learning.services.storing.changes import EDITOR, locked
 from learning.words import Words
@@ -35,21 +37,32 @@ def hand_edits_read(workspace: Workspace) -> list[Words]:
 def edits_take_in(workspace: Workspace, renders: Renders) -> Found:
     """The records come first: what the pack's inline round wrote there explains its changes to the other files."""
     found = Found()
-    rule_paths = [path for path in renders.paths if path not in (ADOPTED, REJECTED, STATE)]
-    for path in (ADOPTED, REJECTED, *rule_paths):
+    rule_paths = [path for path in renders.paths if path not in (ADOPTED, REJECTED, STATE, EDITION)]
+    is_older = _is_older_copy(renders)
+    for path in (ADOPTED, REJECTED, *rule_paths, EDITION):
         with noting(found.warnings, path):
             text = read_text(renders.layout.file(path))
             possible = renders.possible(path)
             found.changed |= possible != [text]
             if text.strip("\0 \t\r\n") and possible != [text]:
                 with locked(workspace):
-                    if text not in possible:
+                    if is_older:
+                        back_up(workspace, path)
+                    elif text not in possible and path != EDITION:
                         take_in = _rule_file_take_in if path in rule_paths else record_take_in
                         found.warnings += take_in(workspace, renders, path, text)
                     renders.settle(path, text)
             found.texts[path] = text
         found.changed |= path not in found.texts
     return found
+
+
+def _is_older_copy(renders: Renders) -> bool:
+    """A rule that such a copy lacks was learned after it was made, and nobody removed it."""
+    with suppress(Refused, OSError):
+        if editions := renders.possible(EDITION):
+            return read_text(renders.layout.file(EDITION)) not in editions
+    return False
 
 
 def _rule_file_take_in(workspace: Workspace, renders: Renders, path: str, text: str) -> list[Words]:

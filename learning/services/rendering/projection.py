@@ -6,6 +6,7 @@ from pathlib import Path
 
 from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES
 from learning.agents.local.local_files import BRIEFING
+from learning.digests import digest_of
 from learning.engine.facts import Place
 from learning.errors import Refused
 from learning.models import Workspace
@@ -14,7 +15,7 @@ from learning.services.rendering.delivery import rules_deliver
 from learning.services.rendering.entry_files import record_file
 from learning.services.rendering.hand_edits import edits_take_in
 from learning.services.rendering.learn_state import state_export
-from learning.services.rendering.workspace_files import Renders, back_up, files_locked, folder_present
+from learning.services.rendering.workspace_files import EDITION, Renders, back_up, files_locked, folder_present
 from learning.services.storing.placements import placements_update
 from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED, read_record
@@ -117,6 +118,9 @@ class _Render:
         for path in (ADOPTED, REJECTED):
             with noting(self.faults, path):
                 self._record(path)
+        with noting(self.faults, EDITION):
+            edition = digest_of([(rule.code, rule.is_active, rule.text) for rule in self.rules])
+            self.renders.write(EDITION, f"{edition}\n", found=self.found.get(EDITION))
         with noting(self.faults, TRIAL_LOG):
             self._trial_log()
         with noting(self.faults, STATE):
@@ -127,7 +131,7 @@ class _Render:
         recorded = understood(read_record(self.renders.last(ADOPTED)).entries, self.layout)
         withdrawn = {entry.id for entry in recorded} - {rule.code for rule in self.rules}  # blocked, or proposals now
         others = [*self.renders.paths, *(self.layout.present() if withdrawn else [])]
-        taken = {path.casefold() for path in (*wanted, ADOPTED, REJECTED, STATE)}
+        taken = {path.casefold() for path in (*wanted, ADOPTED, REJECTED, STATE, EDITION)}
         for path in [*wanted, *(path for path in dict.fromkeys(others) if path.casefold() not in taken)]:
             with noting(self.faults, path):
                 self._rule_file(path, wanted.get(path, []), withdrawn)

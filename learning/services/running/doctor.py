@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from learning.agents.connected import HOOK_FILES, connected_agents
-from learning.agents.connecting.probes import Probe
+from learning.agents.connecting.probes import Probe, probe_of
 from learning.agents.local.local_files import read_briefing
 from learning.models import Workspace
 from learning.selectors.settings import judge_state
@@ -16,15 +16,15 @@ from learning.services.storing.changes import locked
 def database_probes(root: Path) -> list[Probe]:
     workspace = workspace_find(root)
     with locked(workspace):
-        probes = [Probe("ok", "the database can be written")]
-    probes += [Probe("warn", str(warning)) for warning in workspace_read(workspace)]
+        probes = [probe_of("ok", "the database can be written", "数据库可以写入")]
+    probes += [probe_of("warn", warning.en, warning.zh) for warning in workspace_read(workspace)]
     workspace.refresh_from_db()
-    if workspace.render_error:
-        probes.append(Probe("fail", f"the rule files could not be written: {workspace.render_error}"))
+    if error := workspace.render_error:
+        probes.append(probe_of("fail", f"the rule files could not be written: {error}", f"规则文件未能写入：{error}"))
     else:
-        probes += [Probe("warn", str(problem)) for problem in rules_deliver(workspace).problems]
+        probes += [probe_of("warn", problem.en, problem.zh) for problem in rules_deliver(workspace).problems]
     if (last := workspace.rounds.order_by("pk").last()) and last.status == "failed":
-        probes.append(Probe("fail", f"the last round failed: {last.error}"))
+        probes.append(probe_of("fail", f"the last round failed: {last.error}", f"上一轮学习失败：{last.error}"))
     if not read_briefing(str(root)).get("harness"):
         probes += [_heard_from(workspace, agent) for agent in connected_agents(root) if agent in HOOK_FILES]
     return [*probes, _judge()]
@@ -32,18 +32,31 @@ def database_probes(root: Path) -> list[Probe]:
 
 def _heard_from(workspace: Workspace, agent: str) -> Probe:
     if last := workspace.sessions.filter(agent=agent).order_by("started_at").last():
-        return Probe("ok", f"{agent}: its last session began {last.started_at.astimezone():%Y-%m-%d %H:%M}")
-    return Probe("warn", f"{agent}: no session has been seen yet. If you have had one, the hooks await your trust")
+        began = f"{last.started_at.astimezone():%Y-%m-%d %H:%M}"
+        return probe_of("ok", f"{agent}: its last session began {began}", f"{agent}：最近一次会话开始于 {began}")
+    return probe_of(
+        "warn",
+        f"{agent}: no session has been seen yet. If you have had one, the hooks await your trust",
+        f"{agent}：尚未见到会话。如果已经用过，说明钩子还在等待你的信任确认",
+    )
 
 
 def _judge() -> Probe:
     judge = judge_state()
+    error = judge.error
     if judge.paused:
-        return Probe("fail", f"the judge is paused after repeated failures: {judge.error}")
-    if judge.error and not judge.configured:
-        return Probe("fail", f"the judge's settings cannot be used: {judge.error}")
+        return probe_of(
+            "fail", f"the judge is paused after repeated failures: {error}", f"评审连续失败，已暂停：{error}"
+        )
+    if error and not judge.configured:
+        return probe_of("fail", f"the judge's settings cannot be used: {error}", f"评审的设置不可用：{error}")
     if not judge.configured:
-        return Probe("warn", "no judge is set up, so typed messages can only become suggestions; see `smlearn config`")
-    if judge.error:
-        return Probe("warn", f"the judge's last call failed: {judge.error}")
-    return Probe("ok", f"the judge is {judge.name}" + ("" if judge.calls else "; it has not been asked yet"))
+        return probe_of(
+            "warn",
+            "no judge is set up, so typed messages can only become suggestions; see `smlearn config`",
+            "尚未配置评审，输入的消息只能成为建议；参见 `smlearn config`",
+        )
+    if error:
+        return probe_of("warn", f"the judge's last call failed: {error}", f"评审上次调用失败：{error}")
+    en, zh = ("", "") if judge.calls else ("; it has not been asked yet", "，尚未调用过")
+    return probe_of("ok", f"the judge is {judge.name}{en}", f"评审是 {judge.name}{zh}")
