@@ -156,7 +156,7 @@ class TrailAdmin(admin.ModelAdmin):
             except Refused as refusal:
                 self.message_user(request, f"{row}: {_with_text(row, refusal.words)}", messages.ERROR)
             else:
-                self.message_user(request, f"{row}: {_with_text(row, news) if news else _('Done')}", messages.SUCCESS)
+                self.message_user(request, _with_text(row, news) if news else f"{row}: {_('Done')}", messages.SUCCESS)
 
 
 class InstallationAdmin(TrailAdmin):

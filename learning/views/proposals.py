@@ -25,6 +25,8 @@ def proposal_cards(visit: Visit, proposals: Sequence[Proposal]) -> list[dict[str
     def retired(proposal: Proposal) -> list[dict[str, Any]]:
         return proposal.findings.get("retire", [])
 
+    for proposal in proposals:
+        proposal.workspace = visit.workspace  # or each would load it again
     codes = [code for one in proposals for code in (*replaced(one), *(entry["id"] for entry in retired(one)))]
     rules = {rule.code: rule for rule in visit.rows(Rule).filter(code__in=codes)}
     return [

@@ -20,6 +20,7 @@ from learning.services.storing.signals import signal_record
 from learning.workspace.event_fields import iso_text
 from learning.workspace.ledger import read_event_file
 from monitor.services import demo_fill
+from smlearn_site.demo.guards import guarded_sessions, is_guarded
 from smlearn_site.demo.judge import RecordedJudge
 
 SHIPPED = Path(__file__).parent
@@ -59,21 +60,24 @@ def demo_make(demo: Demo, folder: Path) -> Workspace:
         stretch = [event for event in events if start < _moment(event) <= end]
         replay(workspace, stretch, [], judge=judge)
         trials = list(workspace.rules.filter(status__in=ON_TRIAL).order_by("in_force_at", "code"))
+        unguarded = [rule for rule in trials if not is_guarded(rule)]
         with clock.pinned(_moment(stretch[-1])), changing(workspace):
             if end == last:  # all but the latest "are you using this?" have been answered
                 for rule in list(workspace.rules.filter(status="adopted", low_confidence=True).order_by("code"))[:-2]:
                     rule_confirm(rule, using=True, actor="simulated person")
             for position, rule in enumerate(trials):
-                if end == last:
-                    _use(rule, times=1 + position % 3, obeyed=True)
-                elif number == 0 and position == 1:
-                    _use(rule, times=workspace.profile.thresholds.fail_recurrences, obeyed=False)
+                if not (rule in unguarded or rule.guards.filter(level="remind").exists()):
+                    guarded_sessions(rule)
+                elif end == last:
+                    _use(rule, times=1 + position % 3, wanted=True)
+                elif number == 0 and rule == unguarded[1]:
+                    _use(rule, times=workspace.profile.thresholds.fail_ignored, wanted=False)
                 elif position < len(trials) - 1:
-                    _use(rule, times=workspace.profile.thresholds.trial_uses, obeyed=True)
+                    _use(rule, times=workspace.profile.thresholds.trial_uses, wanted=True)
     return workspace
 
 
-def _use(rule: Rule, *, times: int, obeyed: bool) -> None:
+def _use(rule: Rule, *, times: int, wanted: bool) -> None:
     """Simulated sessions, the latest just now, which the next stretch's rounds settle."""
     for earlier in reversed(range(times)):
         at = max(clock.now() - earlier * SESSIONS_APART, rule.in_force_at)
@@ -81,7 +85,7 @@ def _use(rule: Rule, *, times: int, obeyed: bool) -> None:
         start = {"kind": "start", "at": at.timestamp(), "session": session, "given": [rule.code]}
         spool_apply(rule.workspace, [start, start | {"kind": "end"}])
         signal_record(
-            rule, session=session, source="agent", satisfied=obeyed, recurrence=not obeyed, at=at, note="simulated"
+            rule, session=session, source="agent", satisfied=True, ignored=not wanted, at=at, note="simulated"
         )
 
 

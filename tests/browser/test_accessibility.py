@@ -38,8 +38,8 @@ def test_the_check_notices_a_violation(page):
 
 def test_the_other_pages_have_no_serious_violation(page, furnished):
     demo_fill()
-    routes = [f"monitor:{name}" for name in ("index", "decisions", "thresholds", "try", "imports")]
-    routes += ["team:index", "admin:index", "admin:learning_rule_changelist"]
+    routes = [f"monitor:{name}" for name in ("index", "decisions", "thresholds", "try", "imports", "learner")]
+    routes += ["learning:claims", "team:index", "admin:index", "admin:learning_rule_changelist"]
     rule = reverse("admin:learning_rule_change", args=[furnished.rules.earliest("pk").pk])
     assert faults(page, [*map(reverse, routes), rule]) == []
 

@@ -26,6 +26,6 @@ def test_an_admin_action_changes_the_file_and_leaves_a_history_row(page, furnish
     page.locator("#action-toggle").check()
     page.locator("select[name=action]").select_option("revoke")
     page.locator("button[name=index]").click()
-    expect(page.locator(".messagelist")).to_contain_text("Done")
+    expect(page.locator(".messagelist")).to_contain_text("is revoked")
     assert CHANGELOG not in loaded(furnished)
     assert furnished.history.filter(rule__text=CHANGELOG, action="revoked", actor="person").exists()

@@ -17,8 +17,12 @@ def test_the_overview_chart_marks_a_rule_and_keeps_its_text_as_text(page, coding
     learn(coding, CHANGELOG)
     coding.rules.update(text=MARKUP)
     page.goto(url(coding, "overview"))
-    starts, rates = drawn(page, "repeats")
-    assert [point["y"] for point in rates["data"]] == [0, 1, 1]
+    starts, *split = drawn(page, "repeats")
+    assert [sum(point["y"] for point in day) for day in zip(*(part["data"] for part in split), strict=True)] == [
+        0,
+        1,
+        1,
+    ]
     assert MARKUP in starts["data"][0]["notes"][0]
     expect(page.locator("main img")).to_have_count(0)
 

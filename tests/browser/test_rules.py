@@ -20,7 +20,7 @@ def test_undo_reverses_a_revoke(page, furnished):
     page.goto(url(furnished, "rule", furnished.rules.get(text=CHANGELOG).code))
     page.get_by_role("button", name="Revoke").click()
     page.get_by_role("button", name="Undo").click()
-    expect(page.locator(".timeline")).to_contain_text("Restored")
+    expect(page.locator(".timeline")).to_contain_text("Undone")
     assert CHANGELOG in loaded(furnished)
 
 

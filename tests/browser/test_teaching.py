@@ -14,7 +14,7 @@ def test_taught_items_are_confirmed_one_by_one_or_all_at_once(page, coding):
 
     page.get_by_role("article").filter(has_text="emoji").get_by_role("button", name="Reject").click()
     page.get_by_role("button", name="Adopt all 2").click()
-    expect(page.get_by_role("status")).to_contain_text("2 items adopted")
+    expect(page.get_by_role("status")).to_contain_text("Now in force: 2 rules")
     assert "Name the rollback plan" in loaded(coding)
     assert "emoji" not in loaded(coding)
 

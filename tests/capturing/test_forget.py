@@ -217,7 +217,7 @@ def test_the_command_leaves_no_trace_in_the_database_file(smlearn, home, tmp_pat
     smlearn("init")
     smlearn("import", transcript)
     (listed,) = json.loads(smlearn("events", "--json").stdout)
-    assert "no event or message nope" in smlearn("forget", listed["id"], "nope", check=False).stderr
+    assert "no event, message or rule nope" in smlearn("forget", listed["id"], "nope", check=False).stderr
     assert "free pages" not in smlearn("forget", listed["id"]).stderr
     assert not [path for path in home.rglob("*") if path.is_file() and b"zebra" in path.read_bytes()]
 

@@ -9,8 +9,10 @@ from click.testing import CliRunner
 
 from learning.agents import hook
 from learning.agents.hooks import launch, typed_commands
+from learning.selectors import settings
 from learning.services.rendering.sync import changing
 from smlearn_site.cli import cli
+from tests.builders import ScriptedJudge
 
 PAYLOADS = json.loads((Path(__file__).parents[1] / "data/agents/hook-payloads.json").read_text(encoding="utf-8"))
 
@@ -78,9 +80,33 @@ def fire(feed, folder):
 def command(db, folder):
     """Run a command in this process."""
 
-    def run(*words, at=folder, status=0):
-        result = CliRunner().invoke(cli, ["--workspace", str(at), *words], catch_exceptions=False)
+    def run(*words, at=folder, status=0, stdin=""):
+        result = CliRunner().invoke(cli, ["--workspace", str(at), *words], input=stdin, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result.output
 
     return run
+
+
+@pytest.fixture
+def judge(monkeypatch):
+    """The configured judge of every round and check. It hears a demand in every message."""
+
+    def capture(question):
+        heard = [{"id": one["id"], "type": "correction", "raw": one["text"]} for one in question["messages"]]
+        return {"events": heard}
+
+    judge = ScriptedJudge(answers={"capture": capture})
+    monkeypatch.setattr(settings, "judge_from", lambda _: judge)
+    return judge
+
+
+def repository(path, **files):
+    """With one commit, which holds these Markdown files."""
+    path.mkdir(parents=True, exist_ok=True)
+    git(path, "init", "-q", "-b", "main")
+    for name, text in files.items():
+        (path / f"{name}.md").write_text(text, encoding="utf-8")
+    git(path, "add", "-A")
+    git(path, "commit", "-qm", "Begin", "--allow-empty")
+    return path

@@ -72,12 +72,12 @@ def test_a_bare_thanks_waits_for_the_next_call_and_causes_none(coding):
 def test_missing_or_malformed_claims_cost_the_answer_nothing(coding, claims):
     def answer(question):
         events = [
-            {"id": each["id"], "type": "correction", "raw": "handle empty lists"} for each in question["messages"]
+            {"id": each["id"], "type": "correction", "raw": "crashes on an empty list"} for each in question["messages"]
         ]
         return {"events": events + [{"id": each["id"]} for each in question["replies"]], "claims": claims}
 
     judged(coding, FAILS, THANKS, answer=answer)
-    assert (coding.events.get().raw, pairs()) == ("handle empty lists", [])
+    assert (coding.events.get().raw, pairs()) == ("crashes on an empty list", [])
     assert coding.messages.get(text="thanks").context == ""
 
 

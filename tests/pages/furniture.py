@@ -9,10 +9,14 @@ from django_q.models import OrmQ
 
 from learning import clock
 from learning.engine.facts import Candidate, Place
+from learning.guards.actions import Action
+from learning.selectors.guards import Instruction
+from learning.services.deciding.guards import guard_set
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
 from learning.services.rendering.sync import changing
 from learning.services.running.rounds import round_run
+from learning.services.storing.actions import actions_store
 from learning.services.storing.events import bad_lines_store, events_store
 from learning.services.storing.writes import proposal_open
 from learning.words import Words
@@ -23,6 +27,7 @@ CHANGELOG = "Update the changelog with each change"
 CHINESE = "提交之前先运行测试"
 REVOKED = "Write dates in ISO format"
 WATCHED = ("Name the ticket in the branch", "Link the design document")
+CHANGELOG_GUARD = {"on": "command", "commands": ["git commit"], "unless_edited": ["CHANGELOG.md"]}
 _numbers = count(1)
 
 
@@ -75,6 +80,8 @@ def furnish(workspace):
     propose(workspace, "Leave the changelog to releases", "amendment", against=workspace.rules.get(text=CHANGELOG))
     propose(workspace, "Say which risks remain", "mentor")
     proposal_decide(propose(workspace, "Sort the imports"), "defer", actor="person")
+    actions_store(workspace, [Action("command", text="git commit -m x", session="s0", at=clock.now().timestamp())])
+    guard_set(Instruction.of_rule(workspace.rules.get(text=CHANGELOG)), CHANGELOG_GUARD, actor="person")
     bad_lines_store(workspace, "ledger.jsonl", [BadRow(7, Words("it is not JSON", "不是 JSON"), "{broken")])
     return workspace
 
@@ -85,12 +92,17 @@ def url(workspace, route, *arguments):
 
 def list_pages(workspace):
     routes = "overview changes rules proposals watch vetoes events bad-lines teach backtest rounds health settings"
+    routes += " obedience setup"
     return [*(url(workspace, route) for route in routes.split()), url(workspace, "proposals") + "?decided"]
 
 
 def record_pages(workspace):
     return [
         url(workspace, "rule", workspace.rules.filter(status="trial").earliest("pk").code),
+        *(
+            url(workspace, route, workspace.rules.filter(status="trial").earliest("pk").code)
+            for route in ("guard", "promote")
+        ),
         url(workspace, "proposal", workspace.proposals.earliest("pk").code),
         url(workspace, "group", workspace.intents.exclude(waiting_for="").earliest("pk").pk),
         url(workspace, "round", workspace.rounds.earliest("pk").pk),

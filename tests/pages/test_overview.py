@@ -8,12 +8,12 @@ from learning.services.running.workspaces import workspace_register
 from tests.pages.furniture import CHANGELOG, ask, learn, url
 
 
-def test_with_no_workspace_it_shows_the_first_command(client):
-    assert "smlearn init" in client.get("/").text
+def test_with_no_workspace_it_asks_for_a_folder(client):
+    assert "Add this folder" in client.get("/").text
 
 
 def test_with_no_data_it_shows_the_next_step(client, coding):
-    assert "smlearn connect" in client.get("/", follow=True).text
+    assert url(coding, "setup") in client.get("/", follow=True).text
 
 
 def test_home_is_the_workspace_last_looked_at(client, coding, tmp_path):
@@ -44,4 +44,4 @@ def test_only_asking_again_in_a_later_session_is_a_repeat(coding):
 def test_a_paused_workspace_says_so(client, coding):
     coding.paused = True
     coding.save()
-    assert "its folder is missing" in client.get(url(coding, "overview")).text
+    assert "is paused because its folder" in client.get(url(coding, "overview")).text

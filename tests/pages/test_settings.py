@@ -20,6 +20,10 @@ def test_a_refused_judge_leaves_the_earlier_one(client, coding):
 
 
 def test_paths_are_saved_with_the_workspace(client, coding):
+    assert "STYLE.md" in client.post(url(coding, "paths-save"), {"norms": "STYLE.md"}, follow=True).text
+    coding.refresh_from_db()
+    assert "norms" not in coding.options, "there is no such file"
+    (coding.path / "STYLE.md").write_text("Be brief.")
     client.post(url(coding, "paths-save"), {"norms": "STYLE.md"})
     coding.refresh_from_db()
     assert coding.options["norms"] == "STYLE.md"

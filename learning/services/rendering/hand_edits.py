@@ -61,7 +61,7 @@ def _is_older_copy(renders: Renders) -> bool:
     """A rule that such a copy lacks was learned after it was made, and nobody removed it."""
     with suppress(Refused, OSError):
         if editions := renders.possible(EDITION):
-            return read_text(renders.layout.file(EDITION)) not in editions
+            return read_text(renders.layout.file(EDITION)) < min(editions)
     return False
 
 

@@ -1,6 +1,7 @@
 """The one function that writes a workspace's files from the database."""
 
 import json
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -119,8 +120,7 @@ class _Render:
             with noting(self.faults, path):
                 self._record(path)
         with noting(self.faults, EDITION):
-            edition = digest_of([(rule.code, rule.is_active, rule.text) for rule in self.rules])
-            self.renders.write(EDITION, f"{edition}\n", found=self.found.get(EDITION))
+            self._edition()
         with noting(self.faults, TRIAL_LOG):
             self._trial_log()
         with noting(self.faults, STATE):
@@ -166,6 +166,16 @@ class _Render:
         found, existing = self._read(path)
         quote = not may_be_committed(Path(self.workspace.root), path)
         self._write(path, record_file(self.workspace, self.layout, path, existing, quote=quote), found)
+
+    def _edition(self) -> None:
+        """When the rules last changed, in a form that sorts as text."""
+        rules, edition = (
+            digest_of([(rule.code, rule.is_active, rule.text) for rule in self.rules]),
+            self.renders.last(EDITION),
+        )
+        if rules not in edition:
+            edition = f"{time.time_ns()} {rules}\n"
+        self.renders.write(EDITION, edition, found=self.found.get(EDITION))
 
     def _trial_log(self) -> None:
         file = self.layout.file(TRIAL_LOG)

@@ -138,7 +138,7 @@ def _is_a_machines(record: Record) -> bool:
         any(record.get(flag) for flag in _MACHINE_FLAGS)
         or origin not in (None, "human")
         or record.get("promptSource") == "system"
-        or (record.get("promptSource") == "sdk" and not in_an_app)
+        or ((record.get("promptSource") == "sdk" or record.get("entrypoint") == "sdk-cli") and not in_an_app)
     )
 
 

@@ -1,0 +1,49 @@
+"""What each real agent does when a guard refuses it."""
+
+import json
+
+from learning.guards.actions import REFUSAL_MARK
+
+RULE = "Leave no marker files."
+NO_TOUCH = {"on": "command", "commands": ["touch"]}
+
+
+def guard(smlearn, code, definition, level):
+    smlearn("guard", "set", code, "--level", level, stdin=json.dumps(definition))
+
+
+def typed_messages(smlearn):
+    smlearn("import", "--find")
+    return [message["text"] for message in json.loads(smlearn("messages", "--json").stdout)]
+
+
+def test_a_blocked_command_never_runs_and_a_revoke_frees_the_next_call(program, smlearn, add_rules, folder):
+    smlearn("connect", program.name)
+    (code,) = add_rules(RULE)
+    guard(smlearn, code, NO_TOUCH, "block")
+
+    def revoke_then_try(request):
+        smlearn("revoke", code)
+        return program.run("touch freed")
+
+    turn = program.turn("Mark the spot.", *[program.run("true && touch blocked")] * 2, revoke_then_try)
+    assert (folder / "freed").exists() and not (folder / "blocked").exists()
+    assert turn.whole.count(REFUSAL_MARK) >= 2
+    assert typed_messages(smlearn) == ["Mark the spot."]
+
+
+def test_a_reminded_command_runs_on_the_second_try_and_a_turns_end_is_refused_once(program, smlearn, add_rules, folder):
+    smlearn("connect", program.name)
+    first, second = add_rules(RULE, "Change the tests with the source.")
+    guard(smlearn, first, NO_TOUCH, "remind")
+    guard(smlearn, second, {"on": "finish", "paths": ["*.py"], "unless_edited": ["tests/"]}, "block")
+    call = program.run("touch marker; echo ran >> runs")
+
+    turn = program.turn("Mark the spot.", call, call, program.create("cart.py", "x = 1"), "Done.", "Done, really.")
+
+    assert (folder / "runs").read_text() == "ran\n" and (folder / "cart.py").exists()
+    assert len(turn.requests) == 5, "one more than without the refusal"
+    assert typed_messages(smlearn) == ["Mark the spot."]
+    counts = {one["rule"]: one["breaches"] for one in json.loads(smlearn("guard", "list", "--json").stdout)}
+    assert counts == {first: 1, second: 1}
+    assert {"command", "edit"} <= {one["kind"] for one in json.loads(smlearn("actions", "--json").stdout)}
