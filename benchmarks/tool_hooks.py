@@ -6,9 +6,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.startup import median_seconds, workspace_with_rules
-from learning.agents.adapters.calls import Call
 from learning.agents.connecting.program import hook_words
 from learning.agents.hook import handle
+from learning.agents.hooks.payloads import Call
 from learning.guards.wording import briefing_entry
 
 CALLS_SO_FAR = 2_000

@@ -15,7 +15,7 @@ _LONG_PREFIX = 60  # so much of a sentence's beginning is a quotation even witho
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _LETTER = re.compile(r"[^\W_]")
 _WITHIN_WORD = re.compile(r"(?<=[A-Za-z0-9])(?<!\\[nrt])(?<!\\u[0-9a-f]{4})[A-Za-z0-9]")
-_STRUCTURE = frozenset(("id", "ids", "kind", "status", "gate", "layer", "events", "retire_reason"))
+_STRUCTURE = frozenset(("id", "ids", "kind", "status", "gate", "layer", "events", "sessions", "retire_reason"))
 
 
 def letters_of(text: str) -> str:
@@ -41,7 +41,8 @@ class Quotations:
     def erased(self, value: Any, instead: str = FORGOTTEN) -> Any:
         """A text, or any JSON value, with `instead` for each quotation."""
         if isinstance(value, dict):
-            return {key: each if key in _STRUCTURE else self.erased(each, instead) for key, each in value.items()}
+            kept = {key for key in _STRUCTURE & value.keys() if not isinstance(value[key], dict)}
+            return {key: each if key in kept else self.erased(each, instead) for key, each in value.items()}
         if isinstance(value, list):
             return [self.erased(each, instead) for each in value]
         if isinstance(value, str):

@@ -29,7 +29,8 @@ for name in ("--ephemeral", "--skip-git-repo-check"):
     flags.add_argument(name, action="store_true", required=True)
 flags.add_argument("--sandbox", choices=["read-only"], required=True)
 flags.add_argument("--disable", action="append")
-for name in ("-c", "-C", "--output-schema", "-o"):
+flags.add_argument("-c", action="append")
+for name in ("-C", "--output-schema", "-o"):
     flags.add_argument(name, required=True)
 flags.add_argument("--model")
 assert sys.argv.pop() == "-"
@@ -55,7 +56,7 @@ def test_codex_runs_with_shell_search_and_hooks_off(question, stand_in):
     stand_in("codex", CODEX)
     reply = judge_from({"judge.preset": "codex"}).ask(question)
     flags = reply.answer["flags"]
-    assert (flags["disable"], flags["c"], flags["model"]) == (["hooks", "shell_tool"], "web_search=disabled", None)
+    assert (flags["disable"], flags["c"][0], flags["model"]) == (["hooks", "shell_tool"], "web_search=disabled", None)
     assert reply.answer["schema"]["additionalProperties"] is False
     assert reply.input_tokens == 1234
 

@@ -2,11 +2,14 @@ import itertools
 from datetime import timedelta
 
 import pytest
+from django.urls import reverse
 
 from learning import clock
+from learning.agents.local.local_files import read_briefing
 from learning.capture.messages import TypedMessage
 from learning.models import Message
 from learning.selectors.claims import monitor_lines
+from learning.services.deciding.settings import setting_set
 from learning.services.forgetting.forget import message_forget, workspace_forget
 from learning.services.listening.spool import spool_apply
 from learning.services.running.replay import replay
@@ -132,3 +135,15 @@ def test_a_poor_record_gives_the_briefing_one_line(coding):
     judged(coding, FAILS)
     (line,) = monitor_lines(coding)
     assert "5 of 5 times in debug work: verify" in line
+
+
+def test_the_page_opens_on_claims_and_leads_to_their_turns(coding, admin_client):
+    judged(coding, FAILS, THANKS)
+    page = admin_client.get(reverse("monitor:index")).text
+    assert "how often is it?" in page and "1 of 2 claims" in page and "inferred from its wording" in page
+    assert FAILS[1] in admin_client.get(reverse("learning:claims")).text
+
+
+def test_a_setting_leaves_the_monitors_lines_out(coding):
+    setting_set("monitor_lines", "off", ws=coding)
+    assert read_briefing(coding.root)["tuning"] is None

@@ -2,9 +2,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
 from monitor.models import Domain, LoggedDecision, OutcomeImport, ThresholdChange
 from monitor.services import decision_log, demo_fill
+from smlearn_site.team import accounts
 from tests.monitoring.samples import CALM, import_levels, raise_alarms
 
 PAGES = ["", "decisions/", "thresholds/", "try/", "imports/"]
@@ -95,3 +97,19 @@ def test_the_admin_undoes_through_the_service(admin_client):
     raise_alarms(3)
     admin_client.post(ADMIN[1], {"action": "undo", "_selected_action": ThresholdChange.objects.get().pk})
     assert ThresholdChange.objects.values_list("kind", "after", "actor").latest("pk") == ("undone", 0.7, "admin")
+
+
+def test_pages_and_uploads_follow_the_workspace_last_looked_at(admin_client):
+    _, other = (accounts.workspace_add(name, profile_name="coding", actor="person") for name in "AB")
+    admin_client.get(reverse("learning:rules", args=[other.uid]))
+    upload(admin_client, b"confidence,correct\n0.9,1")
+    assert LoggedDecision.objects.get().domain.scope == other.uid
+    assert f'value="{other.uid}" selected' in admin_client.get(reverse("team:tokens")).text
+
+
+def test_a_tried_state_can_be_logged_and_an_import_stays_in_its_domain(admin_client):
+    raise_alarms(1)
+    assert reverse("monitor:log") in admin_client.get("/monitor/try/?confidence=0.9&domain=sql").text
+    admin_client.post(reverse("monitor:log") + "?domain=sql", {"confidence": "0.9"})
+    assert LoggedDecision.objects.filter(domain__name="sql").count() == 2
+    assert 'name="domain" value="sql"' in admin_client.get("/monitor/imports/?domain=sql").text

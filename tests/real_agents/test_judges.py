@@ -27,4 +27,4 @@ def test_a_six_kilobyte_question_is_answered_in_calls_of_under_twenty(program_na
         monkeypatch.setenv(variable, value)
 
     assert AGENTS[name].judge()().ask(question).answer == ANSWER
-    assert max(model.sizes) < 20_000, {key: len(json.dumps(part)) for key, part in model.requests[0].items()}
+    assert max(model.sizes) < 20_000

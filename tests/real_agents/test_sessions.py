@@ -14,7 +14,14 @@ def test_a_prompt_is_stored_once_a_rule_arrives_a_tool_answers_and_a_revoke_take
     smlearn("connect", program.name)
     (code,) = add_rules(RULE)
 
-    turn = program.turn(TYPED, program.mcp("rules_for_task"))
+    # Codex asks the model before its MCP servers are up, so the model idles until ours is offered.
+    def ask_once_offered(request):
+        if "rules_for_task" in json.dumps(request["tools"]) or len(program.model.requests) > 30:
+            return program.mcp("rules_for_task")
+        program.model.steps.append(ask_once_offered)
+        return program.run("sleep 1")
+
+    turn = program.turn(TYPED, ask_once_offered)
     assert turn.opening.count(RULE) == 1
     assert turn.whole.count(RULE) > 1, "the tool's answer holds the rule"
 
@@ -24,7 +31,8 @@ def test_a_prompt_is_stored_once_a_rule_arrives_a_tool_answers_and_a_revoke_take
     assert [probe for probe in probes if probe["level"] != "ok" and program.name in probe["text"]] == []
 
     program.turn(f"revoke {code}")
-    assert RULE not in program.turn("Go on.").opening
+    # Copilot shows the person nothing from a hook, so its model is asked to pass the news on.
+    assert RULE not in program.turn("Go on.").opening.replace(f"Revoked “{RULE}”", "")
 
 
 @pytest.mark.parametrize("claude_md", [False, True], ids=["bare", "with CLAUDE.md"])

@@ -28,18 +28,19 @@ class Reach:
 
     workspace: Workspace
     people: Collection[str]
-    events: Collection[int] | None  # None when the whole workspace is forgotten
+    everything: bool
     rule: Rule | None = None  # whose every wording is forgotten too
 
     def said(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows if self.events is None else rows.filter(person__in=self.people)
+        return rows if self.everything else rows.filter(person__in=self.people)
 
     def worded(self, records: QuerySet[Any]) -> QuerySet[Any]:
-        if self.events is None:
+        if self.everything:
             return records
-        backed = Q(evidence__in=self.events) if hasattr(records.model, "evidence") else Q(rule=None)
+        # Also evidence that was forgotten earlier, when other events still held its words.
+        backed = Q(evidence__forgotten=True) if hasattr(records.model, "evidence") else Q(rule=None)
         if records.model is not Rule:
-            backed |= Q(rule__evidence__in=self.events)
+            backed |= Q(rule__evidence__forgotten=True)
         if self.rule:
             backed |= Q(pk=self.rule.pk) if records.model is Rule else Q(rule=self.rule)
             backed |= Q(result=self.rule) if records.model is Proposal else Q()

@@ -3,10 +3,19 @@
 import json
 import re
 
-from learning.judges.presets import Preset, prompt_of
+from learning.judges.presets import ROLE, Preset, prompt_of
 from learning.judges.programs import read_reply, scratch
 from learning.judges.protocol import Question, Reply, read_object
 from learning.judges.schemas import strict_schema
+
+# Codex calls -c deprecated, but no flag sets these, and a profile would be a file in the user's own folder.
+# Unlike --disable, it passes over a name that the installed version does not know.
+_LEAN = (
+    "web_search=disabled",
+    "skills.include_instructions=false",
+    "agents.enabled=false",
+    *(f"features.{name}=false" for name in ("multi_agent", "goals", "view_image", "apps", "plugins")),
+)
 
 
 class CodexJudge(Preset):
@@ -16,9 +25,12 @@ class CodexJudge(Preset):
         with scratch() as place:
             schema, reply = place.files / "schema.json", place.files / "reply.json"
             schema.write_text(json.dumps(strict_schema(question["answer_schema"])), encoding="utf-8")
+            (role := place.files / "role.md").write_text(ROLE, encoding="utf-8")  # in place of 17 KB about coding
+            settings = (*_LEAN, f"model_instructions_file={role}")
             words = [
                 *("codex", "exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"),
-                *("--disable", "hooks", "--disable", "shell_tool", "-c", "web_search=disabled"),
+                *("--disable", "hooks", "--disable", "shell_tool"),
+                *(word for setting in settings for word in ("-c", setting)),
                 *("-C", str(place.empty), *(["--model", self.model] if self.model else [])),
                 *("--output-schema", str(schema), "-o", str(reply), "-"),
             ]

@@ -1,0 +1,28 @@
+from playwright.sync_api import expect
+
+from learning.agents.local.local_files import read_briefing
+from tests.pages.furniture import CHANGELOG, CHINESE, url
+
+
+def test_a_guard_is_backtested_as_it_is_typed_and_raised_with_one_click(page, furnished):
+    rule = furnished.rules.get(text=CHINESE)
+    page.goto(url(furnished, "rule", rule.code))
+    page.get_by_role("link", name="Write a guard").click()
+    page.get_by_label("Commands", exact=True).press_sequentially("git commit")
+    expect(page.get_by_text("Broken 1 of 1 times")).to_be_visible()
+    page.get_by_role("button", name="Save the guard").click()
+    page.get_by_role("button", name="Remind").dblclick()
+    expect(page.get_by_role("button", name="Remind")).to_have_attribute("aria-pressed", "true")
+    assert [entry["level"] for entry in read_briefing(furnished.root)["guards"] if entry["rule"] == rule.code] == [
+        "remind"
+    ]
+
+
+def test_promoting_shows_the_diff_before_it_writes(page, furnished):
+    page.goto(url(furnished, "rule", furnished.rules.get(text=CHANGELOG).code))
+    page.get_by_role("link", name="Write it into the project").click()
+    expect(page.get_by_text(f"+- {CHANGELOG}")).to_be_visible()
+    assert not (furnished.path / "CLAUDE.md").exists()
+    page.get_by_role("button", name="Write this").click()
+    expect(page.get_by_role("status")).to_contain_text("Commit that")
+    assert CHANGELOG in (furnished.path / "CLAUDE.md").read_text()
