@@ -104,7 +104,7 @@ def test_pages_and_uploads_follow_the_workspace_last_looked_at(admin_client):
     admin_client.get(reverse("learning:rules", args=[other.uid]))
     upload(admin_client, b"confidence,correct\n0.9,1")
     assert LoggedDecision.objects.get().domain.scope == other.uid
-    assert f'value="{other.uid}" selected' in admin_client.get(reverse("team:tokens")).text
+    assert f'value="{other.uid}" selected' in admin_client.get(reverse("team:index")).text
 
 
 def test_a_tried_state_can_be_logged_and_an_import_stays_in_its_domain(admin_client):
