@@ -18,6 +18,7 @@ from monitor import metrics
 from monitor.certification import certify, cut_at
 from monitor.outcome_files import read_outcomes
 from monitor.recalibration import held_out
+from monitor.record import Record, bin_floor
 from monitor.tally import Tally
 
 PAIRS = 1_000_000
@@ -87,6 +88,18 @@ def resample_certified(population: Tally, *, budget: float, size: int, runs: int
     )
 
 
+def share_slowed(population: Tally, *, decisions: int = 500, runs: int = 100) -> float:
+    """Of a well calibrated agent with these confidences, if every decision were a PROCEED and got its outcome."""
+    random = np.random.default_rng(0)
+    shares, slowed = (population.rights + population.wrongs) / population.n, 0
+    for stated in random.choice(population.levels, (runs, decisions), p=shares):
+        correct = random.random(decisions) < stated
+        for turn, confidence in enumerate(stated):
+            earlier = correct[:turn][stated[:turn] >= bin_floor(confidence) - 1e-9]
+            slowed += Record(len(earlier), int(earlier.sum())).falls_short_of(confidence)
+    return slowed / (runs * decisions)
+
+
 def tally_in(path: Path) -> Tally:
     with path.open("rb") as file:
         return Tally.of_pairs((outcome.confidence, outcome.correct) for outcome in read_outcomes(file))
@@ -101,6 +114,7 @@ def _report_on(path: Path) -> None:
             f"held-out ECE over {SHUFFLES} shuffles: mean {after.mean():.4f}, worst {after.max():.4f}, "
             f"{(after > 0.03).sum()} above 0.03"
         )
+    print(f"a well calibrated agent is slowed by its record in {share_slowed(tally):.2%} of its decisions")
     print("budget  outcomes  broken  coverage  best in hindsight")
     for budget in BUDGETS:
         for size in SIZES:

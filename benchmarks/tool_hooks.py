@@ -9,7 +9,6 @@ from benchmarks.startup import median_seconds, workspace_with_rules
 from learning.agents.connecting.program import hook_words
 from learning.agents.hook import handle
 from learning.agents.hooks.payloads import Call
-from learning.guards.wording import briefing_entry
 
 CALLS_SO_FAR = 2_000
 KINDS = (
@@ -26,7 +25,10 @@ PARSED = "cd api && git add -A && git commit -m \"$(cat <<'EOF'\nRound to cents\
 def measure() -> list[tuple[str, float, float | None]]:
     with tempfile.TemporaryDirectory() as scratch:
         home, root = Path(scratch, "home"), Path(scratch, "work")
-        guards = [briefing_entry(f"L-2026-01-01-{n:02}", "Mind it.", KINDS[n % 5](n), "remind") for n in range(30)]
+        guards = [
+            {"rule": f"L-2026-01-01-{n:02}", "text": "Mind it.", "guard": KINDS[n % 5](n), "level": "remind"}
+            for n in range(30)
+        ]
         workspace_with_rules(root, home, guards)
 
         def payload(session: str, event: str, tool: str, **arguments: str) -> str:

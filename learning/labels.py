@@ -117,7 +117,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "edit-refused": _("Edit refused"),
         "confirmed": _("Confirmed"),
         "spot-check": _("Spot check"),
-        "kept": _("Kept"),
+        "kept": pgettext_lazy("a rule that stays", "Kept"),
         "absorbed": _("Now part of the skill"),
         "shared": _("Shared with the team"),
         "proposed": _("Proposed"),

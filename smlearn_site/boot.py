@@ -1,6 +1,7 @@
 """Start Django on an up-to-date database."""
 
 import functools
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -39,6 +40,7 @@ def boot() -> None:
         with _migration_lock():
             if _migrations_wait():
                 _upgrade()
+    gc.freeze()  # or a long import searches all of Django for garbage, again and again
 
 
 def _upgrade() -> None:

@@ -1,5 +1,6 @@
 """Reading lines of JSON that another program wrote, trusting neither their length nor their shape."""
 
+import codecs
 import hashlib
 import json
 from collections.abc import Iterator
@@ -26,7 +27,7 @@ def bounded_lines(stream: IO[bytes], most: int) -> Iterator[bytes | None]:
 def record_of(line: bytes) -> Record:
     """The line's object, which is empty when it holds none."""
     try:
-        record = json.loads(line.decode("utf-8-sig"))
+        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
     except (ValueError, RecursionError):
         return {}
     return record if isinstance(record, dict) else {}
@@ -54,9 +55,11 @@ def texts_of(content: object) -> list[str]:
     return [text_at(block, "text") for block in blocks_of(content) if block.get("type") in kinds]
 
 
-def time_of(record: Record, otherwise: datetime) -> datetime:
+def time_of(record: Record, otherwise: datetime, *, local: bool = True) -> datetime:
+    """Finding the local zone takes longer than all the rest, and an action needs none."""
     try:
-        at = datetime.fromisoformat(text_at(record, "timestamp")).astimezone()
+        at = datetime.fromisoformat(text_at(record, "timestamp"))
+        at = at.astimezone() if local or not at.tzinfo else at
     except (ValueError, OverflowError, OSError):
         return otherwise
     return at if at.year in _YEARS else otherwise

@@ -36,7 +36,7 @@ def require_superuser(visit: Visit) -> None:
 def settings_page(visit: Visit) -> HttpResponse:
     context: dict[str, Any] = {"profile": visit.workspace.profile, "sharing": sharing_of(visit.workspace)}
     context |= jobs_shown(visit, "judge-test")
-    if visit.may("owner"):
+    if visit.may("owner") and "erase" in visit.request.GET:  # it reads all the evidence
         context["at_risk"] = rules_in_their_words(visit.workspace)
     if visit.user.is_superuser:
         stored = {key.removeprefix("judge."): value for key, value in user_settings().items()}

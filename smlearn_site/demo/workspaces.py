@@ -20,6 +20,7 @@ from learning.services.storing.signals import signal_record
 from learning.workspace.event_fields import iso_text
 from learning.workspace.ledger import read_event_file
 from monitor.services import demo_fill
+from smlearn_site.demo.claims import claims_simulate
 from smlearn_site.demo.guards import guarded_sessions, is_guarded
 from smlearn_site.demo.judge import RecordedJudge
 
@@ -41,7 +42,9 @@ DEMOS = (Demo("Demo: web app", "engineer", "coding"), Demo("演示：投研", "a
 def demos_make(folder: Path, tell: Callable[[str], None]) -> None:
     for demo in DEMOS:
         tell(f"Learning “{demo.name}” from a shipped history…")
-        demo_make(demo, folder / demo.ledger)
+        workspace = demo_make(demo, folder / demo.ledger)
+        if workspace.profile.escalates:
+            claims_simulate(workspace)
     demo_fill()
 
 

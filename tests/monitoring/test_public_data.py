@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from benchmarks.calibration import resample_certified, tally_in
+from benchmarks.calibration import resample_certified, share_slowed, tally_in
 from monitor.recalibration import held_out
 
 LARGE = ["gpt-4o.csv", "o3.csv", "llama-3.1-8b.csv"]
@@ -40,3 +40,7 @@ def test_the_certified_threshold_keeps_its_budget(shared, name):
     result = resample_certified(tally_in(shared / "calibration" / name), budget=0.2, size=1000)
     assert result.broken <= 0.1
     assert result.coverage > result.best_coverage / 2
+
+
+def test_the_record_seldom_slows_a_well_calibrated_agent(shared):
+    assert share_slowed(tally_in(shared / "calibration/gpt-4o.csv"), runs=10) < 0.05

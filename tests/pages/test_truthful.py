@@ -125,7 +125,7 @@ def test_a_restore_that_must_wait_is_shown_as_waiting(client, investor):
 
 
 def test_erasing_everything_names_the_rules_that_it_would_revoke_first(client, furnished):
-    assert CHANGELOG in client.get(url(furnished, "settings")).text.partition("erasing revokes them")[2]
+    assert CHANGELOG in client.get(url(furnished, "settings") + "?erase").text.partition("erasing revokes them")[2]
 
 
 def test_rebuild_relinks_a_folder_that_git_cleaned(client, furnished):

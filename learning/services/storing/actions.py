@@ -1,7 +1,7 @@
 """Stores what agents did, once, redacted and cut, and erases it when its time is up."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -24,7 +24,8 @@ ACTION_CHARACTERS = 2_000
 PATH_CHARACTERS = 1_000
 _REDACTED_CHARACTERS = 6_000  # beyond the cut, so that the cut cannot hide what a secret is known by
 _LONGEST_PARSED = 100_000
-BATCH = 5_000
+BATCH = 20_000
+_EPOCH = datetime(1970, 1, 1)
 # A model instance for each of a history's million actions would cost more than reading the transcripts does.
 _INSERT = (
     f"INSERT INTO {StoredAction._meta.db_table}"
@@ -59,13 +60,12 @@ def actions_expire(workspace: Workspace) -> None:
 def _rows(workspace: Workspace, batch: list[Action], ignored: dict[str, bool]) -> list[tuple]:
     # A replay pins the clock in the past, but the 90 days run from the real reading.
     today = (timezone.localtime() if clock.is_replaying() else clock.now()).date().isoformat()
-    moment = connection.ops.adapt_datetimefield_value
     return [
         (
             workspace.pk,
             _name(one.session),
-            storable(one.id or f"{one.kind}-{one.at}")[:PATH_CHARACTERS],
-            moment(datetime.fromtimestamp(one.at, UTC)),
+            (one.id if one.id.isidentifier() else storable(one.id or f"{one.kind}-{one.at}"))[:PATH_CHARACTERS],
+            str(_EPOCH + timedelta(seconds=one.at)),  # both databases are spoken to in UTC
             one.kind,
             _command(one.text) if one.kind == "command" else "" if ignored.get(one.path, True) else _cut(one.text),
             _path(one.path),

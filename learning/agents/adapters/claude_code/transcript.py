@@ -19,9 +19,9 @@ _REPLY_FOLLOWS = "the user said:\n"
 _MACHINE_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly")
 _SCRIPTS = ("sdk-cli", "sdk-py", "sdk-ts")  # as a session's entry point
 _ACTING_TOOL = re.compile(rb'"name":\s*"(?:Bash|PowerShell|Write|\w*Edit)"')
-_CALL_ID = re.compile(rb'"tool_use_id":\s*"([^"]+)"')
 _ERROR = re.compile(rb'"is_error":\s*true')
 _OVERWRITTEN = re.compile(rb'"type":\s*"update"')
+_ID_REACH = 200
 AGENT_LINES_KEPT = 4
 QUEUE_LOOKAHEAD = 50  # messages held back while a queued one may still turn up as a turn of its own
 
@@ -87,7 +87,7 @@ def _note_calls(line: bytes, reading: Reading) -> None:
         return
     record = record_of(line)
     reading.session = text_at(record, "sessionId") or reading.session
-    at = time_of(record, reading.at)
+    at = time_of(record, reading.at, local=False)
     for block in blocks_of(record_at(record, "message").get("content")):
         if block.get("type") == "tool_use":
             actions = reading.actions_of(text_at(block, "name"), block.get("input"))
@@ -97,10 +97,11 @@ def _note_calls(line: bytes, reading: Reading) -> None:
 def _note_results(line: bytes, reading: Reading) -> None:
     if not reading.actions_of:
         return
-    keys = [key.decode(errors="replace") for key in _CALL_ID.findall(line)]
+    after_names = line.split(b'"tool_use_id"')[1:]  # several times as fast as an expression
+    keys = [rest[:_ID_REACH].partition(b'"')[2].partition(b'"')[0].decode(errors="replace") for rest in after_names]
     if not any(map(reading.awaits, keys)):
         return
-    if not _ERROR.search(line):
+    if b"is_error" not in line or not _ERROR.search(line):
         for key in keys:
             reading.result(key, "ok", existed=reading.creates(key) and bool(_OVERWRITTEN.search(line)))
         return
