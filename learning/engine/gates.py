@@ -156,7 +156,7 @@ GATES: dict[str, tuple[Callable[[Case], Fate | None], Words]] = {
     "norms": (_norms, Words("It agrees with your norms.", "与本地规范不冲突。")),
     "quick-look": (_quick_look, Words("It shortens nothing outside quick looks.", "不在快看类任务之外压缩段落。")),
     "spread": (_spread, Words("It is no passing burst.", "不是短期的集中提问。")),
-    "judge": (_judge, Words("The judge may decide it alone.", "评审可以独立决定。")),
+    "judge": (_judge, Words("It needs no confirmation from you.", "无需你确认即可生效。")),
     "confidence": (_confidence, Words("It is sure enough, or asked for often enough.", "把握足够，或提出的次数足够。")),
 }
 

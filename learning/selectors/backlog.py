@@ -113,7 +113,7 @@ class Cost:
     def words(self) -> Words:
         return Words(
             f"{self.messages:,} messages and {self.events:,} events await the judge: "
-            f"about {self.calls:,} calls and {self.tokens:,} tokens.",
+            f"about {plural(self.calls, 'call')} and {self.tokens:,} tokens.",
             f"有 {self.messages:,} 条消息和 {self.events:,} 条事件等待评审："
             f"约需 {self.calls:,} 次调用、{self.tokens:,} 个 token。",
         )

@@ -153,8 +153,11 @@ def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everythi
     if everything:
         say()
         say_table(("No guard", "Text"), [(one.code, one.text) for one in others], empty="")
+    elif others:
+        say("\nWith --all it also lists those that code cannot test.")
     if not sessions:
-        say("\nNo command or edit has been seen yet. `smlearn guard report --find` reads past sessions.")
+        next_step = "They are counted from your next session on." if find or paths else "--find reads past sessions."
+        say(f"\nNo command or edit has been seen yet. {next_step}")
 
 
 def _standing_json(workspace: "Workspace", standing: "Standing") -> dict[str, Any]:

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from learning.selectors.settings import JudgeState
 
 WITHOUT_A_JUDGE = Words(
-    "Without a judge only near-repeats are noticed, and typed messages can only become suggestions. A judge also "
+    "Without a judge only near-repeats are noticed, and those in chat wait for you as proposals. A judge also "
     "finds paraphrases and polite requests, which are most of the evidence: `smlearn config set judge.preset claude`.",
-    "没有评审时只能发现几乎相同的重复，输入的消息也只能成为建议。评审还能发现换了说法的要求和客气的请求，"
+    "没有评审时只能发现几乎相同的重复，对话中的重复也只会成为提案，等你确认。评审还能发现换了说法的要求和客气的请求，"
     "而证据大多如此。可在面板的“设置”中配置，或运行 `smlearn config set judge.preset claude`。",
 )
 

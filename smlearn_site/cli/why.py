@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from learning.models import Workspace
 
 QUOTATIONS_SHOWN = 10
+SIGNALS_SINCE = {"trial": "in its trial", "extended": "in its extended trial", "adopted": "since it was adopted"}
 
 
 @click.command()
@@ -48,6 +49,8 @@ def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
     elif record := workspace.vetoes.filter(code__iexact=code).last():
         story = lists.veto_json(record) | {"status": record.kind, "reason": told(record.reason)}
     else:
+        if code.upper().startswith("N-"):
+            raise Refused(f"{code} would be a line of your own instructions; `smlearn guard report` tells of those")
         raise Refused(f"there is no rule, proposal or block {code} in this workspace")
     if "layer" in story:
         story["file"] = place_path(workspace, record.place) if record.workspace == workspace else "personal"
@@ -87,7 +90,7 @@ def _tell(story: dict[str, Any]) -> None:
     for event in story["quotations"]:
         say(f"  {event['ts'][:10]} · {event.get('target', '-')} · {event['id']} · “{event['raw']}”")
     if story["gates"]:
-        say("\nGates")
+        say("\nGates (the checks before a rule starts)")
     for gate in story["gates"]:
         say(f"  {'pass' if gate['passed'] else 'STOP'}  {gate['reason']}")
     if effect := story.get("effect"):
@@ -97,7 +100,9 @@ def _tell(story: dict[str, Any]) -> None:
             asked, sessions = effect[f"{when}_asked"], effect[f"{when}_sessions"]
             interval = f" (95% interval {low:.0%} to {high:.0%})" if sessions else ""
             say(f"  {when.capitalize()}: you asked in {asked} of {sessions} sessions{interval}")
-        say("  Signals: " + ", ".join(f"{name} {count}" for name, count in story["trial"].items()))
+        if story["status"] in SIGNALS_SINCE:
+            counts = ", ".join(f"{name} {count}" for name, count in story["trial"].items())
+            say(f"  Signals {SIGNALS_SINCE[story['status']]}: {counts}")
     if story.get("history"):
         say("\nHistory")
         for row in story["history"]:

@@ -18,7 +18,7 @@ def test_links_lead_from_a_rule_to_its_round_question_events_and_history(page, c
     follow("round", "round 1", to_see=rule.code)
     follow("question", rule.question.code, to_see=rule.question.answer["rule"])
     follow("trail", "Events", to_see=rule.evidence.first().key)
-    follow("trail", "History", to_see="activated")
+    follow("trail", "History", to_see="It passed every gate")
 
 
 def test_an_admin_action_changes_the_file_and_leaves_a_history_row(page, furnished):

@@ -92,7 +92,7 @@ def _forget(
             events.update(forgotten=True, processed=True)
         forgotten = list(events.all())
         people = {event.person for event in forgotten} | set(messages.values_list("person", flat=True))
-        reach = Reach(workspace, people, everything, rule)
+        reach = Reach(workspace, people, None if everything else [event.pk for event in forgotten], rule)
         said = [text for event in forgotten for text in (event.raw, event.norm)]
         said += forms_of(
             events.filter(Q(rules__isnull=False) | Q(proposals__isnull=False) | Q(intent__isnull=False)).distinct(),

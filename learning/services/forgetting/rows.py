@@ -28,14 +28,14 @@ class Reach:
 
     workspace: Workspace
     people: Collection[str]
-    everything: bool
+    events: Collection[int] | None  # None when the whole workspace is forgotten
     rule: Rule | None = None  # whose every wording is forgotten too
 
     def said(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows if self.everything else rows.filter(person__in=self.people)
+        return rows if self.events is None else rows.filter(person__in=self.people)
 
     def worded(self, records: QuerySet[Any]) -> QuerySet[Any]:
-        if self.everything:
+        if self.events is None:
             return records
         # Also evidence that was forgotten earlier, when other events still held its words.
         backed = Q(evidence__forgotten=True) if hasattr(records.model, "evidence") else Q(rule=None)

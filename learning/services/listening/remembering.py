@@ -53,8 +53,8 @@ def rule_remember(workspace: Workspace, text: str, *, actor: str, session: str, 
         reason = Words("You told the agent to remember it.", "你让智能体记住它。")
         history_add(workspace, "remembered", actor=actor, reason=reason, rule=started, after={"session": session})
     return Words(
-        f'{started.code} is in force: {started.text} To undo it, say "revoke {started.code}".',
-        f"{started.code} 已生效：{started.text} 如需撤销，请说“撤销 {started.code}”。",
+        f'{started.code} is in force: “{started.text}” To undo it, say "revoke {started.code}".',
+        f"{started.code} 已生效：「{started.text}」如需撤销，请说“撤销 {started.code}”。",
     )
 
 

@@ -1,13 +1,11 @@
 """The one function that writes a workspace's files from the database."""
 
 import json
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES
 from learning.agents.local.local_files import BRIEFING
-from learning.digests import digest_of
 from learning.engine.facts import Place
 from learning.errors import Refused
 from learning.models import Workspace
@@ -168,14 +166,9 @@ class _Render:
         self._write(path, record_file(self.workspace, self.layout, path, existing, quote=quote), found)
 
     def _edition(self) -> None:
-        """When the rules last changed, in a form that sorts as text."""
-        rules, edition = (
-            digest_of([(rule.code, rule.is_active, rule.text) for rule in self.rules]),
-            self.renders.last(EDITION),
-        )
-        if rules not in edition:
-            edition = f"{time.time_ns()} {rules}\n"
-        self.renders.write(EDITION, edition, found=self.found.get(EDITION))
+        """How often rules have changed, in a form that sorts as text."""
+        changes = self.workspace.history.exclude(rule=None).count()
+        self.renders.write(EDITION, f"{changes:012}\n", found=self.found.get(EDITION))
 
     def _trial_log(self) -> None:
         file = self.layout.file(TRIAL_LOG)

@@ -16,7 +16,7 @@ from learning.workspace.marker import read_marker
 from learning.workspace.safe_files import file_name, inside, remove_temporaries, write_atomic
 
 BACKUPS = ".learning/backup"
-EDITION = ".learning/edition"  # dates the last render, so that an older copy of the folder is told from an edit
+EDITION = ".learning/edition"  # numbers the last render, so that an older copy of the folder is told from an edit
 LOCK_SECONDS = 120
 _COMING = "|coming"  # ends the path of a render that is about to be written
 

@@ -53,8 +53,8 @@ def _judge() -> Probe:
     if not judge.configured:
         return probe_of(
             "warn",
-            "no judge is set up, so typed messages can only become suggestions; see `smlearn config`",
-            "尚未配置评审，输入的消息只能成为建议；参见 `smlearn config`",
+            "no judge is set up, so only near-repeats are noticed, and you must confirm each; see `smlearn config`",
+            "尚未配置评审，只能发现几乎相同的重复，且每条都需你确认；参见 `smlearn config`",
         )
     if error:
         return probe_of("warn", f"the judge's last call failed: {error}", f"评审上次调用失败：{error}")

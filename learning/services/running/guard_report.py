@@ -13,7 +13,7 @@ from learning.words import Words
 
 NO_JUDGE = Words(
     "With no judge, only lines that spell out a command or a path in backticks get a guard. "
-    "`smlearn config set judge.preset claude` sets one up.",
+    "`smlearn config set judge.preset claude` (or codex) sets one up.",
     "没有评审时，只有用反引号写明命令或路径的行才会得到守卫。可用 `smlearn config set judge.preset claude` 配置评审。",
 )
 
