@@ -64,6 +64,16 @@ def use_monitor_and_team(base: Path) -> None:
     smlearn(base, "team", "token", "add", "owner", "desk")
 
 
+def dump_of(database: sqlite3.Connection) -> str:
+    """`iterdump` cannot write a search index so that it loads, so that is made again after the rows."""
+    query = "SELECT type, name, sql FROM sqlite_master WHERE name = 'event_search' OR type = 'trigger'"
+    parts = database.execute(query).fetchall()
+    for kind, name, _ in parts:
+        database.execute(f"DROP {kind} {name}")
+    rebuild = "INSERT INTO event_search (event_search) VALUES ('rebuild');"
+    return "\n".join([*database.iterdump(), *(f"{sql};" for *_, sql in parts), rebuild])
+
+
 def main() -> None:
     RELEASES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
@@ -73,7 +83,7 @@ def main() -> None:
         use_monitor_and_team(base)
         listed = {profile: lists_of(base, profile) for profile in LEDGERS}
         with closing(sqlite3.connect(base / "data/smlearn.sqlite3")) as database:
-            dump = "\n".join(database.iterdump())
+            dump = dump_of(database)
         for path in (base, ROOT, Path(sys.executable).parent):
             dump = dump.replace(str(path), ELSEWHERE)
         shutil.copy(base / "data/learned_patterns.json", base)

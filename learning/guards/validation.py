@@ -54,7 +54,7 @@ def valid_guard(given: object) -> dict:
             f"A guard has no field {str(name)[:40]!r}. Use: {', '.join(near)}.",
             f"守卫没有字段 {str(name)[:40]!r}。可用：{'、'.join(near)}。",
         )
-    if (on := given.get("on")) not in MOMENTS:
+    if (on := str(given.get("on")).strip().lower()) not in MOMENTS:
         raise Refused("`on` must be command, edit or finish.", "`on` 只能是 command、edit 或 finish。")
     guard = {"on": on}
     for name, moments in FIELDS.items():

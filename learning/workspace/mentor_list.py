@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from learning.errors import Refused
 from learning.workspace.documents import NoSuchTable, document_texts, readable_sheets, table_rows
-from learning.workspace.markdown import lines_of, one_line
+from learning.workspace.markdown import COLOUR_CODES, lines_of, one_line
 from learning.workspace.prose_blocks import Heading, Paragraph, Table, prose_blocks
 
 MOST_FILE_BYTES = 4 * 2**20  # a Word file may hold pictures
@@ -62,7 +62,7 @@ def mentor_items(text: str, *, name: str = "") -> list[str]:
     if len(text) > MOST_LIST_CHARACTERS:
         most = MOST_LIST_CHARACTERS
         raise Refused(f"the list is longer than {most} characters; split it", f"清单超过 {most} 个字符，请拆分")
-    text = _COMMAND.sub("", text.removeprefix("\ufeff"))
+    text = _COMMAND.sub("", COLOUR_CODES.sub("", text.removeprefix("\ufeff")))
     if not name.lower().endswith((".csv", ".tsv", ".xlsx")) and not _is_pasted_table(text):
         return _checked(_list_items(_outline(text)))
     try:

@@ -139,3 +139,7 @@ def test_an_item_wrapped_before_a_capital_letter_is_one_item_and_code_stays_as_t
         "Ask who owns the masks at TSMC and why",
         "Keep `__init__.py` and List<T> in C:\\*.txt",
     ]
+
+
+def test_colours_from_a_terminal_do_not_join_items():
+    assert mentor_items("\x1b[32m- Who lends?\x1b[0m\n- Who pays?") == ["Who lends?", "Who pays?"]

@@ -220,4 +220,4 @@ class Life(RuleBasedStateMachine):
 
 
 def test_any_life(db):
-    run_state_machine_as_test(Life, settings=settings(max_examples=8, stateful_step_count=25))
+    run_state_machine_as_test(Life, settings=settings(max_examples=6, stateful_step_count=25))

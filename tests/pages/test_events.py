@@ -1,3 +1,6 @@
+from django.db import connection
+
+from learning.selectors.pages.search import has_search_index
 from tests.pages.furniture import CHANGELOG, WATCHED, ask, url
 
 
@@ -23,3 +26,7 @@ def test_forgetting_everything_needs_the_workspaces_name(client, furnished):
     assert furnished.events.filter(raw=WATCHED[0]).exists()
     client.post(url(furnished, "forget-all"), {"name": furnished.name})
     assert not furnished.events.filter(raw=WATCHED[0]).exists()
+
+
+def test_the_search_index_has_outlasted_every_migration(db):
+    assert has_search_index() == (connection.vendor == "sqlite")
