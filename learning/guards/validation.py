@@ -56,7 +56,7 @@ def valid_guard(given: object) -> dict:
         )
     if (on := str(given.get("on")).strip().lower()) not in MOMENTS:
         raise Refused("`on` must be command, edit or finish.", "`on` 只能是 command、edit 或 finish。")
-    guard = {"on": on}
+    guard: dict[str, object] = {"on": on}
     for name, moments in FIELDS.items():
         if given.get(name) in (None, "", [], False):
             continue
