@@ -153,7 +153,7 @@ def test_the_report_counts_breaches_of_the_users_own_lines_and_names_the_command
     judge.answers["guard"] = lambda asked: {"guards": [{"rule": asked["rules"][1]["id"], "guard": guard}]}
     report = command("guard", "report", str(Path(__file__).parents[1] / "data/history/sessions"))
     assert "Never force-push." in report and "Broken 1 of" in report and "push --force" in report
-    command(*report.partition("To enforce it: smlearn ")[2].split())
+    command(*report.partition("To enforce it: smlearn ")[2].splitlines()[0].split())
     assert coding.guards.get().level == "remind"
 
 

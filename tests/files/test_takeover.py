@@ -4,6 +4,7 @@ from learning.engine.facts import Place
 from learning.selectors.lists import rules_json, vetoes_json
 from learning.services.deciding.rules import rule_restore, rule_revoke
 from learning.services.rendering.sync import workspace_rebuild
+from learning.services.rendering.workspace_files import EDITION
 from learning.services.running.intake import workspace_read
 from learning.services.running.rounds import round_run
 from learning.services.running.workspaces import workspace_register
@@ -114,6 +115,7 @@ def test_our_own_records_are_recovered_after_the_database_is_lost(either):
         rule_revoke(rule, actor="person")
     rule_restore(either.rules.get(text=texts[3]), actor="person")
     before, files = records(either), contents(either.path)
+    del files[EDITION]  # it counts the changes that one database has seen
     lose_database()
     registered = workspace_register(either.path)
     assert (registered.workspace.uid, registered.notes) == (either.uid, [])
