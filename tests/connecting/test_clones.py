@@ -1,5 +1,6 @@
 """Folders that are replaced, cleaned or damaged, and worktrees that lag behind."""
 
+import os
 import shutil
 
 import pytest
@@ -9,6 +10,7 @@ from learning.agents.delivering.loading import loaded_text
 from learning.services.deciding.rules import rule_edit
 from learning.services.running.intake import workspace_read
 from learning.services.running.workspaces import workspace_find
+from learning.workspace.safe_files import MOST_TEXT_BYTES
 from smlearn_site.cli import cli
 from tests.builders import learned_rule, loaded
 from tests.connecting.conftest import add_rule, context_of, git, repository
@@ -47,6 +49,13 @@ def test_a_cleaned_folder_gets_its_rules_back(folder, command):
     git(folder, "clean", "-qfdx")
     command("connect", "claude-code")
     assert RULE in command("rules") and RULE in loaded_text("claude-code", folder)
+
+
+def test_an_instruction_file_past_the_size_limit_is_not_searched(tmp_path):
+    (file := tmp_path / "CLAUDE.md").write_text(RULE)
+    assert RULE in loaded_text("claude-code", tmp_path)
+    os.truncate(file, MOST_TEXT_BYTES + 1)
+    assert not loaded_text("claude-code", tmp_path).strip()
 
 
 DAMAGE = {

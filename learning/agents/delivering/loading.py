@@ -46,8 +46,8 @@ def user_level_files(agents: Iterable[str]) -> list[Path]:
 
 
 def glance(path: Path, most: int = MOST_TEXT_BYTES) -> str:
-    """A file's text for searching, never for writing back. Empty when there is no such file."""
-    if not path.is_file():
+    """A file's text for searching, never for writing back. Empty when it is missing or past the size limit."""
+    if not path.is_file() or path.stat().st_size > MOST_TEXT_BYTES:
         return ""
     with path.open("rb") as file:
         return file.read(most).decode("utf-8-sig", errors="replace")
