@@ -29,8 +29,8 @@ def measure() -> list[tuple[str, float, float | None]]:
 
 def _seconds(folder: Path, size: int) -> dict[str, float]:
     from learning.models import Rule
-    from learning.services.reading.ledger import ledger_archive
-    from learning.services.rendering.projection import files_render
+    from learning.services.files.ledger import ledger_archive
+    from learning.services.files.projection import files_render
     from learning.services.running.intake import workspace_read
     from learning.services.running.workspaces import workspace_register
     from learning.workspace.ledger import LEDGER

@@ -17,9 +17,9 @@ from contextlib import ExitStack, nullcontext
 from pathlib import Path
 from typing import Any
 
-from learning.errors import Refused
 from learning.workspace.ledger import append_events
 from learning.workspace.rule_lines import rule_texts
+from smlearn_base.errors import Refused
 from smlearn_site.team import workstation
 from tests.serving.processes import DATABASE_URL, empty_postgresql, running, wait_for
 

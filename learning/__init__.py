@@ -1,3 +1,0 @@
-from learning.old_paths import install
-
-install()

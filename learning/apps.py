@@ -4,7 +4,7 @@ from monitor.signals import tuned
 
 
 def _deliver_tuning(**_signal: object) -> None:
-    from learning.services.rendering.sync import deliver_everywhere
+    from learning.services.files.sync import deliver_everywhere
 
     deliver_everywhere()
 

@@ -9,8 +9,8 @@ from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 
-from learning.errors import Busy
 from learning.models import Round, Setting, Workspace
+from smlearn_base.errors import Busy
 
 SCHEDULE = "Run due rounds and settle trials"
 SCHEDULE_MINUTES = 15
@@ -52,7 +52,7 @@ def scheduled_workspaces() -> QuerySet[Workspace]:
 
 def round_take(round_id: int) -> None:
     """Run a round that is queued, or whose worker died. While another holds the workspace, the watcher asks again."""
-    from learning.services.one_round.lock import round_lock
+    from learning.services.rounds.lock import round_lock
     from learning.services.running.rounds import round_run
 
     row = Round.objects.filter(pk=round_id)

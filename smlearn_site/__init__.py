@@ -1,1 +1,0 @@
-import learning  # noqa: F401  (it keeps the old import paths of this package working too)

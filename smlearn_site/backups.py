@@ -16,10 +16,10 @@ from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 
-from learning.errors import Refused
-from learning.home import data_home
-from learning.leftovers import swept_afterwards
 from learning.models import Setting
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
+from smlearn_base.leftovers import swept_afterwards
 from smlearn_site.row_copy import migrations_applied, rows_copy
 from smlearn_site.schema import from_newer_release, schema_upgrade
 from smlearn_site.team.tokens import ended_access_keep

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from learning.errors import Refused
-from learning.home import data_home
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_site.schema import from_newer_release, schema_upgrade
 
 MIGRATION_LOCK = (0x534D4C, 0)  # PostgreSQL keeps locks named by two numbers apart from those named by one
@@ -32,7 +32,7 @@ def start_django() -> None:
 
 @functools.cache
 def boot() -> None:
-    from learning.leftovers import leftovers_sweep
+    from smlearn_base.leftovers import leftovers_sweep
 
     start_django()
     leftovers_sweep(data_home())

@@ -16,9 +16,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from learning.errors import Refused
-from learning.home import data_home
 from learning.workspace.safe_files import read_text
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_site.boot import home_prepare
 
 LOOPBACK = "127.0.0.1"

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonRes
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
-from learning.access import may
+from learning.selectors.access import may
 from smlearn_site.team.tokens import token_use
 
 CONTENT_SECURITY_POLICY = (

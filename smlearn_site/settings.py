@@ -11,8 +11,8 @@ import dj_database_url
 from filelock import FileLock
 from tzlocal import get_localzone_name
 
-from learning.errors import Refused
-from learning.home import data_home
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_site.boot import home_prepare
 
 PACKAGE = Path(__file__).resolve().parent
@@ -62,7 +62,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
-MONITOR_SCOPES = "learning.access.monitor_scopes"
+MONITOR_SCOPES = "learning.selectors.access.monitor_scopes"
 MONITOR_CURRENT_SCOPE = "learning.views.common.current_uid"
 MONITOR_SCOPE_NAMES = "smlearn_site.team.roster.scope_names"
 

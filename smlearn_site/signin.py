@@ -16,7 +16,7 @@ from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django_htmx.http import HttpResponseClientRedirect
 
-from learning.access import LOCAL_USER
+from learning.selectors.access import LOCAL_USER
 from smlearn_site.team.models import SignInAttempt
 
 ATTEMPT_WINDOW = timedelta(minutes=15)

@@ -14,8 +14,8 @@ from django_q.cluster import Cluster
 from django_q.conf import Conf
 from django_q.signals import post_spawn
 
-from learning.home import data_home
 from learning.tasks import schedule_install
+from smlearn_base.home import data_home
 from smlearn_site.watcher import Watcher
 
 LOOK_SECONDS = 2

@@ -8,8 +8,8 @@ from learning import clock
 from learning.judges.protocol import JudgeFailed, Reply
 from learning.selectors.layout import place_path
 from learning.services.judging.questions import Asker
-from learning.services.one_round.lock import round_lock
-from learning.services.one_round.steps import round_hold
+from learning.services.rounds.lock import round_lock
+from learning.services.rounds.steps import round_hold
 from learning.services.running.intake import workspace_read
 from learning.services.storing.signals import signal_record
 

@@ -8,9 +8,8 @@ from pathlib import Path
 import grimp
 
 from learning.agents.adapters import AGENTS, HOOKED
-from learning.moves import MOVES
-from scripts.public_names import PACKAGES
 
+PACKAGES = ("smlearn_site", "learning", "monitor", "smlearn_base")
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = [path.relative_to(ROOT) for package in PACKAGES for path in (ROOT / package).rglob("*.py")]
 
@@ -24,12 +23,6 @@ def test_no_import_cycle_not_even_inside_functions_or_for_types():
 def test_no_folder_holds_more_than_25_modules():
     sizes = Counter(path.parent for path in SOURCES if path.stem != "__init__")
     assert [folder for folder, size in sizes.items() if size > 25] == []
-
-
-def test_the_source_uses_no_old_import_path():
-    gone = [old for old in MOVES if ":" not in old]
-    texts = {path: (ROOT / path).read_text(encoding="utf-8") for path in SOURCES}
-    assert [(path, old) for path, text in texts.items() for old in gone if f"from {old} import" in text] == []
 
 
 def test_only_an_agents_own_module_knows_its_name():

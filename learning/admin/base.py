@@ -12,14 +12,14 @@ from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 
-from learning import access
 from learning.admin.names import VALUE_NAMES, field_name
-from learning.errors import Refused
-from learning.labels import LABELS
+from learning.selectors import access
 from learning.selectors.naming import plainly
+from learning.selectors.pages.labels import LABELS
 from learning.selectors.pages.paging import NearsightedPaginator
 from learning.templatetags.wording import words
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 EVIDENCE_LOOKUPS = [f"{relation}__id__exact" for relation in ("evidence", "rules", "proposals", "vetoes")]
 

@@ -7,8 +7,8 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from learning.admin.base import TrailAdmin, WorkspaceFilter, excerpt, value_filter
-from learning.labels import LABELS
 from learning.models import Event, Guard, GuardTally, History, Placement, Proposal, Rule, Signal, Veto
+from learning.selectors.pages.labels import LABELS
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
 

@@ -3,8 +3,8 @@
 from django.contrib import admin
 
 from learning.admin.base import TrailAdmin, WorkspaceFilter, excerpt, value_filter
-from learning.labels import LABELS
 from learning.models import BadLine, Event, Intent, Message, Proposal, Rule, Session, StoredAction, Veto
+from learning.selectors.pages.labels import LABELS
 
 
 @admin.register(Event)

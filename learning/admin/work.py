@@ -3,7 +3,6 @@
 from django.contrib import admin
 
 from learning.admin.base import InstallationAdmin, TrailAdmin, WorkspaceFilter, excerpt, value_filter
-from learning.labels import LABELS
 from learning.models import (
     Backtest,
     Event,
@@ -21,6 +20,7 @@ from learning.models import (
     Veto,
     Workspace,
 )
+from learning.selectors.pages.labels import LABELS
 
 
 @admin.register(Workspace)

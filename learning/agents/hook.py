@@ -31,7 +31,7 @@ def main(argv: list[str]) -> None:
 
 
 def _default_home() -> str:
-    from learning.home import data_home
+    from smlearn_base.home import data_home
 
     return str(data_home())
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from learning.errors import Refused
 from learning.workspace.safe_files import inside, read_text, write_atomic
+from smlearn_base.errors import Refused
 
 
 @dataclass(frozen=True)

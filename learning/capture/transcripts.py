@@ -15,8 +15,8 @@ from learning.capture.lines import Record, bounded_lines, record_of
 from learning.capture.messages import TypedMessage
 from learning.capture.reading import Reading
 from learning.guards.actions import Action
-from learning.words import Words
 from learning.workspace.marker import find_root
+from smlearn_base.words import Words
 
 LINE_BYTES = 16 * 1024 * 1024
 OPENING_LINES = 40  # read to tell a file's format and folder

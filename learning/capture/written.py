@@ -2,7 +2,7 @@
 
 from learning.capture.detector import storable, without_vendor_keys
 from learning.capture.redact import without_secrets
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 _SHOWN_CHARACTERS = 120
 

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 
 from learning.engine.facts import ACTIVE, KnownRule, Place
 from learning.profiles.schema import Profile
-from learning.words import Words
+from smlearn_base.words import Words
 
 Meter = Callable[[Place, Sequence[KnownRule]], int]  # the characters of the whole file that would hold these rules
 NEAR_NEIGHBOURS = 0.6

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from learning.words import Words
+from smlearn_base.words import Words
 
 
 def disclosed(text: str, findings: Mapping[str, Any]) -> Words:

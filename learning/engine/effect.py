@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from learning.words import Words
+from smlearn_base.words import Words
 
 CONFIDENCE = 0.95
 FEWEST_SESSIONS = 5

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from learning.engine.facts import Candidate
-from learning.words import Words
+from smlearn_base.words import Words
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from learning.engine.counts import is_burst, protected_section, span_days
 from learning.engine.facts import ACTIVE, Candidate, Draft, KnownRule
 from learning.engine.fates import Fate, GateResult, plural, watch
 from learning.engine.groups import Group
-from learning.words import Words
+from smlearn_base.words import Words
 
 OUTLINE_SECTIONS = 3
 PLAIN_OUTLINE = (Words("Purpose", "目的"), Words("Inputs and steps", "输入与步骤"), Words("Output", "输出格式"))

@@ -16,7 +16,7 @@ from learning.engine.groups import Group, group_by_intent
 from learning.engine.people import concerns, sides
 from learning.engine.seen import LIGHT_PROPOSALS, Memory, Record, Returning, asked_since, seen_before
 from learning.profiles.schema import Profile
-from learning.words import Words
+from smlearn_base.words import Words
 
 AWAITS_DRAFT = watch("judge", "the judge's draft", "评审模型的草稿")
 AWAITS_SLOT = watch("slot", "a free trial slot", "试用名额")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from learning.engine.facts import ACTIVE, KnownProposal, KnownRule, KnownVeto
 from learning.engine.fates import Fate, watch
 from learning.engine.groups import Group
-from learning.words import Words
+from smlearn_base.words import Words
 
 Record = KnownRule | KnownProposal | KnownVeto
 LIGHT_PROPOSALS = ("mentor", "suggestion")  # these do not hold a group back

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from learning.engine.fates import plural
-from learning.words import Words
+from smlearn_base.words import Words
 
 KINDS = {
     "question": Words("must-answer question", "必答问题"),

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Protocol
 
 from learning.profiles.schema import Thresholds
-from learning.words import Words
+from smlearn_base.words import Words
 
 
 class SignalFacts(Protocol):

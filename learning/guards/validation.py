@@ -4,10 +4,10 @@ import json
 from difflib import get_close_matches
 from hashlib import sha256
 
-from learning.errors import Refused
 from learning.guards.commands import unwrapped
 from learning.guards.expressions import line_found
 from learning.guards.paths import path_matches
+from smlearn_base.errors import Refused
 
 MOST_GUARDS_A_RULE = 3
 MOST_ITEMS = 30

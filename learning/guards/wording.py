@@ -2,7 +2,7 @@
 
 from learning.guards.actions import REFUSAL_MARK
 from learning.guards.validation import guard_key
-from learning.words import Words
+from smlearn_base.words import Words
 
 LEVEL_NAMES = {
     "off": Words("off", "关闭"),

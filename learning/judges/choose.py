@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import partial
 
 from learning.agents.adapters import HOOKED
-from learning.errors import Refused
 from learning.judges.command import CommandJudge, split_command
 from learning.judges.keys import key_load
 from learning.judges.protocol import Judge, JudgeFailed, Reply
+from smlearn_base.errors import Refused
 
 __all__ = ["Judge", "JudgeFailed", "Reply", "judge_from"]
 

@@ -5,10 +5,10 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from learning.errors import Refused
 from learning.judges.costs import as_sent
 from learning.judges.programs import missing_program, scratch
 from learning.judges.protocol import CALL_SECONDS, Question, Reply, read_object
+from smlearn_base.errors import Refused
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,6 @@ from typing import Any
 
 import httpx
 
-from learning.errors import Refused
 from learning.judges.prompts import data_of, instructions_of
 from learning.judges.protocol import (
     CALL_SECONDS,
@@ -32,6 +31,7 @@ from learning.judges.protocol import (
     too_slow,
 )
 from learning.judges.schemas import closed_schema
+from smlearn_base.errors import Refused
 
 RETRIES = 2
 FIRST_WAIT_SECONDS = 0.5

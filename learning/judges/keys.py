@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from learning.digests import digest_of
-from learning.errors import Refused
-from learning.home import data_home
 from learning.workspace.safe_files import read_text
+from smlearn_base.digests import digest_of
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 
 SERVICE = "smlearn"
 

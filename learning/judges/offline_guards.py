@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
-from learning.errors import Refused
 from learning.guards.validation import MOST_GUARDS_A_RULE, valid_guard
+from smlearn_base.errors import Refused
 
 _CODE = r"`[^`]+`"
 _LIST = rf"{_CODE}(?:\s*(?:,|/|、|或者?|,?\s*n?or)\s*{_CODE})*"

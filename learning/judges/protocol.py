@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 CALL_SECONDS = 120
 REPLY_BYTES = 1_000_000

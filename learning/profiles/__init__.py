@@ -7,8 +7,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from learning.errors import Refused
 from learning.profiles.schema import Profile
+from smlearn_base.errors import Refused
 
 SHIPPED = ("coding", "investor")
 

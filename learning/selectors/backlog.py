@@ -16,7 +16,7 @@ from learning.selectors.personal import placements_await_judge
 from learning.selectors.scans import norms_changed
 from learning.selectors.settings import judge_state
 from learning.selectors.trials import trials_due
-from learning.words import Words
+from smlearn_base.words import Words
 
 PROVISIONAL = ("", "offline")
 

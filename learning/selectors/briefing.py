@@ -11,8 +11,8 @@ from learning.engine.disclosure import disclosed
 from learning.models import Intent, Proposal, Round, Workspace
 from learning.selectors.personal import personal_rules_given, rules_in_force
 from learning.selectors.settings import judge_state
-from learning.words import Words
 from learning.workspace.markdown import as_text
+from smlearn_base.words import Words
 
 MOST_SUMMARIES = 10
 NEWS_AGE = timedelta(days=14)

@@ -4,10 +4,10 @@ from django.db.models import QuerySet
 
 from learning.models import Workspace
 from learning.selectors.settings import monitor_is_loaded
-from learning.words import Words
 from monitor.claims import activity_of, grouped
 from monitor.models import LoggedDecision
 from monitor.services import tuning_lines
+from smlearn_base.words import Words
 
 RECENT_CLAIMS = 200  # the briefing goes by these, so that a record can mend
 MOST_ACTIVITIES_NAMED = 3

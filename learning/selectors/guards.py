@@ -6,12 +6,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from learning.errors import Refused
 from learning.models import Guard, Rule, Workspace
 from learning.selectors.facts import active_rules
 from learning.selectors.lookups import rule_get
 from learning.selectors.norms import norms_of
 from learning.selectors.personal import rules_in_force
+from smlearn_base.errors import Refused
 
 
 @dataclass(frozen=True)

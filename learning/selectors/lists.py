@@ -9,7 +9,7 @@ from learning.models import Event, Intent, Proposal, Rule, Veto, Workspace
 from learning.models.rules import Learned, Worded
 from learning.selectors.facts import phrase_of
 from learning.selectors.personal import personal_proposals, personal_rules_given
-from learning.words import Words
+from smlearn_base.words import Words
 
 LEDGER_FIELDS = (
     *("ts", "session", "skill", "home", "target", "scene", "section", "task", "note", "type", "sub", "apr", "src"),

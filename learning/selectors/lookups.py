@@ -1,8 +1,8 @@
 """A workspace's rule, proposal, group or question, by the id that a person gives."""
 
-from learning.errors import Refused
 from learning.models import Intent, JudgeQuestion, Proposal, Rule, Workspace
 from learning.selectors.personal import personal_proposals, personal_rules_named
+from smlearn_base.errors import Refused
 
 
 def rule_get(workspace: Workspace, code: str) -> Rule:

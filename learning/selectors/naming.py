@@ -7,7 +7,7 @@ from django.utils.text import Truncator
 
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.personal import personal_rules_named
-from learning.words import Words
+from smlearn_base.words import Words
 
 QUOTED_CHARACTERS = 80
 _ID = re.compile(r"(?<![A-Za-z0-9-])[LP]-\d{4}-\d\d-\d\d-[A-Za-z0-9]+")

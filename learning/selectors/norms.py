@@ -11,11 +11,11 @@ from learning.capture.redact import redact
 from learning.engine.facts import GENERAL_HOME
 from learning.models import Workspace
 from learning.selectors.layout import layout_of
-from learning.words import Words
 from learning.workspace.faults import noting
 from learning.workspace.markdown import as_text, one_line
 from learning.workspace.norm_files import MOST_NORM_FILE_BYTES, must_answer_questions, norm_files, norm_lines, sector_of
 from learning.workspace.safe_files import read_text
+from smlearn_base.words import Words
 
 PROMOTED_SKILLS = "promoted_skills"  # an option: skills count as norms once a rule has been written into them
 

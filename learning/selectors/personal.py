@@ -10,13 +10,13 @@ from dataclasses import replace
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from learning.agents.hooks.launch import is_workstation
-from learning.digests import digest_of
 from learning.engine.facts import ACTIVE, PERSONAL, KnownRule, KnownVeto, Place
 from learning.engine.plan import Snapshot
 from learning.models import Event, Intent, Placement, Proposal, Rule, Session, StoredAction, Veto, Workspace
 from learning.models.workspaces import PERSONAL_UID
 from learning.selectors.facts import active_rules, known_rule, new_sessions, window_start
 from learning.selectors.norms import norms_of
+from smlearn_base.digests import digest_of
 
 PROFILE = "coding"
 SETTING = "personal"

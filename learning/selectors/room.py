@@ -6,13 +6,13 @@ from typing import Any
 
 from learning.engine.caps import caps_of, rules_in
 from learning.engine.facts import KnownRule, Place
-from learning.errors import Refused
 from learning.models import Workspace
 from learning.selectors.facts import active_rules, known_rule
 from learning.selectors.layout import layout_of
 from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.render import widest_size
 from learning.workspace.safe_files import read_text
+from smlearn_base.errors import Refused
 
 
 def cap_room(workspace: Workspace) -> list[dict[str, Any]]:

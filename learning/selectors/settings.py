@@ -8,13 +8,13 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from learning import clock
-from learning.errors import Refused
 from learning.judges.choose import KEY_PLACE, judge_from
 from learning.judges.command import CommandJudge
 from learning.judges.presets import Preset
 from learning.judges.protocol import Judge
 from learning.models import JudgeCall, Setting, Workspace
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 AUTOMATIC_CALLS_A_DAY = 50
 USER_SETTINGS = {

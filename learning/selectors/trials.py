@@ -11,7 +11,7 @@ from learning.engine.verdicts import Tally, Verdict, is_disobeyed, suspension_ca
 from learning.models import Guard, GuardTally, Rule, Signal, Workspace
 from learning.selectors.facts import active_rules, holds_slot
 from learning.selectors.obedience import counts_of
-from learning.words import Words
+from smlearn_base.words import Words
 
 BROKEN_SESSIONS = 2  # after so many, a guard begins to remind
 

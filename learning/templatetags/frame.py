@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from learning import access
 from learning.models import Workspace
+from learning.selectors import access
 from learning.views.common import current_uid
 
 register = template.Library()

@@ -10,8 +10,8 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
-from learning.labels import label_of, tone_of
-from learning.words import Words
+from learning.selectors.pages.labels import label_of, tone_of
+from smlearn_base.words import Words
 
 register = template.Library()
 register.filter("label", label_of)

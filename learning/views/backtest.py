@@ -8,11 +8,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from learning import tasks
-from learning.errors import Refused
-from learning.forms import HistoryUpload
 from learning.models import Backtest
 from learning.services.running.backtests import UNFINISHED, backtest_accept, backtest_create, backtest_discard
 from learning.views.common import Visit, action, in_workspace, spoken
+from learning.views.forms import HistoryUpload
+from smlearn_base.errors import Refused
 
 RUN = "learning.services.running.backtests.backtest_run"
 NAME_CHARACTERS = 60

@@ -4,8 +4,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from learning import access
 from learning.models import Message
+from learning.selectors import access
 from learning.selectors.pages.paging import page_of
 from learning.workspace.event_fields import storable
 from monitor.claims import DOMAIN_PREFIX, WORDINGS, activity_of

@@ -15,15 +15,15 @@ from django.utils.translation import get_language
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import reswap
 
-from learning import access
-from learning.errors import Refused, Stale
 from learning.models import Proposal, Rule, Workspace
 from learning.models.undoing import journal_kept
+from learning.selectors import access
 from learning.selectors.naming import with_texts
 from learning.selectors.personal import personal_rules_named
 from learning.services.deciding.undoing import undo_apply, undo_offer
 from learning.services.storing.writes import Outcome
-from learning.words import Words
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 Row = TypeVar("Row", bound=Model)
 View = Callable[..., HttpResponse]

@@ -5,13 +5,13 @@ from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
-from learning.forms import EventFilters
 from learning.models import BadLine, Event, Proposal, Round, Rule
 from learning.selectors.pages.cards import evidence
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.search import events_containing
 from learning.services.forgetting.forget import event_forget
 from learning.views.common import Visit, action, page
+from learning.views.forms import EventFilters
 
 
 @page()

@@ -10,8 +10,6 @@ from django.utils import dateformat
 from django.utils.translation import gettext as _
 
 from learning.engine.facts import ACTIVE
-from learning.errors import Refused
-from learning.forms import GuardForm
 from learning.guards.backtest import backtest
 from learning.guards.validation import MOST_GUARDS_A_RULE
 from learning.guards.wording import LEVEL_EFFECTS, in_plain_words
@@ -31,9 +29,11 @@ from learning.selectors.obedience import (
 from learning.services.deciding.guards import guard_level, guard_set
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
+from learning.views.forms import GuardForm
 from learning.views.jobs import jobs_shown
-from learning.words import Words
 from monitor.views.figures import Figure, bars, category_axis, chart, count_axis
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 TRIED_SESSIONS = 200  # the latest, for the backtest that follows the typing
 MOST_LISTED = 200

@@ -6,12 +6,12 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from learning import clock, tasks
-from learning.labels import LABELS
 from learning.models import BadLine, Event, Message
 from learning.selectors.backlog import backlog_cost
 from learning.selectors.health import health_report
+from learning.selectors.pages.labels import LABELS
 from learning.selectors.settings import judge_state
-from learning.services.rendering.sync import workspace_rebuild
+from learning.services.files.sync import workspace_rebuild
 from learning.services.running.workspaces import workspace_register
 from learning.views.common import Visit, action, page
 from learning.views.jobs import job_start, jobs_shown

@@ -3,12 +3,12 @@
 from typing import Any
 
 from learning import tasks
-from learning.errors import Refused
 from learning.models import Job
 from learning.selectors.settings import judge_state
 from learning.services.running.jobs import job_open, job_run
 from learning.views.common import Visit, action
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 RUN = "learning.services.running.jobs.job_run"
 

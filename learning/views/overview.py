@@ -12,7 +12,6 @@ from django.views.decorators.http import require_safe
 
 from learning import access, clock
 from learning.engine.facts import ACTIVE, ON_TRIAL
-from learning.forms import NewFolder
 from learning.models import Event, History, Intent, Proposal, Rule, Session
 from learning.models.workspaces import PERSONAL_UID
 from learning.selectors.pages.cards import cards
@@ -20,6 +19,7 @@ from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.repeats import Period, repeats_by_period
 from learning.selectors.room import cap_room
 from learning.views.common import COOKIE_SECONDS, Visit, current_uid, page
+from learning.views.forms import NewFolder
 from learning.views.health import vital_signs
 
 SHOWN = 5

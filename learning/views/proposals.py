@@ -4,14 +4,14 @@ from typing import Any
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 
-from learning import access
-from learning.forms import Decision
 from learning.models import Event, Proposal, Rule
+from learning.selectors import access
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.paging import page_of
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
+from learning.views.forms import Decision
 
 PAGE_ROWS = 10
 

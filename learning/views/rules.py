@@ -5,7 +5,6 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from learning.engine.facts import ACTIVE
-from learning.forms import Rewording, RuleFilters
 from learning.models import Event, Proposal, Rule
 from learning.selectors.guards import Instruction
 from learning.selectors.layout import loaded_line, place_path
@@ -18,6 +17,7 @@ from learning.selectors.personal import placements_of
 from learning.services.deciding.rules import rule_confirm, rule_edit, rule_restore, rule_revoke
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
+from learning.views.forms import Rewording, RuleFilters
 from learning.views.guards import guard_story
 
 QUOTED = 5

@@ -2,15 +2,15 @@
 
 from django.http import Http404, HttpResponse
 
-from learning.errors import Refused
-from learning.forms import Promoting
 from learning.models import Rule
 from learning.selectors.lookups import rule_get
 from learning.services.deciding.personal import rule_make_personal, rule_restore_from, rule_revoke_here
 from learning.services.deciding.promoting import promotion_plan, rule_promote
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
+from learning.views.forms import Promoting
 from learning.views.settings import require_superuser
+from smlearn_base.errors import Refused
 
 
 def _named(visit: Visit, code: str) -> Rule:

@@ -7,15 +7,15 @@ from django.db import transaction
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
-from learning.errors import Refused
-from learning.forms import JudgeSettings, PathSettings
 from learning.selectors.personal import sharing_of
 from learning.selectors.settings import judge_state, user_settings
 from learning.selectors.wordings import rules_in_their_words
 from learning.services.deciding.settings import judge_key_save, judge_resume, setting_set
 from learning.services.forgetting.forget import workspace_forget
 from learning.views.common import Visit, action, page
+from learning.views.forms import JudgeSettings, PathSettings
 from learning.views.jobs import job_start, jobs_shown
+from smlearn_base.errors import Refused
 
 SWITCHES = ("actions", "monitor_lines", "personal")
 # Each kind of judge, with the settings that it takes; the first names it.

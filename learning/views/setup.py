@@ -10,16 +10,16 @@ from django.views.decorators.http import require_http_methods
 
 from learning.agents.adapters import AGENTS
 from learning.agents.connected import connected_agents
-from learning.errors import Refused
-from learning.forms import AgentChoice, NewFolder
 from learning.selectors.settings import judge_state
 from learning.services.running.connecting import agent_connect, agent_disconnect
 from learning.services.running.workspaces import workspace_register
 from learning.views.common import Visit, action, page, spoken
+from learning.views.forms import AgentChoice, NewFolder
 from learning.views.jobs import job_start, jobs_shown
 from learning.views.settings import require_superuser
-from learning.words import Words
 from learning.workspace.faults import cause_of
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

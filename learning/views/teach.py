@@ -3,15 +3,15 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from learning.capture.written import require_no_secret, secrets_masked
-from learning.errors import Refused
-from learning.forms import Teaching
 from learning.models import Event, Proposal
 from learning.services.deciding.proposals import proposals_adopt
 from learning.services.listening.mentor import is_plain
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, in_workspace, spoken
+from learning.views.forms import Teaching
 from learning.views.jobs import job_start, jobs_shown
 from learning.views.proposals import decidable, proposal_cards
+from smlearn_base.errors import Refused
 
 MOST_SHOWN = 25
 

@@ -1,6 +1,5 @@
 from django.http import HttpResponse
 
-from learning.forms import VetoFilters
 from learning.models import Event, Veto
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.paging import page_of
@@ -8,6 +7,7 @@ from learning.selectors.pages.search import containing
 from learning.services.deciding.groups import block_lift
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
+from learning.views.forms import VetoFilters
 from learning.views.rules import returning
 
 

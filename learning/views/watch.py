@@ -3,8 +3,6 @@ from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
 from learning.capture.written import require_no_secret
-from learning.errors import Refused, Stale
-from learning.forms import Filters, Split, Wording
 from learning.models import Event, Intent
 from learning.selectors.pages.cards import group_cards
 from learning.selectors.pages.paging import page_of
@@ -12,7 +10,9 @@ from learning.selectors.pages.search import containing
 from learning.services.deciding.groups import group_dismiss, group_split, groups_merge, split_report
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, action, decision, page
+from learning.views.forms import Filters, Split, Wording
 from learning.views.jobs import job_start, jobs_shown
+from smlearn_base.errors import Refused, Stale
 
 
 def _watched(visit: Visit) -> QuerySet[Intent]:

@@ -7,7 +7,7 @@ from datetime import datetime, time
 from typing import TypeVar
 from zipfile import ZipFile
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 OFFICE_SUFFIXES = (".xlsx", ".docx")
 MOST_EXPANDED_BYTES = 64 * 2**20

@@ -6,10 +6,10 @@ from datetime import datetime
 from typing import Any
 
 from learning.engine.facts import NO_HOME
-from learning.errors import Refused
 from learning.profiles.schema import Profile
 from learning.workspace.markdown import COLOUR_CODES
 from learning.workspace.moments import read_moment
+from smlearn_base.errors import Refused
 
 FIELDS = (
     *("id", "ts", "session", "task", "skill", "home", "target", "scene", "type", "sub", "apr", "src"),

@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from learning.errors import Refused
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 
 @contextmanager

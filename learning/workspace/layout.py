@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from learning.engine.facts import Place
-from learning.errors import Refused
 from learning.profiles.schema import Profile
 from learning.workspace.safe_files import file_name, inside, read_text
+from smlearn_base.errors import Refused
 
 GLOBAL_RULES = ".learning/learned-rules.md"
 HARNESS_OVERLAYS = "user-skills/overlays"

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 STATE = ".learning/learn-state.json"
 COUNTERS = ("sessions", "events", "skipped", "dropped")

@@ -11,13 +11,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from learning.errors import Refused
 from learning.profiles.schema import Profile
-from learning.words import Words
 from learning.workspace.documents import document_texts, not_in_encoding, readable_sheets, table_rows
 from learning.workspace.event_fields import FIELDS, parse_event, storable
 from learning.workspace.moments import puts_day_first
 from learning.workspace.safe_files import append_lines, inside
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 __all__ = ["BadRow", "EventFile", "append_events", "parse_event", "read_event_file"]
 

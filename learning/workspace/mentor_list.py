@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from learning.errors import Refused
 from learning.workspace.documents import NoSuchTable, document_texts, readable_sheets, table_rows
 from learning.workspace.markdown import COLOUR_CODES, lines_of, one_line
 from learning.workspace.prose_blocks import Heading, Paragraph, Table, prose_blocks
+from smlearn_base.errors import Refused
 
 MOST_FILE_BYTES = 4 * 2**20  # a Word file may hold pictures
 MOST_EXPANDED_BYTES = 8 * 2**20

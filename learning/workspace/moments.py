@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable
 from datetime import datetime
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 _YEARS = range(1971, 2200)
 _MOST_CHARACTERS = 64

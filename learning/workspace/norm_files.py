@@ -8,12 +8,12 @@ from itertools import islice
 from pathlib import Path
 
 from learning.agents.delivering.loading import with_imports
-from learning.errors import Refused
 from learning.profiles.schema import Profile
 from learning.workspace.entries import ADOPTED
 from learning.workspace.layout import ENTRY_FILES, Layout
 from learning.workspace.markdown import is_table_rule, lines_of, one_line
 from learning.workspace.safe_files import file_name, read_text
+from smlearn_base.errors import Refused
 
 MOST_NORM_FILE_BYTES = 2**20
 MOST_NORM_LINES = 2000

@@ -10,10 +10,10 @@ from learning.agents.adapters.base import Agent
 from learning.agents.delivering.blocks import BEGIN
 from learning.agents.delivering.loading import loaded_files
 from learning.agents.user_files import Edit, edit_of
-from learning.digests import digest_of
-from learning.errors import Refused
 from learning.workspace.markdown import as_text
 from learning.workspace.safe_files import file_name
+from smlearn_base.digests import digest_of
+from smlearn_base.errors import Refused
 
 MOST_PATTERNS = 20
 _ABOUT_RULES = re.compile(r"(?i)#+ .*(?:rule|convention|guideline|instruction|style|规则|规范|约定)")

@@ -6,7 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 MOST_TEXT_BYTES = 16 * 2**20
 _PACK_FOLDERS = ("skills", "core")

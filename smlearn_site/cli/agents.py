@@ -24,9 +24,9 @@ from learning.agents.connecting.user_level import UserPlan, plan_user_connect, p
 from learning.agents.hook import registered_root
 from learning.agents.hooks.launch import is_workstation
 from learning.agents.user_files import Edit
-from learning.errors import Refused
-from learning.home import data_home
 from learning.workspace.marker import find_root, in_main_checkout
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_site.boot import boot
 from smlearn_site.cli.agent_offers import make_offers
 from smlearn_site.cli.common import folder_option, say, warn
@@ -138,7 +138,7 @@ def _at_user_level(plan: UserPlan, *, dry_run: bool) -> None:
     if dry_run:
         return
     boot()
-    from learning.services.rendering.personal import personal_spread
+    from learning.services.files.personal import personal_spread
 
     user_carry_out(plan, data_home())
     personal_spread()
@@ -201,7 +201,7 @@ def _deliver(root: Path) -> None:
             warn(f"The rules will come with the next sync: {refusal}")
         return
     boot()
-    from learning.services.rendering.projection import files_render
+    from learning.services.files.projection import files_render
     from learning.services.running.intake import workspace_read
     from learning.services.running.workspaces import workspace_find
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from learning.errors import Refused
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def label(value: str, family: str) -> str:
     """A status or a kind: in English as commands take it, and in Chinese as the pages name it."""
     from django.utils import translation
 
-    from learning.labels import label_of
+    from learning.selectors.pages.labels import label_of
 
     with translation.override("zh-hans"):
         return printable(Words(value, str(label_of(value, family))))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from learning.errors import Refused
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.cli.common import in_workspace, say, say_words
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ import click
 
 from learning.agents.connecting.probes import Probe, agent_probes, failure, folder_probes, probe_of, probe_text
 from learning.agents.hooks.launch import is_workstation
-from learning.errors import Refused
-from learning.home import data_home
-from learning.words import Words
 from learning.workspace.marker import find_root, read_marker
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json
 

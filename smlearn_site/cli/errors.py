@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import click
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 from smlearn_site.cli.common import in_workspace, say, warn
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from learning.errors import Refused
 from learning.guards.watch import LEVELS
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_table, say_words, warn
 from smlearn_site.cli.decide import ACTOR, id_argument, require_files_written
 from smlearn_site.cli.history import find_option, history_in

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 from smlearn_site.cli.common import encoding_option, in_workspace, json_option, say, say_json, say_table, warn
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ def _history_files(folder: Path) -> Iterator[Path]:
 
 
 def _read_events(path: Path, workspace: "Workspace", history: History, encoding: str) -> None:
-    from learning.services.reading.ledger import bad_row_words, shortened
+    from learning.services.files.ledger import bad_row_words, shortened
     from learning.workspace.ledger import read_event_file
 
     read = read_event_file(path, workspace.profile, encoding=encoding)
@@ -108,8 +108,8 @@ def _announce(cost: "Cost") -> None:
 def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encoding: str, as_json: bool) -> None:
     """Read ledgers, event tables and transcripts into this workspace. Runs no round."""
     from learning.selectors.backlog import backlog_cost
-    from learning.services.reading.ledger import renamed_words, shortened
-    from learning.services.reading.transcripts import transcripts_import
+    from learning.services.files.ledger import renamed_words, shortened
+    from learning.services.files.transcripts import transcripts_import
     from learning.services.storing.events import events_store
 
     history = history_in(workspace, paths, find, encoding)

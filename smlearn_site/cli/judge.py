@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from learning.errors import Refused
 from learning.workspace.safe_files import decoded
+from smlearn_base.errors import Refused
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import in_workspace, json_option, say, say_json, warn
 

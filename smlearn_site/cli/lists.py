@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from learning.engine.disclosure import disclosed
-from learning.words import Words
+from smlearn_base.words import Words
 from smlearn_site.cli.common import in_workspace, json_option, label, printable, say_json, say_table
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def _list_command(
     @in_workspace
     def command(workspace: "Workspace", as_json: bool) -> None:
         from learning.selectors import lists
-        from learning.services.rendering.reports import proposals_archive
+        from learning.services.files.reports import proposals_archive
 
         language = {"language": workspace.profile.language} if name in _WITH_REASONS and not as_json else {}
         items = getattr(lists, f"{name}_json")(workspace, **language)

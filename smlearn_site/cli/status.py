@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from learning.errors import Refused
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.cli.common import in_workspace, json_option, label, printable, say, say_json, say_table, say_words
 from smlearn_site.cli.learn import round_json
 

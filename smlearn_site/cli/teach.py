@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from learning.engine.disclosure import disclosed
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 from smlearn_site.cli.common import encoding_option, in_workspace, json_option, say, say_json, say_words
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from learning.agents.adapters import agent_for_layout
-from learning.words import Words
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, say, speak, warn
 
@@ -53,7 +53,7 @@ def init(folder: Path, profile: str | None, trust: bool, relink: bool) -> None:
 def rebuild(folder: Path) -> None:
     """Write every file again from the records. Your own lines stay."""
     boot()
-    from learning.services.rendering.sync import workspace_rebuild
+    from learning.services.files.sync import workspace_rebuild
     from learning.services.running.intake import workspace_read
     from learning.services.running.workspaces import workspace_find
 

@@ -4,7 +4,7 @@ import os
 import shutil
 from datetime import date
 
-from learning.home import data_home
+from smlearn_base.home import data_home
 from smlearn_site.boot import home_prepare
 
 FOLDERS = "folders"

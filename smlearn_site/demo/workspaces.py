@@ -11,9 +11,9 @@ from learning import clock
 from learning.engine.facts import ON_TRIAL
 from learning.models import Rule, Workspace
 from learning.profiles import load_profile
+from learning.services.changes import changing
 from learning.services.deciding.rules import rule_confirm
 from learning.services.listening.spool import spool_apply
-from learning.services.rendering.sync import changing
 from learning.services.running.replay import replay
 from learning.services.running.workspaces import workspace_register
 from learning.services.storing.signals import signal_record

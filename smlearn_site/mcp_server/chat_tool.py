@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field
 from learning.agents.hooks.launch import launch
 from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
 from learning.engine.disclosure import disclosed
-from learning.errors import Refused
-from learning.home import data_home
 from learning.workspace.markdown import one_line
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_site.mcp_server.place import ADDS, Place
 
 AGENT_MAY = (*LOOKS, "revoke", "learn", "rebuild", "dashboard")

@@ -8,7 +8,7 @@ from pydantic import Field
 from learning.agents.checkout import branch_of
 from learning.agents.hooks.launch import catch_up
 from learning.agents.local.local_files import read_briefing
-from learning.home import data_home
+from smlearn_base.home import data_home
 from smlearn_site.mcp_server.place import ADDS, READS, Place
 
 Short = Annotated[str, Field(max_length=200)]

@@ -16,9 +16,9 @@ from mcp.types import ToolAnnotations
 from learning.agents.checkout import branch_of
 from learning.agents.hook import registered_root
 from learning.agents.hooks.launch import is_workstation
-from learning.errors import Refused
-from learning.home import data_home
 from monitor.errors import BadInput
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_site.boot import boot
 
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
 
-from learning.access import LOCAL_USER, ROLES
-from learning.errors import Refused
 from learning.models import Workspace
 from learning.models.workspaces import PERSONAL_UID
 from learning.profiles import load_profile
-from learning.services.storing.changes import LEARNER, history_add, locked
-from learning.words import Words
+from learning.selectors.access import LOCAL_USER, ROLES
+from learning.services.storing.transactions import LEARNER, history_add, locked
 from learning.workspace.trial_log import TRIAL_LOG
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.team.models import Membership, SignInAttempt
 from smlearn_site.team.tokens import tokens_revoke
 

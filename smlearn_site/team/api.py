@@ -10,7 +10,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_GET, require_POST
 from pydantic import BaseModel, ValidationError
 
-from learning.access import Role
+from learning.selectors.access import Role
 from smlearn_site.team.briefings import briefing_for
 from smlearn_site.team.protocol import MOST_REQUEST_BYTES, Outcome, Upload, fault_of
 from smlearn_site.team.uploads import upload_take

@@ -9,9 +9,9 @@ from learning.models import Rule, Setting, Workspace
 from learning.selectors.briefing import NEWS_AGE, standing_answers
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
-from learning.words import Words
 from learning.workspace.render import as_text
 from monitor.services import tuning_lines
+from smlearn_base.words import Words
 from smlearn_site.backups import EPOCH
 from smlearn_site.team.protocol import Briefing, SharedRule
 

@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import httpx
 from pydantic import BaseModel, RootModel, ValidationError
 
-from learning.errors import Refused
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.launcher import is_loopback
 from smlearn_site.team.protocol import MOST_ITEMS, MOST_REPLY_BYTES, MOST_REQUEST_BYTES, Briefing, Outcome, fault_of
 

@@ -2,15 +2,15 @@
 
 from django.contrib.auth.models import User
 
-from learning import access
 from learning.agents.hooks.phrases import DECISIONS, MOST_IDS
 from learning.agents.hooks.pointing import JUST_REMEMBERED
 from learning.agents.local.records import Record
-from learning.errors import Refused
 from learning.models import Workspace
+from learning.selectors import access
 from learning.services.listening.chat import Speaker, command_run
 from learning.tasks import round_enqueue
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.team.models import Receipt
 
 _ON_RULES = ("revoke", "restore")

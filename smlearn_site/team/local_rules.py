@@ -7,16 +7,16 @@ from pathlib import Path
 from learning import clock
 from learning.agents.delivering.delivery import deliver
 from learning.engine.facts import Place
-from learning.errors import Refused
 from learning.guards.validation import valid_guard
 from learning.profiles import load_profile
-from learning.words import Words
 from learning.workspace.faults import noting
 from learning.workspace.layout import HARNESS_OVERLAYS, Layout
 from learning.workspace.render import rule_file
 from learning.workspace.rule_lines import rule_texts
 from learning.workspace.safe_files import inside, read_text, write_atomic
 from learning.workspace.trial_log import NEW_LOG, TRIAL_LOG
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.team.protocol import Briefing
 
 

@@ -2,8 +2,8 @@ from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
 
-from learning.access import ROLES
 from learning.models import Workspace
+from learning.selectors.access import ROLES
 
 
 class Membership(models.Model):

@@ -20,13 +20,13 @@ from learning.agents.local.spool import spooled_files, spooled_record
 from learning.capture.detector import redact_fully, without_vendor_keys
 from learning.capture.redact import FREE_TEXT, event_redacted, redact, redact_name
 from learning.capture.written import secrets_masked
-from learning.errors import Refused
 from learning.profiles.schema import Profile
-from learning.words import Words
 from learning.workspace.event_fields import iso_text, storable
 from learning.workspace.ledger import BadRow, ledger_files, read_stretch
 from learning.workspace.safe_files import inside, read_text, stamp
 from learning.workspace.trial_log import TRIAL_LOG, TrialRow, read_trial_log
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.team.client import Client
 from smlearn_site.team.protocol import MOST_ITEMS
 

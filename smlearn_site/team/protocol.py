@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from learning.engine.facts import KnownRule, Place
-from learning.words import Words
 from learning.workspace.rule_lines import RULE_ID
+from smlearn_base.words import Words
 
 MOST_ITEMS = 500  # of each kind, in one request
 MOST_REQUEST_BYTES = 2 * 2**20

@@ -7,9 +7,9 @@ from typing import Any
 from urllib.parse import quote
 
 from learning.agents.hooks.launch import is_workstation
-from learning.errors import Refused
 from learning.workspace.marker import find_root
 from monitor.errors import UnknownDecision
+from smlearn_base.errors import Refused
 
 
 def decision_for(folder: Path, state: object, locally: Callable[[], dict[str, Any]]) -> dict[str, Any]:

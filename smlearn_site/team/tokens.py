@@ -9,12 +9,12 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from learning.access import may
-from learning.errors import Refused
-from learning.home import data_home
 from learning.models import Workspace
+from learning.selectors.access import may
 from learning.workspace.event_fields import storable
 from learning.workspace.safe_files import append_lines, read_text
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_site.team.models import Token
 
 PREFIX = "sml_"

@@ -11,14 +11,14 @@ from pydantic import ValidationError
 
 from learning import clock
 from learning.agents.local.records import Record, parse_record
-from learning.errors import Refused
 from learning.models import Rule, Workspace
 from learning.services.listening.spool import spool_apply
 from learning.services.storing.events import events_store
 from learning.services.storing.signals import signal_record
-from learning.words import Words
 from learning.workspace.ledger import parse_event
 from learning.workspace.trial_log import TRIAL_LOG
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.team.commands import command_obey
 from smlearn_site.team.protocol import SignalReport, Upload, fault_of
 

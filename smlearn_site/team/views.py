@@ -15,10 +15,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from learning import access
-from learning.errors import Refused
+from learning.selectors import access
 from learning.views.common import current_uid
 from learning.workspace.event_fields import storable
+from smlearn_base.errors import Refused
 from smlearn_site.team import accounts
 from smlearn_site.team.models import Membership, Token
 from smlearn_site.team.tokens import token_issue, token_revoke

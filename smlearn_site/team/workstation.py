@@ -13,12 +13,12 @@ from pydantic import BaseModel, ValidationError
 
 from learning.agents.hooks.phrases import LOOKS, parse_phrase
 from learning.agents.local.local_files import leave_notice
-from learning.errors import Refused
-from learning.home import data_home
 from learning.profiles import load_profile
-from learning.words import Words
 from learning.workspace.marker import MARKER, read_marker, register
 from learning.workspace.safe_files import inside, read_text, write_atomic
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
+from smlearn_base.words import Words
 from smlearn_site.boot import home_prepare
 from smlearn_site.team.client import Client, TokenEnded, server_address
 from smlearn_site.team.local_rules import keep_from_git, rules_set_aside, rules_write

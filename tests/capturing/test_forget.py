@@ -9,19 +9,19 @@ from hypothesis import strategies as st
 from learning import clock
 from learning.capture.blanking import blank_quotations
 from learning.capture.quotations import Quotations
-from learning.errors import Busy, Refused
 from learning.services.deciding.rules import rule_edit
 from learning.services.forgetting import files as forget_files
 from learning.services.forgetting import forget
 from learning.services.forgetting.forget import event_forget, message_forget, workspace_forget
 from learning.services.listening.mentor import mentor_teach
-from learning.services.one_round.lock import round_lock
+from learning.services.rounds.lock import round_lock
 from learning.services.running.intake import workspace_read
 from learning.services.running.pending import questions_pending
 from learning.services.running.rounds import round_run
 from learning.services.running.scratch import scratch_copy
 from learning.services.running.workspaces import workspace_register
 from learning.services.storing.messages import messages_store
+from smlearn_base.errors import Busy, Refused
 from tests.capturing.samples import API_KEY, judged, on_three_days, places_holding, typed, user_line, write_lines
 
 LEDGER = ".learning/question-ledger.jsonl"

@@ -16,17 +16,17 @@ from mcp import Client
 from learning import clock
 from learning.agents.hook import handle
 from learning.agents.hooks.payloads import Call
-from learning.home import data_home
 from learning.selectors.lists import events_json, rules_json, vetoes_json
 from learning.selectors.wordings import wordings_of
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_edit, rule_revoke
+from learning.services.files.transcripts import transcripts_import
 from learning.services.forgetting.forget import event_forget, message_forget, rule_forget
 from learning.services.forgetting.places import COLUMNS
 from learning.services.listening.mentor import mentor_teach
-from learning.services.reading.transcripts import transcripts_import
 from learning.services.running.workspaces import workspace_register
 from learning.services.storing.events import events_store
+from smlearn_base.home import data_home
 from smlearn_site.mcp_server import build_server
 from tests.builders import ScriptedJudge, append, event, learn, learned_rule
 from tests.capturing.samples import API_KEY, agent_line, places_holding, user_line, write_lines

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from learning.agents import hook
 from learning.agents.hooks import launch, typed_commands
 from learning.selectors import settings
-from learning.services.rendering.sync import changing
+from learning.services.changes import changing
 from smlearn_site.cli import cli
 from tests.builders import ScriptedJudge
 

@@ -4,9 +4,9 @@ import pytest
 
 from learning.agents.hooks.phrases import parse_phrase
 from learning.agents.local.spool import spooled_files, spooled_record
+from learning.services.files.projection import files_render
 from learning.services.listening.agent_reports import event_report
 from learning.services.listening.spool import spool_apply
-from learning.services.rendering.projection import files_render
 from learning.services.running.intake import workspace_read
 from tests.connecting.conftest import add_rule, context_of
 

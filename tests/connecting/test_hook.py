@@ -9,8 +9,8 @@ import pytest
 from learning.agents.limits import MOST_PAYLOAD_BYTES
 from learning.agents.local.faults import recent_faults
 from learning.agents.local.spool import spooled_files, spooled_record
+from learning.services.changes import changing
 from learning.services.listening.spool import spool_apply
-from learning.services.rendering.sync import changing
 from learning.services.running.intake import workspace_read
 from tests.connecting.conftest import PAYLOADS, add_rule, files_in, git, payload_for
 

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from learning.agents.delivering.loading import loaded_text
-from learning.errors import Stale
 from learning.services.deciding.promoting import promotion_plan, rule_promote
 from learning.services.deciding.proposals import proposal_decide
-from learning.services.rendering.sync import workspace_rebuild
+from learning.services.files.sync import workspace_rebuild
 from learning.services.running.workspaces import workspace_find
+from smlearn_base.errors import Stale
 from tests.builders import ScriptedJudge, demand, learn, learned_rule, settled
 from tests.connecting.conftest import add_rule, context_of, git, repository
 from tests.guarding.steps import NO_PIP

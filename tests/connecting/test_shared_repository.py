@@ -2,7 +2,7 @@
 
 from learning.agents.local.spool import spool_write, spooled_files
 from learning.services.deciding.rules import rule_revoke
-from learning.services.rendering.projection import files_render
+from learning.services.files.projection import files_render
 from learning.services.running.intake import workspace_read
 from tests.connecting.conftest import add_rule, context_of, git
 

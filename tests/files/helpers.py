@@ -5,9 +5,9 @@ from learning import clock
 from learning.engine.facts import Candidate, Place
 from learning.models import Workspace
 from learning.selectors.layout import place_path
-from learning.services.rendering.sync import changing
+from learning.services.changes import changing
 from learning.services.storing.writes import next_code, rule_start
-from learning.words import Words
+from smlearn_base.words import Words
 
 GLOBAL, OVERLAY, TARGET = Place("global"), Place("overlay", "review"), Place("target", "600001_Acme")
 PLACES = [GLOBAL, OVERLAY, TARGET]

@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 from openpyxl import Workbook
 
-from learning.errors import Refused
 from learning.profiles import load_profile
 from learning.workspace.ledger import read_event_file
 from learning.workspace.mentor_list import MOST_EXPANDED_BYTES, mentor_file
+from smlearn_base.errors import Refused
 from smlearn_site.cli import cli, common
 
 WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learning.errors import Refused
 from learning.profiles import load_profile
 from learning.workspace.ledger import parse_event, read_event_file
+from smlearn_base.errors import Refused
 from tests.files.helpers import fields, line
 
 INVESTOR = load_profile("investor")

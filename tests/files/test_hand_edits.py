@@ -1,11 +1,11 @@
 import pytest
 
 from learning.services.deciding.rules import rule_edit, rule_restore, rule_revoke
-from learning.services.rendering import workspace_files
-from learning.services.rendering.projection import files_render
-from learning.services.rendering.sync import workspace_rebuild
+from learning.services.files import workspace_files
+from learning.services.files.projection import files_render
+from learning.services.files.sync import workspace_rebuild
 from learning.services.running.intake import workspace_read
-from learning.services.storing.changes import locked
+from learning.services.storing.transactions import locked
 from learning.workspace.entries import ADOPTED
 from tests.files.helpers import OVERLAY, PLACES, append, contents, drop_line, file_of, read, replace, said, start_rule
 

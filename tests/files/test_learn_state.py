@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from learning.services.rendering import workspace_files
-from learning.services.rendering.sync import workspace_rebuild
+from learning.services.files import workspace_files
+from learning.services.files.sync import workspace_rebuild
 from learning.services.running import rounds
 from learning.services.running.intake import workspace_read
 from learning.workspace.learn_state import STATE
@@ -42,7 +42,7 @@ def test_counts_added_during_a_round_are_left_for_the_next(taken_over, file, mon
         postamble(file)
         workspace_read(taken_over)
 
-    monkeypatch.setattr("learning.services.one_round.steps.messages_expire", meanwhile)
+    monkeypatch.setattr("learning.services.rounds.steps.messages_expire", meanwhile)
     rounds.round_run(taken_over, actor="person")
     assert (counters(file), state(file)["their_key"]) == ([1, 2, 0, 1], 1)
     workspace_read(taken_over)

@@ -1,6 +1,6 @@
 import pytest
 
-from learning.services.reading.ledger import ledger_archive
+from learning.services.files.ledger import ledger_archive
 from learning.services.running.intake import workspace_read
 from learning.services.storing.events import event_record
 from learning.workspace.ledger import LEDGER, MOST_LINE_BYTES

@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learning.errors import Refused
 from learning.profiles import load_profile
 from learning.workspace.entries import read_record
 from learning.workspace.entry_meaning import understood
 from learning.workspace.layout import Layout
 from learning.workspace.mentor_list import mentor_items
 from learning.workspace.trial_log import read_trial_log
+from smlearn_base.errors import Refused
 
 ITEMS = ["Who buys it, and why?", "3.5% of what?"]
 

@@ -2,14 +2,14 @@ import shutil
 
 import pytest
 
-from learning.errors import Refused
 from learning.models import Workspace
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
-from learning.services.rendering.sync import workspace_rebuild
+from learning.services.files.sync import workspace_rebuild
 from learning.services.running.intake import workspace_read
 from learning.services.running.workspaces import workspace_find, workspace_register
 from learning.workspace.marker import find_root, is_registered, read_marker
+from smlearn_base.errors import Refused
 from tests.files.helpers import commit_everything, contents, file_of, git, read, said, start_rule
 
 pytestmark = pytest.mark.django_db

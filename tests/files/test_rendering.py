@@ -8,19 +8,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learning.engine.facts import KnownRule, Place
-from learning.errors import Refused
 from learning.profiles import load_profile
 from learning.selectors.facts import known_rule
 from learning.selectors.layout import loaded_line
 from learning.selectors.room import size_meter
 from learning.services.deciding.rules import rule_restore, rule_revoke
-from learning.services.rendering.projection import files_render
-from learning.services.rendering.sync import workspace_rebuild
+from learning.services.files.projection import files_render
+from learning.services.files.sync import workspace_rebuild
 from learning.services.running.intake import workspace_read
 from learning.services.storing.events import events_store
 from learning.workspace.markdown import as_text, one_line
 from learning.workspace.render import rule_file, widest_size
 from learning.workspace.rule_lines import rule_texts
+from smlearn_base.errors import Refused
 from tests.files.helpers import (
     GLOBAL,
     OVERLAY,

@@ -1,8 +1,8 @@
 from learning.engine.facts import Candidate
-from learning.services.rendering.reports import mentor_original_save, proposals_archive
+from learning.services.files.reports import mentor_original_save, proposals_archive
 from learning.services.storing.events import events_store
 from learning.services.storing.writes import proposal_open
-from learning.words import Words
+from smlearn_base.words import Words
 from tests.files.helpers import OVERLAY, fields, read
 
 

@@ -3,17 +3,17 @@ import pytest
 from learning.engine.facts import Place
 from learning.selectors.lists import rules_json, vetoes_json
 from learning.services.deciding.rules import rule_restore, rule_revoke
-from learning.services.rendering.sync import workspace_rebuild
-from learning.services.rendering.workspace_files import EDITION
+from learning.services.files.sync import workspace_rebuild
+from learning.services.files.workspace_files import EDITION
 from learning.services.running.intake import workspace_read
 from learning.services.running.rounds import round_run
 from learning.services.running.workspaces import workspace_register
 from learning.services.storing.events import events_store
 from learning.services.storing.vocabulary import intent_for
 from learning.services.storing.writes import veto_add
-from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.ledger import LEDGER
+from smlearn_base.words import Words
 from tests.files.helpers import (
     GLOBAL,
     OVERLAY,
@@ -223,7 +223,7 @@ def test_an_entry_against_a_hard_constraint_is_blocked(coding):
 
 def test_an_interrupted_takeover_is_finished_by_the_next_command(used_folder, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("learning.services.reading.takeover_folder.trial_log_read", lambda *_, **__: 1 / 0)
+        patch.setattr("learning.services.files.takeover_folder.trial_log_read", lambda *_, **__: 1 / 0)
         workspace_register(used_folder)
     workspace = workspace_register(used_folder).workspace
     assert (workspace.rules.count(), workspace.events.count(), workspace.vetoes.count()) == (5, 21, 2)

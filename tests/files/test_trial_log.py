@@ -1,7 +1,7 @@
 import pytest
 
 from learning.services.deciding.rules import rule_revoke
-from learning.services.rendering.projection import files_render
+from learning.services.files.projection import files_render
 from learning.services.running.intake import workspace_read
 from learning.services.running.rounds import round_run
 from learning.workspace.ledger import LEDGER

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from learning.errors import Refused
 from learning.guards.backtest import backtest
 from learning.guards.paths import path_matches
 from learning.guards.shell import shortened
 from learning.guards.validation import valid_guard, valid_guards
 from learning.guards.wording import in_plain_words
+from smlearn_base.errors import Refused
 from tests.guarding.steps import LINT, NO_PIP, session
 
 CASES = json.loads((Path(__file__).parents[1] / "data/guards.json").read_text())["cases"]

@@ -4,10 +4,10 @@ import sys
 
 import pytest
 
-from learning.errors import Refused
 from learning.judges.choose import judge_from
 from learning.judges.command import CommandJudge, split_command, with_full_paths
 from learning.judges.protocol import JudgeFailed
+from smlearn_base.errors import Refused
 
 
 def python(source, *arguments, seconds=60):

@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 
 from learning import clock
-from learning.errors import Refused, Stale
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_edit, rule_restore, rule_revoke
 from learning.services.storing.events import events_store
+from smlearn_base.errors import Refused, Stale
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded, settled, signals
 
 JUDGE = {

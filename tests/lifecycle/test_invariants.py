@@ -20,17 +20,17 @@ from hypothesis.stateful import (
 
 from learning import clock
 from learning.engine.facts import Place
-from learning.errors import Refused
 from learning.selectors.layout import place_path
 from learning.selectors.lists import events_json, rules_json
 from learning.selectors.room import cap_room
 from learning.services.deciding.proposals import DECISIONS, proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
-from learning.services.rendering.sync import workspace_rebuild
+from learning.services.files.sync import workspace_rebuild
 from learning.services.running.intake import workspace_read
 from learning.services.running.workspaces import workspace_register
 from learning.services.storing.events import events_store
 from learning.services.storing.writes import rule_state
+from smlearn_base.errors import Refused
 from tests.builders import ScriptedJudge, demand, event, learn, signals
 
 START = datetime(2026, 3, 2, 12).astimezone()

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from learning.agents.local.local_files import read_briefing
-from learning.errors import Refused
 from learning.models import Rule
 from learning.selectors.personal import personal_workspace
 from learning.services.deciding.personal import rule_make_personal, rule_restore_from, rule_revoke_here
 from learning.services.deciding.rules import rule_revoke
 from learning.services.deciding.settings import setting_set
 from learning.services.running.rounds import round_run
+from smlearn_base.errors import Refused
 from tests.builders import ScriptedJudge, append, event
 from tests.lifecycle.test_invariants import check_automatic_rules, check_files_and_caps, open_workspace, picks
 

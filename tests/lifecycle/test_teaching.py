@@ -1,9 +1,9 @@
 import pytest
 
-from learning.errors import Refused
 from learning.selectors.backlog import round_due
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.listening.mentor import mentor_teach
+from smlearn_base.errors import Refused
 from tests.builders import ScriptedJudge, event, learn, learned_rule, settled
 
 TOPICS = ["rollbacks", "owners", "deadlines", "budgets", "alerts", "backups", "licences", "quotas", "locales", "audits"]

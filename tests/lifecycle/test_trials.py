@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 
 from learning import clock
-from learning.errors import Refused
 from learning.models import Session
 from learning.selectors.backlog import round_due
 from learning.selectors.health import health_report
@@ -14,6 +13,7 @@ from learning.services.running.rounds import rounds_run_due
 from learning.services.storing.events import events_store
 from learning.services.storing.signals import signal_record
 from monitor.models import LoggedDecision
+from smlearn_base.errors import Refused
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded, settled, signals
 
 

@@ -1,12 +1,12 @@
 import pytest
 
-from learning.errors import Refused
 from learning.selectors.backlog import round_due
 from learning.selectors.health import health_report
 from learning.services.deciding.groups import group_adopt, group_dismiss, group_split, groups_merge
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
 from learning.services.judging.drift import drift_check
+from smlearn_base.errors import Refused
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, signals
 
 

@@ -11,17 +11,17 @@ from learning import clock
 from learning.engine.facts import Candidate, Place
 from learning.guards.actions import Action
 from learning.selectors.guards import Instruction
+from learning.services.changes import changing
 from learning.services.deciding.guards import guard_set
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
-from learning.services.rendering.sync import changing
 from learning.services.running.rounds import round_run
 from learning.services.storing.actions import actions_store
 from learning.services.storing.events import bad_lines_store, events_store
 from learning.services.storing.writes import proposal_open
-from learning.words import Words
 from learning.workspace.event_fields import parse_event
 from learning.workspace.ledger import BadRow
+from smlearn_base.words import Words
 
 CHANGELOG = "Update the changelog with each change"
 CHINESE = "提交之前先运行测试"

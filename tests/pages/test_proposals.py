@@ -1,6 +1,6 @@
 import pytest
 
-from learning.services.rendering.sync import changing
+from learning.services.changes import changing
 from tests.pages.furniture import CHANGELOG, learn, propose, url
 
 

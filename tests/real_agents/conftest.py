@@ -48,7 +48,7 @@ def add_rules(smlearn, folder):
         code = (
             "import sys, pathlib; from smlearn_site.boot import boot; boot()\n"
             "from learning.services.running.workspaces import workspace_find\n"
-            "from learning.services.rendering.sync import changing\n"
+            "from learning.services.changes import changing\n"
             "workspace = workspace_find(pathlib.Path.cwd())\n"
             "with changing(workspace):\n"
             "    for text in sys.argv[1:]:\n"

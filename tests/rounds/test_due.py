@@ -1,10 +1,10 @@
 import pytest
 
-from learning.errors import Busy
 from learning.selectors.backlog import round_due
-from learning.services.one_round.lock import round_lock
+from learning.services.rounds.lock import round_lock
 from learning.services.running.intake import workspace_read
 from learning.services.running.rounds import round_run, rounds_run_due
+from smlearn_base.errors import Busy
 from tests.builders import append, demand, event, learn
 
 
@@ -59,7 +59,7 @@ def test_one_round_at_a_time(coding, settings):
 
 def test_a_round_that_fails_commits_nothing(coding, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr("learning.services.one_round.steps.audit_write", lambda *_: 1 / 0)
+        patch.setattr("learning.services.rounds.steps.audit_write", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             learn(coding, *demand("x"))
     assert (coding.rounds.get().status, coding.rules.count()) == ("failed", 0)

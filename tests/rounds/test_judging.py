@@ -5,7 +5,6 @@ import threading
 import pytest
 from django.db import connection
 
-from learning.errors import Refused
 from learning.models import JudgeCall
 from learning.selectors.backlog import round_due
 from learning.selectors.lookups import question_get, rule_get
@@ -16,6 +15,7 @@ from learning.services.judging.questions import question_answer
 from learning.services.running.intake import workspace_read
 from learning.services.running.pending import questions_pending
 from learning.services.running.rounds import round_run
+from smlearn_base.errors import Refused
 from tests.builders import ScriptedJudge, append, demand, event, learn, learned_rule, loaded
 
 

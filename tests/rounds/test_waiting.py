@@ -9,7 +9,6 @@ from click.testing import CliRunner
 
 from learning import clock
 from learning.agents.local.local_files import read_briefing
-from learning.errors import Refused
 from learning.models import JudgeCall, Setting
 from learning.selectors.backlog import capture_waiting, round_due
 from learning.selectors.lookups import question_get
@@ -21,6 +20,7 @@ from learning.services.listening.spool import spool_apply
 from learning.services.running.pending import questions_pending
 from learning.services.storing.events import events_store
 from learning.services.storing.messages import messages_store
+from smlearn_base.errors import Refused
 from smlearn_site.cli import cli
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule
 from tests.capturing.samples import typed

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from learning.errors import Refused
 from learning.workspace.ledger import append_events
+from smlearn_base.errors import Refused
 from smlearn_site.backups import backup_restore, backup_save
 from smlearn_site.launcher import marked_running, sole_launcher
 from tests.serving.processes import DATABASE_URL, empty_postgresql

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from learning import clock
-from learning.home import data_home
 from learning.models import Setting
 from learning.selectors.obedience import standings
+from smlearn_base.home import data_home
 from smlearn_site.demo import home as demo_home
 from smlearn_site.demo.workspaces import DEMOS, demo_make
 

@@ -6,8 +6,8 @@ import httpx
 import pytest
 from django.contrib.auth.models import User
 
-from learning.errors import Refused
 from learning.workspace.ledger import append_events
+from smlearn_base.errors import Refused
 from smlearn_site import launcher
 from tests.serving.processes import PATIENCE_SECONDS, running, wait_for
 from tests.teams.desk import PNPM, correction

@@ -7,7 +7,7 @@ from django.contrib.auth import authenticate
 from django.test import Client
 from django.urls import reverse
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 from smlearn_site.cli import cli
 from smlearn_site.cli.serving import team
 from smlearn_site.team import accounts

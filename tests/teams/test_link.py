@@ -4,10 +4,10 @@ import os
 import pytest
 
 from learning.agents.hook import registered_root
-from learning.errors import Refused
 from learning.services.running.intake import workspace_read
 from learning.services.running.rounds import round_run
 from learning.workspace.ledger import append_events
+from smlearn_base.errors import Refused
 from smlearn_site.team import accounts, workstation
 from smlearn_site.team.client import server_address
 from smlearn_site.team.tokens import token_issue

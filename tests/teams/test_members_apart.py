@@ -5,7 +5,7 @@ import json
 import pytest
 from django.urls import reverse
 
-from learning.services.one_round import steps
+from learning.services.rounds import steps
 from tests.builders import ScriptedJudge
 from tests.teams.desk import correction
 from tests.teams.test_routes import PRIVATE, addresses, walk

@@ -6,10 +6,10 @@ from django.urls import reverse
 from learning import clock
 from learning.agents.local.local_files import read_briefing
 from learning.agents.local.spool import spooled_files
-from learning.errors import Refused
 from learning.services.deciding.rules import rule_restore
 from learning.workspace.ledger import LEDGER
 from learning.workspace.trial_log import TRIAL_LOG
+from smlearn_base.errors import Refused
 from smlearn_site.team import accounts, outbox, workstation
 from smlearn_site.team.briefings import briefing_for
 from smlearn_site.team.tokens import token_revoke

@@ -1,7 +1,7 @@
 from django.urls import reverse
 
-from learning import access
 from learning.models import Event, Intent, Message, Proposal, Rule
+from learning.selectors import access
 from tests.teams.desk import DATES, PNPM, correction, thrice
 
 

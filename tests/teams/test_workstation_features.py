@@ -6,12 +6,12 @@ from click.testing import CliRunner
 
 from learning.agents.hook import handle
 from learning.agents.hooks.payloads import Call
-from learning.home import data_home
 from learning.models import GuardTally
 from learning.selectors.guards import Instruction
 from learning.services.deciding.guards import guard_set
 from learning.services.forgetting.forget import event_forget
 from monitor.models import LoggedDecision
+from smlearn_base.home import data_home
 from smlearn_site.cli import cli
 from tests.capturing.samples import places_holding
 from tests.guarding.steps import NO_PIP

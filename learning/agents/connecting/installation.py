@@ -17,11 +17,11 @@ from learning.agents.delivering.loading import RULE_FILES
 from learning.agents.delivering.ownership import Ownership, owner_names
 from learning.agents.local.local_files import read_briefing
 from learning.agents.user_files import Edit, apply_edits, edit_of
-from learning.errors import Refused
-from learning.words import Words
 from learning.workspace.git_files import is_tracked
 from learning.workspace.marker import read_marker
 from learning.workspace.safe_files import write_atomic
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 AGENTS = (*sorted(HOOK_FILES), HARNESS.name)
 GIT_EXCLUDE = ".git/info/exclude"

@@ -22,8 +22,8 @@ from learning.agents.local.local_files import read_briefing
 from learning.agents.local.spool import spooled_files
 from learning.agents.local.user_level import read_user_level
 from learning.agents.user_files import read_exactly
-from learning.errors import Refused
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 MOST_FAULTS = 5
 PROBE_SECONDS = 20

@@ -12,7 +12,7 @@ from tomlkit.exceptions import TOMLKitError
 from learning.agents.adapters import HOOKED
 from learning.agents.connected import OUR_HOOK
 from learning.agents.connecting.program import hook_words, program_words, shell_line
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 MCP_FILES = {name: agent.project.mcp for name, agent in HOOKED.items()}
 SERVER = "smlearn"

@@ -17,10 +17,10 @@ from learning.agents.delivering.listing import Item, listed
 from learning.agents.delivering.loading import glance, user_level_file
 from learning.agents.local.user_level import USER_LEVEL, read_user_level
 from learning.agents.user_files import Edit, apply_edits, edit_of
-from learning.errors import Refused
-from learning.words import Words
 from learning.workspace.faults import noting
 from learning.workspace.safe_files import read_text, write_atomic
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 _TITLE = "## SM Learn: personal rules"
 

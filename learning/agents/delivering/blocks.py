@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 BEGIN = "<!-- smlearn:begin -->"
 END = "<!-- smlearn:end -->"

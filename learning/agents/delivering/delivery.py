@@ -18,12 +18,12 @@ from learning.agents.local.local_files import read_briefing, write_briefing
 from learning.agents.local.spool import revokes_waiting
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.engine.facts import ACTIVE, PERSONAL, KnownRule
-from learning.errors import Refused
 from learning.guards.wording import briefing_entry
-from learning.home import data_home
 from learning.profiles.schema import Profile
-from learning.words import Words
 from learning.workspace.markdown import as_text
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
+from smlearn_base.words import Words
 
 _FRONT_MATTER = {agent.project.rules: agent.rules_front_matter for agent in HOOKED.values()}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from learning.words import Words
+from smlearn_base.words import Words
 
 HARNESS_MARK = "<!-- smlearn:harness -->"
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NotRequired, TypedDict
 
 from learning.agents.adapters import HOOKED
-from learning.words import Words
+from smlearn_base.words import Words
 
 INTRODUCTION = Words(
     "The user has asked for these repeatedly in this workspace. Where two conflict, the narrower one holds.",

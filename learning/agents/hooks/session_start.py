@@ -12,8 +12,8 @@ from learning.agents.hooks.news import unseen_news
 from learning.agents.hooks.payloads import Call
 from learning.agents.local.local_files import claim, sweep, twin_was_first
 from learning.agents.local.spool import revokes_waiting
-from learning.words import Words
 from learning.workspace.markdown import as_text
+from smlearn_base.words import Words
 
 MOST_NAMED_IDS = 20
 

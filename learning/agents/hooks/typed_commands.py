@@ -15,7 +15,7 @@ from learning.agents.local.local_files import twin_was_first, write_briefing
 from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
 from learning.capture.redact import redact_typed, without_secrets
-from learning.words import Words
+from smlearn_base.words import Words
 
 _TAKEN = Words(
     "SM Learn has taken this command, so nothing more needs to be run. The user will be shown the result.",

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from learning.agents.local.spool import spooled_files
-from learning.words import Words
 from learning.workspace.git_files import tracked_files
+from smlearn_base.words import Words
 
 
 def foreign_records_drop(root: Path) -> list[Words]:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS, MOST_RULE_IDS
-from learning.errors import Refused
+from smlearn_base.errors import Refused
 
 Name = Annotated[str, StringConstraints(max_length=MOST_NAME_CHARACTERS, pattern=r"^[^\x00]*$")]
 RuleIds = Annotated[list[Name], Field(max_length=MOST_RULE_IDS)]

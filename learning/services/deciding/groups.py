@@ -9,17 +9,16 @@ from learning.engine.gates import Case, pass_gates
 from learning.engine.groups import Group
 from learning.engine.people import concerns
 from learning.engine.plan import ALL_BUT_CONSTRAINTS
-from learning.errors import Refused, Stale
 from learning.models import Intent, Proposal, Veto, Workspace
 from learning.selectors.facts import evidence_of, snapshot, window_events
 from learning.selectors.settings import configured_judge
+from learning.services.changes import changing
 from learning.services.deciding.proposals import decision_apply
 from learning.services.judging.drafts import Drafts
 from learning.services.judging.questions import Asker
-from learning.services.rendering.sync import changing
 from learning.services.storing import writes
 from learning.services.storing.admission import allowed_text
-from learning.services.storing.changes import history_add
+from learning.services.storing.transactions import history_add
 from learning.services.storing.vocabulary import (
     PHRASE_CHARACTERS,
     intent_for,
@@ -28,7 +27,8 @@ from learning.services.storing.vocabulary import (
     watch_fields,
 )
 from learning.services.storing.writes import Outcome
-from learning.words import Words
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 
 def groups_merge(into: Intent, others: Iterable[Intent], *, actor: str) -> Outcome:

@@ -4,20 +4,20 @@ from contextlib import suppress
 
 from django.db.models import Q
 
-from learning.errors import Refused
 from learning.guards.validation import valid_guards
 from learning.guards.watch import LEVELS
 from learning.guards.wording import LEVEL_EFFECTS, LEVEL_NAMES
 from learning.models import Guard
 from learning.selectors.guards import Instruction
-from learning.services.rendering.sync import changing
+from learning.services.changes import changing
 from learning.services.storing import writes
-from learning.services.storing.changes import history_add, locked
 from learning.services.storing.guards import guards_put, level_change
 from learning.services.storing.rewording import require_active
 from learning.services.storing.signals import signal_record
 from learning.services.storing.tallies import tallies_count
-from learning.words import Words
+from learning.services.storing.transactions import history_add, locked
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 
 def guard_set(instruction: Instruction, given: object, *, actor: str, level: str = "") -> list[Guard]:

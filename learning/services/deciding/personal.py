@@ -4,21 +4,21 @@ from dataclasses import replace
 
 from learning import clock
 from learning.engine.facts import PERSONAL, Place
-from learning.errors import Refused
 from learning.models import Rule, Workspace
 from learning.selectors.facts import active_rules, candidate_of
 from learning.selectors.personal import sharing_of
+from learning.services.changes import changing
 from learning.services.deciding.proposals import decision_apply
 from learning.services.deciding.rules import rule_restore
-from learning.services.rendering.sync import changing
 from learning.services.storing import writes
-from learning.services.storing.changes import history_add
 from learning.services.storing.personal_evidence import events_copy, personal_workspace_open
 from learning.services.storing.placements import says_the_same
 from learning.services.storing.rewording import require_active
+from learning.services.storing.transactions import history_add
 from learning.services.storing.vocabulary import intent_for, intents_for
 from learning.services.storing.writes import Outcome
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 
 def rule_revoke_here(rule: Rule, workspace: Workspace, *, actor: str) -> Words:

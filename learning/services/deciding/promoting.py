@@ -7,22 +7,22 @@ from pathlib import Path
 from learning.agents.adapters import USUAL
 from learning.agents.connected import agents_at_work
 from learning.agents.user_files import Edit, apply_edits, edit_of
-from learning.digests import digest_of
-from learning.errors import Refused, Stale
-from learning.home import data_home
 from learning.models import Rule, Workspace
 from learning.models.undoing import on_undo
 from learning.selectors.guards import Instruction
 from learning.selectors.norms import PROMOTED_SKILLS, norm_line
-from learning.services.rendering.sync import changing
+from learning.services.changes import changing
 from learning.services.storing import writes
-from learning.services.storing.changes import history_add
 from learning.services.storing.guards import guards_follow
 from learning.services.storing.rewording import require_active
+from learning.services.storing.transactions import history_add
 from learning.services.storing.writes import Outcome
-from learning.words import Words
 from learning.workspace.markdown import as_text
 from learning.workspace.promotion import diff_of, promotion_edits
+from smlearn_base.digests import digest_of
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.home import data_home
+from smlearn_base.words import Words
 
 
 @dataclass(frozen=True)

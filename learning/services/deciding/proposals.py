@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 
 from learning.engine.fates import plural
-from learning.errors import Refused, Stale
 from learning.models import Proposal, Workspace
 from learning.selectors.facts import active_rules
 from learning.selectors.guards import Instruction
+from learning.services.changes import changing
 from learning.services.deciding.guards import level_choose
-from learning.services.rendering.skeletons import skeleton_write
-from learning.services.rendering.sync import changing
+from learning.services.files.skeletons import skeleton_write
 from learning.services.storing import writes
 from learning.services.storing.admission import admit, allowed_text, rule_veto, rules_evict
-from learning.services.storing.changes import LEARNER
 from learning.services.storing.rewording import rule_reword
 from learning.services.storing.self_check import confidence_note, outcome_note
+from learning.services.storing.transactions import LEARNER
 from learning.services.storing.writes import Outcome
-from learning.words import Words
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 DECISIONS = ("adopt", "edit", "reject", "defer")
 ONLY_DISMISSED = ("cap", "suspension", "restore")

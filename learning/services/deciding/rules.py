@@ -1,12 +1,12 @@
 """What a person can do to a rule."""
 
-from learning.errors import Refused, Stale
 from learning.models import Rule
-from learning.services.rendering.sync import changing
+from learning.services.changes import changing
 from learning.services.storing.admission import admit, rule_veto
 from learning.services.storing.rewording import require_active, rule_reword
 from learning.services.storing.writes import Outcome, new_phase, proposal_end, rule_change
-from learning.words import Words
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 
 def rule_revoke(rule: Rule, *, actor: str, reason: Words | None = None) -> Outcome:

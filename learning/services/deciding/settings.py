@@ -6,7 +6,6 @@ from functools import partial
 
 from django.db import transaction
 
-from learning.errors import Refused
 from learning.judges.choose import KEY_PLACE
 from learning.judges.command import with_full_paths
 from learning.judges.keys import key_delete, key_save
@@ -19,10 +18,11 @@ from learning.selectors.settings import (
     require_known,
     user_settings,
 )
-from learning.services.rendering.sync import changing
-from learning.services.storing.changes import history_add
+from learning.services.changes import changing
 from learning.services.storing.personal_evidence import evidence_gather
-from learning.words import Words
+from learning.services.storing.transactions import history_add
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 JUDGE_CHOICES = ("judge.command", "judge.preset", "judge.url")
 

@@ -9,15 +9,16 @@ from django.db import IntegrityError, transaction
 from django.utils.module_loading import import_string
 
 from learning import clock
-from learning.errors import Stale
 from learning.models import Proposal, Rule, Undo, Workspace
 from learning.models.undoing import Journal, values_of
-from learning.services.rendering.sync import changing, files_refresh
+from learning.services.changes import changing
+from learning.services.files.sync import files_refresh
 from learning.services.storing import writes
 from learning.services.storing.admission import readmit
-from learning.services.storing.changes import history_add, locked
+from learning.services.storing.transactions import history_add, locked
 from learning.services.storing.writes import Outcome
-from learning.words import Words
+from smlearn_base.errors import Stale
+from smlearn_base.words import Words
 
 KEPT_FOR = timedelta(days=1)
 # Of a row that the decision made, what may not have changed since. Its counters and dates move by themselves.

@@ -7,12 +7,12 @@ from learning.capture.blanking import blank_bad_lines, blank_events, blank_quota
 from learning.capture.lines import Record
 from learning.capture.quotations import Quotations, letters_of
 from learning.capture.redact import redact
-from learning.errors import Refused
 from learning.models import Event, Workspace
 from learning.services.forgetting.places import COPIES_OF_WORDS, QUOTING_FILES
 from learning.workspace.faults import cause_of
 from learning.workspace.ledger import ledger_files
 from learning.workspace.safe_files import inside
+from smlearn_base.errors import Refused
 
 
 def ledgers_blank(workspace: Workspace, events: Sequence[Event], *, everything: bool) -> list[str]:

@@ -17,6 +17,8 @@ from learning.models.events import SECOND_DEMAND
 from learning.selectors.pages.search import has_search_index
 from learning.selectors.personal import personal_workspace
 from learning.selectors.wordings import forms_of, wordings_of
+from learning.services.changes import changing
+from learning.services.files.workspace_files import files_locked
 from learning.services.forgetting.files import copies_blank, ledgers_blank
 from learning.services.forgetting.places import emptied
 from learning.services.forgetting.rows import (
@@ -26,13 +28,11 @@ from learning.services.forgetting.rows import (
     vocabulary_clear,
     wordings_replace,
 )
-from learning.services.one_round.lock import round_lock
-from learning.services.rendering.sync import changing
-from learning.services.rendering.workspace_files import files_locked
+from learning.services.rounds.lock import round_lock
 from learning.services.running.intake import workspace_read
-from learning.services.storing.changes import history_add, locked
+from learning.services.storing.transactions import history_add, locked
 from learning.services.storing.writes import evidence_keys
-from learning.words import Words
+from smlearn_base.words import Words
 
 ROUND_WAIT_SECONDS = 20
 NAMED_COPIES = 5

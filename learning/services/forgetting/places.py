@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Model
 
 from learning import models
-from learning.services.rendering.workspace_files import BACKUPS
+from learning.services.files.workspace_files import BACKUPS
 
 
 class Columns(NamedTuple):

@@ -9,14 +9,14 @@ from django.db.models import Q, QuerySet
 
 from learning.capture.quotations import FORGOTTEN, Quotations
 from learning.engine.constraints import violated
-from learning.errors import Refused
 from learning.models import Proposal, Rule, Veto, Workspace
 from learning.services.forgetting.places import COLUMNS
 from learning.services.storing.admission import rule_veto
 from learning.services.storing.rewording import rule_reword
 from learning.services.storing.vocabulary import PHRASE_CHARACTERS, unused_phrases_drop
 from learning.services.storing.writes import proposal_end
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 SAYS_THE_SAME = 0.4  # the similarity at which the offline judge groups two sentences
 _WHY = Words("Its wording was a sentence that is now forgotten.", "它的措辞是一句已被抹除的原话。")

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from learning.words import Words
+from smlearn_base.words import Words
 
 
 class Asking(Protocol):

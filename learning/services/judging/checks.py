@@ -6,7 +6,6 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 
 from learning import clock
-from learning.errors import Refused
 from learning.judges.answers import CheckAnswer
 from learning.judges.questions import check_payload
 from learning.models import JudgeQuestion, Session, Workspace
@@ -15,6 +14,7 @@ from learning.selectors.facts import window_start
 from learning.selectors.personal import rules_in_force
 from learning.services.judging.asking import Asking
 from learning.services.storing.signals import signal_record
+from smlearn_base.errors import Refused
 
 SESSIONS_A_ROUND = 10
 MERE_REPLY = 300  # characters; a session that did nothing and said less has nothing to see

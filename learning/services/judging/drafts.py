@@ -7,7 +7,6 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from learning.digests import digest_of
 from learning.engine.facts import Draft, KnownRule, KnownVeto, Place
 from learning.engine.groups import Group
 from learning.engine.people import concerns
@@ -20,7 +19,8 @@ from learning.selectors.lists import event_json
 from learning.selectors.norms import norms_of, skill_questions, target_sector
 from learning.selectors.vouching import needs_person
 from learning.services.judging.asking import Asking
-from learning.words import Words
+from smlearn_base.digests import digest_of
+from smlearn_base.words import Words
 
 PASSED = {"pass": True}
 

@@ -4,14 +4,14 @@ import random
 from typing import Any
 
 from learning import clock
-from learning.errors import Refused
 from learning.judges.questions import label_payload
 from learning.models import Workspace
 from learning.selectors.lists import event_json
 from learning.selectors.settings import configured_judge
 from learning.selectors.vocabulary import vocabulary_of
 from learning.services.judging.questions import Asker
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 DRIFT_EVENTS = 10
 DRIFT_AGREEMENT = 0.8

@@ -8,7 +8,6 @@ from hashlib import sha256
 from django.db.models import QuerySet
 
 from learning import clock
-from learning.errors import Refused
 from learning.guards.validation import MOST_GUARDS_A_RULE, valid_guard
 from learning.judges.answers import GuardAnswer
 from learning.judges.questions import GUARD_RULES, guard_payload
@@ -17,9 +16,10 @@ from learning.selectors.actions import habits
 from learning.selectors.guards import Instruction, instructions_of
 from learning.selectors.vouching import AGENT
 from learning.services.judging.asking import Asking
-from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.services.storing.guards import guards_put
-from learning.words import Words
+from learning.services.storing.transactions import LEARNER, history_add, locked
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 QUESTIONS_A_ROUND = 2
 RETRY_AFTER = timedelta(days=1)

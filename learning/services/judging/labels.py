@@ -17,7 +17,7 @@ from learning.selectors.lists import event_json
 from learning.selectors.personal import phrases_elsewhere
 from learning.selectors.vocabulary import vocabulary_of
 from learning.services.judging.asking import Asking
-from learning.services.storing.changes import locked
+from learning.services.storing.transactions import locked
 from learning.services.storing.vocabulary import (
     PHRASE_CHARACTERS,
     intent_rename,

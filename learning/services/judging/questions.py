@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any
 
 from learning import clock
-from learning.errors import Refused, Stale
 from learning.judges.answers import parse_answer
 from learning.judges.costs import tokens_in
 from learning.judges.protocol import BadAnswer, Judge
@@ -20,9 +19,10 @@ from learning.services.judging.guards import guards_apply
 from learning.services.judging.labels import labels_apply
 from learning.services.judging.placements import placements_apply
 from learning.services.judging.scans import scan_apply
-from learning.services.storing.changes import current_round, locked
+from learning.services.storing.transactions import current_round, locked
 from learning.services.storing.writes import round_want
-from learning.words import Words
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 APPLY: dict[str, Callable[[JudgeQuestion, Any], None]] = {
     "capture": capture_apply,

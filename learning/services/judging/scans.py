@@ -4,7 +4,6 @@ from itertools import combinations
 
 from django.db.models import Count, Q, QuerySet
 
-from learning.digests import digest_of
 from learning.judges.answers import ScanAnswer
 from learning.judges.questions import scan_payload
 from learning.judges.similarity import opposes
@@ -16,10 +15,11 @@ from learning.selectors.vocabulary import vocabulary_of
 from learning.selectors.vouching import AGENT
 from learning.services.judging.asking import Asking
 from learning.services.storing import writes
-from learning.services.storing.changes import LEARNER, history_add
 from learning.services.storing.merging import rules_merge
+from learning.services.storing.transactions import LEARNER, history_add
 from learning.services.storing.vocabulary import intents_merge, placed_by_person
-from learning.words import Words
+from smlearn_base.digests import digest_of
+from smlearn_base.words import Words
 
 
 def scan_ask(workspace: Workspace, asker: Asking) -> bool:

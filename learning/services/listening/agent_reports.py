@@ -11,9 +11,9 @@ from learning.models import Event, JudgeQuestion, Message, Rule, Workspace
 from learning.selectors.norms import skill_known
 from learning.selectors.vouching import AGENT, REPORTED
 from learning.services.judging.questions import question_answer
-from learning.services.storing.changes import history_add, locked
 from learning.services.storing.events import event_record
-from learning.words import Words
+from learning.services.storing.transactions import history_add, locked
+from smlearn_base.words import Words
 
 RECENT = timedelta(hours=12)
 MOST_MESSAGES = 50

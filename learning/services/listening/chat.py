@@ -7,7 +7,6 @@ from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
 from learning.agents.hooks.pointing import JUST_REMEMBERED
 from learning.agents.local.records import Record
 from learning.engine.disclosure import disclosed
-from learning.errors import Refused
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.briefing import standing_answers
 from learning.selectors.guards import instruction_get
@@ -17,15 +16,16 @@ from learning.services.deciding.guards import guard_override
 from learning.services.deciding.personal import rule_restore_from
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
+from learning.services.files.sync import workspace_rebuild
 from learning.services.listening.agent_reports import message_classify
 from learning.services.listening.mentor import mentor_teach
 from learning.services.listening.remembering import last_remembered, rule_remember
-from learning.services.one_round.steps import round_take
-from learning.services.rendering.sync import workspace_rebuild
-from learning.services.storing.changes import history_add, locked
+from learning.services.rounds.steps import round_take
 from learning.services.storing.events import event_record
-from learning.words import Words
+from learning.services.storing.transactions import history_add, locked
 from learning.workspace.mentor_list import mentor_items
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 NOTE_CHARACTERS = 320
 Owned = TypeVar("Owned", Rule, Proposal)

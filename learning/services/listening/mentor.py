@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from learning import clock
 from learning.capture.written import require_no_secret
 from learning.engine.facts import GENERAL_HOME
-from learning.errors import Refused
 from learning.models import Event, Proposal, Round, Workspace
 from learning.selectors.norms import known_targets, skill_known
-from learning.services.one_round.steps import round_take
-from learning.services.rendering.reports import mentor_original_save
+from learning.services.files.reports import mentor_original_save
+from learning.services.rounds.steps import round_take
 from learning.services.storing.events import event_record
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,18 @@
 from learning import clock
 from learning.engine.facts import ACTIVE, GENERAL_HOME
 from learning.engine.groups import Group
-from learning.errors import Refused
 from learning.models import Rule, Workspace
 from learning.selectors.facts import evidence_of
+from learning.services.changes import changing
 from learning.services.deciding.groups import draft_fetch, group_propose, stored_draft
 from learning.services.deciding.proposals import decision_apply
-from learning.services.rendering.sync import changing
 from learning.services.storing import writes
 from learning.services.storing.admission import allowed_text
-from learning.services.storing.changes import history_add, locked
 from learning.services.storing.events import event_record
+from learning.services.storing.transactions import history_add, locked
 from learning.services.storing.vocabulary import PHRASE_CHARACTERS, intent_for
-from learning.words import Words
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 
 def rule_remember(workspace: Workspace, text: str, *, actor: str, session: str, person: str = "") -> Words:

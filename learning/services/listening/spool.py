@@ -14,15 +14,15 @@ from learning.agents.local.records import Record, parse_record
 from learning.agents.local.spool import spooled_files, spooled_record
 from learning.capture.messages import CONTEXT_CHARACTERS, TypedMessage
 from learning.capture.redact import redact_typed
-from learning.errors import Refused
 from learning.models import Session, Workspace
+from learning.services.files.delivery import overflow_propose
+from learning.services.files.transcripts import transcript_follow
 from learning.services.listening.chat import typed_command_run
-from learning.services.reading.transcripts import transcript_follow
-from learning.services.rendering.delivery import overflow_propose
-from learning.services.storing.changes import locked
 from learning.services.storing.messages import messages_store
 from learning.services.storing.tallies import tallies_report
-from learning.words import Words
+from learning.services.storing.transactions import locked
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 BATCH = 500  # records to a transaction
 LOCK_SECONDS = 30

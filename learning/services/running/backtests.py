@@ -11,12 +11,12 @@ from django.db import transaction
 from learning.capture.messages import TypedMessage
 from learning.capture.redact import redact
 from learning.capture.transcripts import is_transcript, read_transcript
-from learning.errors import Refused, Stale
 from learning.models import Backtest, Workspace
-from learning.services.reading.ledger import bad_row_words, shortened
+from learning.services.files.ledger import bad_row_words, shortened
 from learning.services.running.replay import replay
-from learning.words import Words
 from learning.workspace.ledger import read_event_file
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 UNFINISHED = ("previewing", "applying")
 FREE_TEXT = ("raw", "norm", "note", "intent", "text", "context")

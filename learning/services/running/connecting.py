@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from learning.agents.connecting.installation import Plan, carry_out, plan_connect, plan_disconnect, require_suits
-from learning.errors import Refused
-from learning.home import data_home
 from learning.models import Workspace
-from learning.services.rendering.projection import files_render
-from learning.services.rendering.workspace_files import folder_present
-from learning.words import Words
+from learning.services.files.projection import files_render
+from learning.services.files.workspace_files import folder_present
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
+from smlearn_base.words import Words
 
 
 def agent_connect(workspace: Workspace, agent: str) -> list[Words]:

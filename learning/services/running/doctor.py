@@ -7,10 +7,10 @@ from learning.agents.connecting.probes import Probe, probe_of
 from learning.agents.local.local_files import read_briefing
 from learning.models import Workspace
 from learning.selectors.settings import judge_state
-from learning.services.rendering.delivery import rules_deliver
+from learning.services.files.delivery import rules_deliver
 from learning.services.running.intake import workspace_read
 from learning.services.running.workspaces import workspace_find
-from learning.services.storing.changes import locked
+from learning.services.storing.transactions import locked
 
 
 def database_probes(root: Path) -> list[Probe]:

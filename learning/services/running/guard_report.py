@@ -5,11 +5,11 @@ from pathlib import Path
 
 from learning.models import Workspace
 from learning.selectors.settings import configured_judge
+from learning.services.files.sync import files_refresh
+from learning.services.files.transcripts import transcripts_import
 from learning.services.judging.guards import guards_draft, guards_draft_offline, unasked, unguarded
 from learning.services.judging.questions import Asker
-from learning.services.reading.transcripts import transcripts_import
-from learning.services.rendering.sync import files_refresh
-from learning.words import Words
+from smlearn_base.words import Words
 
 NO_JUDGE = Words(
     "With no judge, only lines that spell out a command or a path in backticks get a guard. "

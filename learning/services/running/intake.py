@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from learning.models import Workspace
+from learning.services.files.profile import PROFILE
+from learning.services.files.reading import files_read
+from learning.services.files.sync import files_refresh
 from learning.services.listening.spool import spool_read
-from learning.services.reading.files import files_read
-from learning.services.reading.profile import PROFILE
-from learning.services.rendering.sync import files_refresh
 from learning.services.storing.guards import norm_guards_follow
-from learning.words import Words
 from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.faults import noting
 from learning.workspace.ledger import ARCHIVE, LEDGER, ledger_files
 from learning.workspace.marker import MARKER
 from learning.workspace.trial_log import TRIAL_LOG
+from smlearn_base.words import Words
 
 
 def workspace_read(workspace: Workspace) -> list[Words]:

@@ -6,18 +6,18 @@ from typing import Any
 
 from learning.capture.transcripts import find_transcripts
 from learning.engine.fates import plural
-from learning.errors import Refused, Stale
 from learning.models import Job, Workspace
 from learning.models.undoing import journal_kept
 from learning.selectors.backlog import backlog_cost
 from learning.services.deciding.groups import group_adopt
 from learning.services.deciding.undoing import undo_offer
+from learning.services.files.ledger import shortened
+from learning.services.files.transcripts import transcripts_import
 from learning.services.judging.drift import drift_check, judge_test
 from learning.services.listening.mentor import mentor_teach
-from learning.services.reading.ledger import shortened
-from learning.services.reading.transcripts import transcripts_import
 from learning.services.running.guard_report import guards_prepare
-from learning.words import Words
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 
 def job_open(workspace: Workspace, kind: str, *, actor: str, **arguments: Any) -> Job:

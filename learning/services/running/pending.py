@@ -5,7 +5,7 @@ from typing import Any
 from learning.models import Workspace
 from learning.services.judging.guards import guards_ask
 from learning.services.judging.questions import Asker, question_json
-from learning.services.one_round.agenda import questions_put
+from learning.services.rounds.agenda import questions_put
 
 
 def questions_pending(workspace: Workspace, *, with_guards: bool = False) -> list[dict[str, Any]]:

@@ -13,15 +13,15 @@ from learning.models import Workspace
 from learning.selectors.backlog import FULL_ENOUGH, capture_waiting, messages_waiting, thresholds_met
 from learning.selectors.lists import proposals_json, rules_json, vetoes_json, watch_json
 from learning.selectors.settings import FAILURES_TO_PAUSE, configured_judge
+from learning.services.changes import changing
 from learning.services.judging.questions import Asker
-from learning.services.one_round.lock import round_lock
-from learning.services.one_round.steps import MANUAL_WAIT_SECONDS, guards_settle, personal_round, round_hold
-from learning.services.rendering.sync import changing
+from learning.services.rounds.lock import round_lock
+from learning.services.rounds.steps import MANUAL_WAIT_SECONDS, guards_settle, personal_round, round_hold
 from learning.services.running.scratch import scratch_copy
 from learning.services.storing.actions import actions_store
-from learning.services.storing.changes import LEARNER, files_held
 from learning.services.storing.events import events_store
 from learning.services.storing.messages import messages_store
+from learning.services.storing.transactions import LEARNER, files_held
 from learning.services.storing.writes import round_want
 
 LONGEST_FILLING = timedelta(days=14)

@@ -1,6 +1,5 @@
 """Starting rounds, once everything that came for the workspace is read."""
 
-from learning.errors import Busy
 from learning.models import Round, Workspace
 from learning.selectors.backlog import (
     round_due,
@@ -9,10 +8,11 @@ from learning.selectors.personal import personal_workspace
 from learning.selectors.settings import configured_judge
 from learning.selectors.trials import trials_due
 from learning.services.judging.questions import Asker
-from learning.services.one_round.lock import round_lock
-from learning.services.one_round.steps import personal_round, round_take, round_with_files
+from learning.services.rounds.lock import round_lock
+from learning.services.rounds.steps import personal_round, round_take, round_with_files
 from learning.services.running.intake import workspace_read
-from learning.services.storing.changes import LEARNER
+from learning.services.storing.transactions import LEARNER
+from smlearn_base.errors import Busy
 
 
 def rounds_run_due(workspace: Workspace) -> list[Round]:

@@ -6,26 +6,26 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from learning.errors import Refused
-from learning.home import data_home
 from learning.models import Workspace
 from learning.models.workspaces import new_uid
 from learning.profiles import SHIPPED, load_profile
 from learning.selectors.layout import layout_of
 from learning.selectors.norms import unreadable_norms
-from learning.services.reading.profile import PROFILE, profile_apply, profile_checked
-from learning.services.reading.takeover_folder import PENDING
-from learning.services.rendering.personal import personal_spread
-from learning.services.rendering.projection import files_render, ignore_in_git, marker_write
-from learning.services.rendering.takeover_trust import TRUSTED
-from learning.services.rendering.workspace_files import back_up
+from learning.services.files.personal import personal_spread
+from learning.services.files.profile import PROFILE, profile_apply, profile_checked
+from learning.services.files.projection import files_render, ignore_in_git, marker_write
+from learning.services.files.takeover_folder import PENDING
+from learning.services.files.takeover_trust import TRUSTED
+from learning.services.files.workspace_files import back_up
 from learning.services.running.intake import workspace_read
-from learning.services.storing.changes import LEARNER, history_add, locked
-from learning.words import Words
+from learning.services.storing.transactions import LEARNER, history_add, locked
 from learning.workspace import marker
 from learning.workspace.git_files import first_commit, is_tracked
 from learning.workspace.norm_files import is_harness
 from learning.workspace.safe_files import inside, remove_temporaries, write_atomic
+from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
+from smlearn_base.words import Words
 
 _FOLDER_ID = "folder_id"  # an option that tells the registered folder from a new one at its path
 

@@ -15,9 +15,9 @@ from learning.capture.redact import redact_code
 from learning.guards.actions import Action, is_inside
 from learning.models import StoredAction, Workspace
 from learning.selectors.actions import keeps_actions
-from learning.services.storing.changes import locked
 from learning.services.storing.messages import RETENTION
 from learning.services.storing.tallies import tallies_count
+from learning.services.storing.transactions import locked
 from learning.workspace.git_files import ignored_files
 
 ACTION_CHARACTERS = 2_000

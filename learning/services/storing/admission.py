@@ -11,7 +11,6 @@ from learning.engine.candidates import first_status, skips_trial
 from learning.engine.caps import lacks_slot, overflow, rules_in, to_retire
 from learning.engine.constraints import violated
 from learning.engine.plan import as_known_rule
-from learning.errors import Refused, Stale
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.facts import active_rules, candidate_of, known_rule
 from learning.selectors.room import size_meter
@@ -19,8 +18,9 @@ from learning.selectors.scans import evidently_opposed
 from learning.services.storing import writes
 from learning.services.storing.self_check import outcome_note
 from learning.services.storing.writes import Outcome
-from learning.words import Words
 from learning.workspace.event_fields import storable
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 RULE_CHARACTERS = 1000
 

@@ -11,11 +11,11 @@ from learning import clock
 from learning.capture.quotations import FORGOTTEN, FORGOTTEN_BRIEFLY
 from learning.capture.redact import alike_but_for_redaction, event_redacted, redact
 from learning.capture.standing import is_standing
-from learning.digests import digest_of
 from learning.models import BadLine, Event, Message, Session, Workspace
-from learning.services.storing.changes import locked
+from learning.services.storing.transactions import locked
 from learning.workspace.event_fields import FIELDS, iso_text, parse_event
 from learning.workspace.ledger import BadRow, append_events
+from smlearn_base.digests import digest_of
 
 BATCH = 900  # events in one transaction, and values in one query
 _SHOWN_CHARACTERS = 200

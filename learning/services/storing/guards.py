@@ -7,9 +7,9 @@ from learning.guards.validation import guard_key
 from learning.guards.watch import LEVELS
 from learning.models import Guard, GuardTally, Rule, Workspace
 from learning.selectors.guards import Instruction, norm_instructions
-from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.services.storing.tallies import tallies_count
-from learning.words import Words
+from learning.services.storing.transactions import LEARNER, history_add, locked
+from smlearn_base.words import Words
 
 
 def guards_put(

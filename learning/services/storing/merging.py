@@ -3,10 +3,10 @@
 from learning.models import Rule
 from learning.selectors.guards import Instruction
 from learning.services.storing import writes
-from learning.services.storing.changes import LEARNER
 from learning.services.storing.guards import guards_follow
+from learning.services.storing.transactions import LEARNER
 from learning.services.storing.vocabulary import intents_merge, placed_by_person
-from learning.words import Words
+from smlearn_base.words import Words
 
 
 def rules_merge(keep: Rule, merge: Rule) -> None:

@@ -20,7 +20,7 @@ from learning.capture.typed import typed_text
 from learning.models import Message, Session, Workspace
 from learning.selectors.norms import known_targets
 from learning.services.storing.capture_events import event_key, findings_store
-from learning.services.storing.changes import locked
+from learning.services.storing.transactions import locked
 
 RETENTION = timedelta(days=90)
 BATCH = 500

@@ -11,7 +11,7 @@ from learning.models import Event, Intent, Workspace
 from learning.models.workspaces import PERSONAL_UID
 from learning.selectors.facts import window_start
 from learning.selectors.personal import PROFILE, demand_names, personal_workspace, teaching_workspaces
-from learning.services.storing.changes import locked
+from learning.services.storing.transactions import locked
 from learning.services.storing.vocabulary import intents_for, records_follow
 from learning.services.storing.writes import round_want
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from learning.digests import digest_of
 from learning.engine.facts import ACTIVE
 from learning.judges.similarity import opposes, similarity
 from learning.models import Placement, Rule, Veto, Workspace
@@ -19,9 +18,10 @@ from learning.selectors.personal import (
 )
 from learning.selectors.settings import user_settings
 from learning.services.storing import writes
-from learning.services.storing.changes import LEARNER, history_add, locked
 from learning.services.storing.guards import guards_follow
-from learning.words import Words
+from learning.services.storing.transactions import LEARNER, history_add, locked
+from smlearn_base.digests import digest_of
+from smlearn_base.words import Words
 
 SAME_TOPIC = 0.35  # a norm this much like a rule may oppose it in words that only a judge understands
 

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 from learning.engine.candidates import scenes_clause
 from learning.engine.caps import overflow, rules_in
-from learning.errors import Refused, Stale
 from learning.models import Rule
 from learning.selectors.facts import active_rules, known_rule
 from learning.selectors.room import size_meter
 from learning.services.storing.admission import allowed_text
-from learning.services.storing.changes import LEARNER
 from learning.services.storing.guards import guards_step_back
+from learning.services.storing.transactions import LEARNER
 from learning.services.storing.writes import rule_change
-from learning.words import Words
+from smlearn_base.errors import Refused, Stale
+from smlearn_base.words import Words
 
 
 def rule_reword(rule: Rule, *, text: str, actor: str) -> None:

@@ -7,11 +7,11 @@ from datetime import datetime, timedelta
 from learning import clock
 from learning.capture.redact import redact
 from learning.engine.facts import Evidence
-from learning.errors import Refused
 from learning.models import Rule, Session, Signal
 from learning.selectors.personal import sessions_of
-from learning.services.storing.changes import locked
+from learning.services.storing.transactions import locked
 from learning.workspace.event_fields import MOST_NAME_CHARACTERS
+from smlearn_base.errors import Refused
 
 NOTE_CHARACTERS = 300
 

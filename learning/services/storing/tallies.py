@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from django.db.models import Sum
 
 from learning import clock
-from learning.errors import Refused
 from learning.guards.backtest import backtest
 from learning.models import Guard, GuardTally, Session, Workspace
 from learning.selectors.actions import acted_sessions
 from learning.selectors.guards import guards_in_force
 from learning.selectors.personal import sessions_of
 from learning.services.storing.signals import signal_record, was_given
+from smlearn_base.errors import Refused
 
 
 def tallies_report(session: Session, counted: Mapping[str, Sequence[int]], at: datetime) -> None:

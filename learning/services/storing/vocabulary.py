@@ -7,7 +7,7 @@ from django.db.models import Count, QuerySet
 
 from learning.engine.groups import Group
 from learning.models import Event, Intent, Proposal, Rule, Veto, Workspace
-from learning.words import Words
+from smlearn_base.words import Words
 
 PHRASE_CHARACTERS = 200
 

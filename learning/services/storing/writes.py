@@ -13,9 +13,9 @@ from learning.models import Intent, Proposal, Rule, Veto, Workspace
 from learning.models.rules import Learned
 from learning.selectors.norms import norms_of
 from learning.selectors.personal import ids_elsewhere
-from learning.services.storing.changes import LEARNER, current_round, history_add
 from learning.services.storing.self_check import confidence_note
-from learning.words import Words
+from learning.services.storing.transactions import LEARNER, current_round, history_add
+from smlearn_base.words import Words
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from learning.home import data_home
 from monitor import advice, patterns
+from smlearn_base.home import data_home
 from smlearn_site.cli.common import json_option, say, say_json, say_table
 from smlearn_site.cli.monitoring.monitor_options import brief_bad_input
 

@@ -9,7 +9,7 @@ from typing import TextIO
 import click
 
 from learning.agents.hooks.launch import launch
-from learning.home import data_home
+from smlearn_base.home import data_home
 from smlearn_site import launcher
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import say, warn

@@ -1,0 +1,1 @@
+"""A workspace's files: reading what others wrote to them, and writing them from the database."""

@@ -1,1 +1,0 @@
-"""Reading the ledger, the trial log and the profile into the database."""
