@@ -8,8 +8,7 @@ from decimal import Decimal
 
 from monitor.errors import BadInput
 from monitor.values import EDGE_TOLERANCE, truth, unit_number
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 SCALES = (1, 10, 100)
 YES = {"true", "t", "yes", "y", "correct", "right", "pass", "wahr", "vrai", "是", "对", "正确", "真"}
@@ -35,14 +34,14 @@ def confidence_of(cell: str, scale: int) -> float:
         return unit_number("confidence", float(number / top))
     if top < number <= max(SCALES):
         raise BadInput(
-            _(
-                "confidence %(value)s is above %(top)s; if the column holds percentages or marks out of 10, "
+            Words(
+                "confidence {value} is above {top}; if the column holds percentages or marks out of 10, "
                 "set the scale (--scale 100 or --scale 10)",
                 value=text,
                 top=top,
             )
         )
-    raise BadInput(_("confidence %(value)s is not within 0 to %(top)s", value=quoted(cell), top=top))
+    raise BadInput(Words("confidence {value} is not within 0 to {top}", value=quoted(cell), top=top))
 
 
 def correct_of(cell: object) -> bool:
@@ -71,11 +70,13 @@ def time_of(cell: str, *, day_first: bool | None) -> datetime | None:
         return (SPREADSHEET_DAY_ZERO + timedelta(days=float(text.replace(",", ".")))).astimezone()
     year_last = YEAR_LAST.match(text)
     if year_last and day_first is None and int(year_last[1]) != int(year_last[2]):
-        raise BadInput(_("the date %(value)s could be day or month first; write it as YYYY-MM-DD", value=quoted(text)))
+        raise BadInput(
+            Words("the date {value} could be day or month first; write it as YYYY-MM-DD", value=quoted(text))
+        )
     try:
         return _parse_time(text, day_first=bool(year_last and day_first)).astimezone()
     except (ValueError, ArithmeticError, OSError) as error:
-        raise BadInput(_("%(value)s is not a date; write it as YYYY-MM-DD", value=quoted(text))) from error
+        raise BadInput(Words("{value} is not a date; write it as YYYY-MM-DD", value=quoted(text))) from error
 
 
 def _parse_time(text: str, *, day_first: bool) -> datetime:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from monitor.errors import BadInput
 from monitor.tally import Tally
 from monitor.values import unit_number
-from monitor.wording import Phrase
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words
 
 LEVELS = (0.99, 0.95, 0.9, 0.85, 0.8, 0.7, 0.6, 0.5, 0.0)
 DELTA = 0.1
@@ -35,20 +34,20 @@ class Certificate:
     coverage: float | None = None
 
     @property
-    def promise(self) -> Phrase:
+    def promise(self) -> Words:
         budget = f"{100 * self.budget:g}%"
         if self.n < LEAST_OUTCOMES:
-            return _("A certified threshold needs %(least)s outcomes; there are %(n)s.", least=LEAST_OUTCOMES, n=self.n)
+            return Words("A certified threshold needs {least} outcomes; there are {n}.", least=LEAST_OUTCOMES, n=self.n)
         if self.threshold is None:
-            return _(
-                "No threshold can be certified: %(n)s outcomes do not show that errors stay within %(budget)s at any "
+            return Words(
+                "No threshold can be certified: {n} outcomes do not show that errors stay within {budget} at any "
                 "level of confidence. The decision table alone applies.",
                 n=self.n,
                 budget=budget,
             )
-        return _(
-            "Of tasks with confidence %(threshold)s or more, at most %(budget)s go wrong in the long run. That lets "
-            "through %(coverage)s of tasks. It rests on %(n)s outcomes and can fail by chance, at most 1 time in 10. "
+        return Words(
+            "Of tasks with confidence {threshold} or more, at most {budget} go wrong in the long run. That lets "
+            "through {coverage} of tasks. It rests on {n} outcomes and can fail by chance, at most 1 time in 10. "
             "It assumes that outcomes are independent, that failures are reported as readily as successes, and that "
             "future tasks and the model are like the past ones.",
             threshold=f"{self.threshold:g}",
@@ -67,7 +66,7 @@ def cut_at(tally: Tally, level: float) -> Cut:
 def error_budget(value: object) -> float:
     budget = unit_number("budget", value)
     if budget in (0, 1):
-        raise BadInput(_("an error budget lies between 0 and 1, such as 0.1"))
+        raise BadInput(Words("an error budget lies between 0 and 1, such as 0.1"))
     return budget
 
 

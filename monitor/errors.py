@@ -1,20 +1,15 @@
-from monitor.wording import Phrase
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words
 
 
 class BadInput(ValueError):
     """What was given cannot be used, and nothing was stored. The message names the cause."""
 
-    def __init__(self, phrase: Phrase) -> None:
-        super().__init__(str(phrase))
-        self.phrase = phrase
-
-    @property
-    def zh(self) -> str:
-        return self.phrase.in_language("zh")
+    def __init__(self, words: Words) -> None:
+        super().__init__(str(words))
+        self.words = words
 
     def in_row(self, row: int) -> "BadInput":
-        return BadInput(_("row %(row)s: %(cause)s", row=row, cause=self.phrase))
+        return BadInput(Words("row {row}: {cause}", row=row, cause=self.words))
 
 
 class UnknownDecision(BadInput):

@@ -9,8 +9,7 @@ from monitor.errors import BadInput
 from monitor.record import BINS, wilson_interval
 from monitor.tally import Counts, Floats, Tally
 from monitor.values import EDGE_TOLERANCE
-from monitor.wording import Phrase, quoted
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words, quoted
 
 Binning = Literal["equal-width", "right-closed", "equal-mass"]
 MOST_BINS = 1000
@@ -61,11 +60,11 @@ def auroc(tally: Tally) -> float | None:
     return float((tally.rights * (np.cumsum(wrongs) - wrongs / 2)).sum()) / pairs if pairs else None
 
 
-def why_no_auroc(tally: Tally) -> Phrase | None:
+def why_no_auroc(tally: Tally) -> Words | None:
     if not tally.wrongs.any():
-        return _("undefined, because every outcome is correct")
+        return Words("undefined, because every outcome is correct")
     if not tally.rights.any():
-        return _("undefined, because every outcome is wrong")
+        return Words("undefined, because every outcome is wrong")
     return None
 
 
@@ -95,7 +94,7 @@ def noise_floor(tally: Tally, *, bins: int = BINS, binning: Binning = "equal-wid
 
 def _bin_numbers(tally: Tally, bins: int, binning: Binning) -> Counts:
     if not isinstance(bins, int) or not 1 <= bins <= MOST_BINS:
-        raise BadInput(_("bins must be a whole number from 1 to %(most)s", most=MOST_BINS))
+        raise BadInput(Words("bins must be a whole number from 1 to {most}", most=MOST_BINS))
     if binning == "equal-width":
         numbers = np.floor(bins * tally.levels + EDGE_TOLERANCE)
     elif binning == "right-closed":
@@ -105,8 +104,8 @@ def _bin_numbers(tally: Tally, bins: int, binning: Binning) -> Counts:
         numbers = np.floor(bins * (np.cumsum(tally.counts) - tally.counts / 2) / tally.n)
     else:
         raise BadInput(
-            _(
-                "binning must be one of %(kinds)s, not %(value)s",
+            Words(
+                "binning must be one of {kinds}, not {value}",
                 kinds=", ".join(get_args(Binning)),
                 value=quoted(binning),
             )

@@ -12,8 +12,7 @@ from monitor import cells
 from monitor.errors import BadInput
 from monitor.tables import match_columns, read_table
 from monitor.values import DEFAULT_DOMAIN, EDGE_TOLERANCE, domain_key, domain_name, parse_json
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 MOST_BYTES = 50_000_000
 MOST_ROWS = 2_000_000
@@ -52,9 +51,9 @@ def read_outcomes(
     text = _text_of(file)
     rows = list(islice(_json_rows(text) if _is_json(text, name) else _table_rows(text), most_rows + 1))
     if not rows:
-        raise BadInput(_("there are no rows"))
+        raise BadInput(Words("there are no rows"))
     if len(rows) > most_rows:
-        raise BadInput(_("there are more than %(most)s rows; split the file", most=f"{most_rows:,}"))
+        raise BadInput(Words("there are more than {most} rows; split the file", most=f"{most_rows:,}"))
     day_first = cells.day_comes_first({str(fields["date"]) for _row, fields in rows if "date" in fields})
 
     first_spellings: dict[str, str] = {}
@@ -91,9 +90,9 @@ def _question_scale(rows: Sequence[Row], outcomes: Sequence[Outcome], scale: int
         return
     if not any("%" in str(fields["confidence"]) for _row, fields in rows):
         raise BadInput(
-            _(
-                "no confidence is above 1, though the scale or the heading says 0 to %(top)s; choose the scale "
-                "0 to 1 and the heading confidence, or, if they really are this low, write them as 0.9%%",
+            Words(
+                "no confidence is above 1, though the scale or the heading says 0 to {top}; choose the scale "
+                "0 to 1 and the heading confidence, or, if they really are this low, write them as 0.9%",
                 top=top,
             )
         )
@@ -113,11 +112,11 @@ def _scale_of(fields: Mapping[str, object], scale: int) -> int:
 def _text_of(file: IO[bytes]) -> str:
     content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
-        raise BadInput(_("it is larger than %(most)s MB", most=MOST_BYTES // 1_000_000))
+        raise BadInput(Words("it is larger than {most} MB", most=MOST_BYTES // 1_000_000))
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise BadInput(_("it is not UTF-8 text; save it as UTF-8")) from error
+        raise BadInput(Words("it is not UTF-8 text; save it as UTF-8")) from error
 
 
 def _table_rows(text: str) -> Iterator[Row]:
@@ -130,14 +129,14 @@ def _json_rows(text: str) -> Iterator[Row]:
         if isinstance(item, list) and len(item) == 2:
             item = dict(zip(REQUIRED, item, strict=True))
         if not isinstance(item, dict):
-            raise BadInput(_("expected [confidence, correct], not %(value)s", value=quoted(item))).in_row(row)
+            raise BadInput(Words("expected [confidence, correct], not {value}", value=quoted(item))).in_row(row)
         values = list(item.values())
         fields = {name: values[position] for name, position in columns_of(tuple(item)).items()}
         for name in REQUIRED:
             if fields.get(name) is None:
-                raise BadInput(_("%(name)s is missing", name=name)).in_row(row)
+                raise BadInput(Words("{name} is missing", name=name)).in_row(row)
         if isinstance(fields.get("domain"), dict | list):
-            raise BadInput(_("domain must be text")).in_row(row)
+            raise BadInput(Words("domain must be text")).in_row(row)
         yield row, fields
 
 

@@ -12,8 +12,7 @@ from filelock import FileLock
 
 from monitor.errors import BadInput
 from monitor.values import parse_json
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 FILE_NAME = "learned_patterns.json"
 MOST_BYTES = 5_000_000
@@ -35,7 +34,7 @@ def read(folder: Path) -> Patterns:
     try:
         return _completed(_stored(path), skill=folder.resolve().name)
     except BadInput as error:
-        raise BadInput(_("%(path)s: %(cause)s; the file was left as it is", path=path, cause=error.phrase)) from error
+        raise BadInput(Words("{path}: {cause}; the file was left as it is", path=path, cause=error.words)) from error
 
 
 def record(folder: Path, capability: str, *, failed: bool = False, error: str = "", note: str = "") -> Patterns:
@@ -67,7 +66,7 @@ def prefer(folder: Path, key: str, value: str) -> None:
         elif key in preferences or len(preferences) < MOST_PREFERENCES:
             preferences[key] = value
         else:
-            raise BadInput(_("there are already %(most)s preferences", most=MOST_PREFERENCES))
+            raise BadInput(Words("there are already {most} preferences", most=MOST_PREFERENCES))
 
 
 def keep_advice(folder: Path, advice: list[str]) -> None:
@@ -99,11 +98,11 @@ def _stored(path: Path) -> object:
     if not path.exists():
         return {}
     if path.stat().st_size > MOST_BYTES:
-        raise BadInput(_("it is larger than %(most)s MB", most=MOST_BYTES // 1_000_000))
+        raise BadInput(Words("it is larger than {most} MB", most=MOST_BYTES // 1_000_000))
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise BadInput(_("it is not UTF-8 text; save it as UTF-8")) from error
+        raise BadInput(Words("it is not UTF-8 text; save it as UTF-8")) from error
     return parse_json(text) if text.strip() else {}
 
 
@@ -127,10 +126,10 @@ def _completed(stored: Any, *, skill: str) -> Patterns:
 
 def _expect(name: str, value: object, like: object) -> None:
     if type(value) is not type(like):
-        kinds = {int: _("a whole number"), dict: _("an object"), list: _("a list")}
+        kinds = {int: Words("a whole number"), dict: Words("an object"), list: Words("a list")}
         raise BadInput(
-            _(
-                "%(name)s must be %(kind)s, not %(value)s",
+            Words(
+                "{name} must be {kind}, not {value}",
                 name=quoted(name),
                 kind=kinds[type(like)],
                 value=quoted(value),
@@ -141,7 +140,7 @@ def _expect(name: str, value: object, like: object) -> None:
 def _text(name: str, value: str, *, needed: bool = False) -> str:
     value = value.strip()
     if needed and not value:
-        raise BadInput(_("%(name)s is empty", name=name))
+        raise BadInput(Words("{name} is empty", name=name))
     if len(value) > MOST_CHARACTERS:
-        raise BadInput(_("%(name)s is longer than %(most)s characters", name=name, most=MOST_CHARACTERS))
+        raise BadInput(Words("{name} is longer than {most} characters", name=name, most=MOST_CHARACTERS))
     return value

@@ -8,8 +8,7 @@ from typing import Any
 from monitor.errors import BadInput
 from monitor.record import Record, bin_floor
 from monitor.values import domain_name, truth, unit_number
-from monitor.wording import Phrase, quoted
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words, quoted
 
 NUMBERS = ("confidence", "uncertainty", "novelty", "scope_match", "necessity")
 KEYS = (*NUMBERS, "domain", "requested")
@@ -46,10 +45,10 @@ class State:
     @classmethod
     def parse(cls, given: object) -> "State":
         if not isinstance(given, Mapping):
-            raise BadInput(_("a state is an object with the keys %(keys)s", keys=", ".join(KEYS)))
+            raise BadInput(Words("a state is an object with the keys {keys}", keys=", ".join(KEYS)))
         for key in given:
             if key not in KEYS:
-                raise BadInput(_("unknown key %(key)s; the keys are %(keys)s", key=quoted(key), keys=", ".join(KEYS)))
+                raise BadInput(Words("unknown key {key}; the keys are {keys}", key=quoted(key), keys=", ".join(KEYS)))
         return cls(
             **{name: unit_number(name, given.get(name, ASSUMED_NUMBER)) for name in NUMBERS},
             domain=domain_name(given.get("domain")),
@@ -62,7 +61,7 @@ class State:
 class Decision:
     state: State
     verdict: Verdict
-    phrase: Phrase
+    words: Words
     slowed: bool = False  # by the domain's record
 
     @property
@@ -77,7 +76,7 @@ class Decision:
 
     @property
     def reason(self) -> str:
-        return str(self.phrase)
+        return str(self.words)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -95,16 +94,16 @@ def decide(
 ) -> Decision:
     """Decide on a state. The two thresholds are a domain's own; a state that is not valid raises BadInput."""
     parsed = State.parse(state)
-    verdict, phrase = _first_match(parsed, unit_number("help_threshold", help_threshold))
+    verdict, words = _first_match(parsed, unit_number("help_threshold", help_threshold))
     level = 0.0 if certified_threshold is None else unit_number("certified_threshold", certified_threshold)
     if verdict in (Verdict.PROCEED, Verdict.DEGRADE) and parsed.confidence < level:
         verdict = Verdict.SEEK_HELP
-        phrase = _(
-            "Confidence %(value)s is below the certified threshold %(limit)s: ask for help.",
+        words = Words(
+            "Confidence {value} is below the certified threshold {limit}: ask for help.",
             value=parsed.confidence,
             limit=level,
         )
-    return Decision(parsed, verdict, phrase)
+    return Decision(parsed, verdict, words)
 
 
 def heeding(decision: Decision, record: Record) -> Decision:
@@ -112,48 +111,48 @@ def heeding(decision: Decision, record: Record) -> Decision:
     confidence = decision.state.confidence
     if not record.falls_short_of(confidence):
         return decision
-    phrase = _(
-        "In this domain only %(rights)s of %(n)s decisions at confidence %(floor)s or more were right, far below the "
-        "stated %(value)s: take a smaller, safer step and verify it.",
+    words = Words(
+        "In this domain only {rights} of {n} decisions at confidence {floor} or more were right, far below the "
+        "stated {value}: take a smaller, safer step and verify it.",
         rights=record.rights,
         n=record.n,
         floor=bin_floor(confidence),
         value=confidence,
     )
-    return replace(decision, slowed=True, phrase=phrase)
+    return replace(decision, slowed=True, words=words)
 
 
-def _first_match(state: State, help_threshold: float) -> tuple[Verdict, Phrase]:
+def _first_match(state: State, help_threshold: float) -> tuple[Verdict, Words]:
     if state.confidence > ALARM_CONFIDENCE and state.uncertainty > ALARM_UNCERTAINTY:
-        return Verdict.OVERCONFIDENT, _(
-            "Confidence %(confidence)s does not fit uncertainty %(uncertainty)s: distrust it and ask for help.",
+        return Verdict.OVERCONFIDENT, Words(
+            "Confidence {confidence} does not fit uncertainty {uncertainty}: distrust it and ask for help.",
             confidence=state.confidence,
             uncertainty=state.uncertainty,
         )
     if state.uncertainty >= help_threshold:
-        return Verdict.SEEK_HELP, _(
-            "Uncertainty %(value)s is at least %(limit)s: ask for help.", value=state.uncertainty, limit=help_threshold
+        return Verdict.SEEK_HELP, Words(
+            "Uncertainty {value} is at least {limit}: ask for help.", value=state.uncertainty, limit=help_threshold
         )
     if state.scope_match < HELP_SCOPE:
-        return Verdict.SEEK_HELP, _(
-            "Scope match %(value)s is below %(limit)s: ask for help.", value=state.scope_match, limit=HELP_SCOPE
+        return Verdict.SEEK_HELP, Words(
+            "Scope match {value} is below {limit}: ask for help.", value=state.scope_match, limit=HELP_SCOPE
         )
     if state.uncertainty >= DEGRADE_UNCERTAINTY:
-        return Verdict.DEGRADE, _(
-            "Uncertainty %(value)s is at least %(limit)s: do the safe part and say what is unsure.",
+        return Verdict.DEGRADE, Words(
+            "Uncertainty {value} is at least {limit}: do the safe part and say what is unsure.",
             value=state.uncertainty,
             limit=DEGRADE_UNCERTAINTY,
         )
     if state.scope_match < DEGRADE_SCOPE:
-        return Verdict.DEGRADE, _(
-            "Scope match %(value)s is below %(limit)s: do the safe part and say what is unsure.",
+        return Verdict.DEGRADE, Words(
+            "Scope match {value} is below {limit}: do the safe part and say what is unsure.",
             value=state.scope_match,
             limit=DEGRADE_SCOPE,
         )
     if state.necessity < DEFER_NECESSITY and not state.requested:
-        return Verdict.DEFER, _(
-            "Necessity %(value)s is below %(limit)s and nobody asked for this: leave it for now.",
+        return Verdict.DEFER, Words(
+            "Necessity {value} is below {limit} and nobody asked for this: leave it for now.",
             value=state.necessity,
             limit=DEFER_NECESSITY,
         )
-    return Verdict.PROCEED, _("Uncertainty is low and the task is within scope: go ahead.")
+    return Verdict.PROCEED, Words("Uncertainty is low and the task is within scope: go ahead.")

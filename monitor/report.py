@@ -10,8 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 from monitor import metrics, recalibration
 from monitor.metrics import BINS, Bin, Binning, NoiseFloor
 from monitor.tally import Tally
-from monitor.wording import Phrase
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words
 
 MOST_DAYS_BY_DAY = 21
 MOST_DAYS_BY_WEEK = 180
@@ -36,22 +35,24 @@ class Summary:
     mce: float
     brier: float
     auroc: float | None
-    auroc_reason: Phrase | None
+    auroc_reason: Words | None
     noise_floor: NoiseFloor
     bins: list[Bin]
     recalibration: recalibration.HeldOut | None
 
     @property
-    def reading(self) -> Phrase:
+    def reading(self) -> Words:
         """What the ECE means, given how much of it chance alone would explain."""
         if self.ece <= self.noise_floor.high + metrics.EDGE_TOLERANCE:
-            return _("The error is no more than chance would give a perfectly calibrated agent on this many outcomes.")
+            return Words(
+                "The error is no more than chance would give a perfectly calibrated agent on this many outcomes."
+            )
         gap = self.mean_confidence - self.accuracy
         if gap > self.ece / 2:
-            return _("Overconfident: stated confidence is above accuracy by more than chance explains.")
+            return Words("Overconfident: stated confidence is above accuracy by more than chance explains.")
         if -gap > self.ece / 2:
-            return _("Underconfident: stated confidence is below accuracy by more than chance explains.")
-        return _("Miscalibrated both ways: too sure at some levels of confidence and too unsure at others.")
+            return Words("Underconfident: stated confidence is below accuracy by more than chance explains.")
+        return Words("Miscalibrated both ways: too sure at some levels of confidence and too unsure at others.")
 
     def as_json(self) -> dict[str, Any]:
         reason = str(self.auroc_reason) if self.auroc_reason else None

@@ -10,8 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from monitor.errors import BadInput
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 # Tab comes first so that a table of one column keeps the commas in its cells.
 SEPARATORS = "\t,;|"
@@ -47,8 +46,8 @@ def read_table(
             cells = [cell.strip() for cell in row]
             if any(cells[width:]):
                 raise BadInput(
-                    _(
-                        "row %(row)s has more cells than the header: put quotes around a value that holds %(mark)s",
+                    Words(
+                        "row {row} has more cells than the header: put quotes around a value that holds {mark}",
                         row=line,
                         mark=quoted(header.separator),
                     )
@@ -59,7 +58,7 @@ def read_table(
             line = header.line + reader.line_num + 1
     except csv.Error as error:
         raise BadInput(
-            _("row %(row)s cannot be read: check its quotes and its length (%(cause)s)", row=line, cause=error)
+            Words("row {row} cannot be read: check its quotes and its length ({cause})", row=line, cause=error)
         ) from error
 
 
@@ -80,14 +79,14 @@ def _plain(heading: str) -> str:
 def _find_header(text: str, wanted: Mapping[str, Collection[str]], required: Collection[str]) -> _Header:
     candidates = [header for separator in SEPARATORS for header in _top_rows(text, separator, wanted)]
     if not candidates:
-        raise NoHeader(_("there are no rows"))
+        raise NoHeader(Words("there are no rows"))
     best = max(candidates, key=lambda row: (sum(name in row.columns for name in required), len(row.columns), -row.line))
     missing = [name for name in required if name not in best.columns]
     if missing or not best.columns:
         shown = best if best.columns else max(candidates, key=lambda row: len(row.cells))
         raise NoHeader(
-            _(
-                "no column is named %(names)s; row %(row)s has %(found)s",
+            Words(
+                "no column is named {names}; row {row} has {found}",
                 names=", ".join(missing or wanted),
                 row=shown.line,
                 found=quoted(", ".join(shown.cells), 120),
@@ -96,7 +95,7 @@ def _find_header(text: str, wanted: Mapping[str, Collection[str]], required: Col
     plain = [_plain(cell) for cell in best.cells]
     for name, position in best.columns.items():
         if plain.count(plain[position]) > 1:
-            raise BadInput(_("row %(row)s names the column %(name)s twice", row=best.line, name=name))
+            raise BadInput(Words("row {row} names the column {name} twice", row=best.line, name=name))
     return best
 
 

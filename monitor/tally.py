@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from monitor.errors import BadInput
 from monitor.values import truth, unit_number
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]
@@ -49,7 +48,7 @@ class Tally:
     def of_columns(cls, confidences: ArrayLike, corrects: ArrayLike) -> "Tally":
         stated, outcomes = np.asarray(confidences, dtype=np.float64), np.asarray(corrects)
         if not stated.size:
-            raise BadInput(_("there are no rows"))
+            raise BadInput(Words("there are no rows"))
         if not ((stated >= 0) & (stated <= 1) & ((outcomes == 0) | (outcomes == 1))).all():
             list(_checked(zip(stated.tolist(), outcomes.tolist(), strict=True)))
             stated = stated.clip(0, 1)
@@ -81,7 +80,7 @@ def _checked(pairs: Iterable[object]) -> Iterator[tuple[float, bool]]:
     for row, pair in enumerate(pairs, 1):
         try:
             if not isinstance(pair, list | tuple | np.ndarray) or len(pair) != 2:
-                raise BadInput(_("expected [confidence, correct], not %(value)s", value=quoted(pair)))
+                raise BadInput(Words("expected [confidence, correct], not {value}", value=quoted(pair)))
             yield unit_number("confidence", pair[0]), truth("correct", pair[1])
         except BadInput as error:
             raise error.in_row(row) from error

@@ -7,8 +7,7 @@ from numbers import Real
 from typing import Any
 
 from monitor.errors import BadInput
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 DEFAULT_DOMAIN = "general"
 LEARNER_DOMAIN = "smlearn"
@@ -22,13 +21,13 @@ def unit_number(name: str, value: Any) -> float:
     is_number = isinstance(value, Real) and not isinstance(value, bool)
     if is_number and -EDGE_TOLERANCE <= value <= 1 + EDGE_TOLERANCE:
         return min(1.0, max(0.0, float(value)))
-    raise BadInput(_("%(name)s must be a number from 0 to 1, not %(value)s", name=name, value=quoted(value)))
+    raise BadInput(Words("{name} must be a number from 0 to 1, not {value}", name=name, value=quoted(value)))
 
 
 def truth(name: str, value: object) -> bool:
     if value in (0, 1):
         return bool(value)
-    raise BadInput(_("%(name)s must be true or false, not %(value)s", name=name, value=quoted(value)))
+    raise BadInput(Words("{name} must be true or false, not {value}", name=name, value=quoted(value)))
 
 
 def domain_name(value: object) -> str:
@@ -40,8 +39,8 @@ def domain_name(value: object) -> str:
         if len(name) <= MOST_DOMAIN_CHARACTERS and name.isprintable():
             return name or DEFAULT_DOMAIN
     raise BadInput(
-        _(
-            "domain must be printable text of at most %(most)s characters, not %(value)s",
+        Words(
+            "domain must be printable text of at most {most} characters, not {value}",
             most=MOST_DOMAIN_CHARACTERS,
             value=quoted(value),
         )
@@ -59,14 +58,14 @@ def parse_json(text: str | bytes) -> object:
     except BadInput:
         raise
     except RecursionError as error:
-        raise BadInput(_("the JSON is nested too deeply")) from error
+        raise BadInput(Words("the JSON is nested too deeply")) from error
     except ValueError as error:
-        raise BadInput(_("this is not valid JSON: %(cause)s", cause=error)) from error
+        raise BadInput(Words("this is not valid JSON: {cause}", cause=error)) from error
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         repeated = Counter(key for key, _value in pairs).most_common(1)[0][0]
-        raise BadInput(_("the key %(key)s is given twice", key=quoted(repeated)))
+        raise BadInput(Words("the key {key} is given twice", key=quoted(repeated)))
     return fields

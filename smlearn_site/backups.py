@@ -20,6 +20,7 @@ from learning.models import Setting
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
 from smlearn_base.leftovers import swept_afterwards
+from smlearn_base.words import Words
 from smlearn_site.row_copy import migrations_applied, rows_copy
 from smlearn_site.schema import from_newer_release, schema_upgrade
 from smlearn_site.team.tokens import ended_access_keep
@@ -38,9 +39,9 @@ def backup_path(occasion: str, folder: Path | None = None) -> Path:
 def backup_save(path: Path) -> Path:
     """Safe while the server runs. The file appears whole or not at all, readable by its owner alone."""
     if path.exists():
-        raise Refused(f"{path} exists already, and is not written over")
+        raise Refused("{path} exists already, and is not written over", path=path)
     if not path.parent.is_dir():
-        raise Refused(f"there is no folder {path.parent}")
+        raise Refused("there is no folder {parent}", parent=path.parent)
     return _save(path)
 
 
@@ -82,17 +83,17 @@ def _drop_older(occasion: str, newest: Path) -> None:
 def backup_restore(path: Path) -> Path | None:
     """Replace the database with a backup of this or an earlier release. Returns where the replaced one is kept."""
     if not path.is_file():
-        raise Refused(f"there is no file {path}")
+        raise Refused("there is no file {path}", path=path)
     current = connections[DEFAULT_DB_ALIAS]
     with _scratch_file(data_home()) as upgraded:
         if fault := _fault_of(path):
-            raise Refused(f"{path} is not a usable backup: {fault}")
+            raise Refused("{path} is not a usable backup: {fault}", path=path, fault=fault)
         _copy_file(path, upgraded)
         with _in_place_of_default(upgraded) as copy:
             if not any(app == "learning" for app, _ in migrations_applied(copy)):
-                raise Refused(f"{path} is not a backup of SM Learn")
+                raise Refused("{path} is not a backup of SM Learn", path=path)
             if from_newer_release(MigrationLoader(copy)):
-                raise Refused(f"{path} was written by a newer release of SM Learn; upgrade to restore it")
+                raise Refused("{path} was written by a newer release of SM Learn; upgrade to restore it", path=path)
             schema_upgrade(copy)
             Setting.objects.update_or_create(key=EPOCH, defaults={"value": uuid.uuid4().hex})
         with sqlite_opened(upgraded) as copy:
@@ -126,15 +127,15 @@ def _replace_damaged(file: Path, whole: Path) -> Path:
     return kept
 
 
-def _fault_of(path: Path) -> str:
+def _fault_of(path: Path) -> Words | None:
     try:
         with closing(_read_only(path)) as database:
             (verdict,) = database.execute("PRAGMA quick_check(1)").fetchone()
     except sqlite3.OperationalError as error:  # locked or out of reach, which is not damage
-        raise Refused(f"{path} could not be read: {error}") from error
+        raise Refused("{path} could not be read: {error}", path=path, error=error) from error
     except sqlite3.DatabaseError as error:
-        return str(error)
-    return "" if verdict == "ok" else "it is damaged"
+        return Words.verbatim(error)
+    return None if verdict == "ok" else Words("it is damaged")
 
 
 def _read_only(path: Path) -> sqlite3.Connection:
@@ -146,7 +147,7 @@ def _copy_file(source: Path, target: Path) -> None:
         with closing(_read_only(source)) as reading, closing(sqlite3.connect(target)) as writing:
             reading.backup(writing)
     except sqlite3.Error as error:
-        raise Refused(f"the database could not be copied: {error}") from error
+        raise Refused("the database could not be copied: {error}", error=error) from error
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from filelock import FileLock, Timeout
 from learning.workspace.safe_files import read_text
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.words import Words
 from smlearn_site.boot import home_prepare
 
 LOOPBACK = "127.0.0.1"
@@ -32,7 +33,7 @@ logger = logging.getLogger(__name__)
 
 
 @contextmanager
-def sole_launcher(advice: str = "") -> Iterator[Path]:
+def sole_launcher(advice: Words | None = None) -> Iterator[Path]:
     """Hold the data folder's launcher lock. Yields the file in which a second launch finds the sign-in link."""
     home = data_home()
     home_prepare(home)
@@ -42,8 +43,8 @@ def sole_launcher(advice: str = "") -> Iterator[Path]:
         lock.acquire(timeout=0)
     except Timeout:
         link = link_file.read_text() if link_file.exists() else ""
-        advice = advice or (f"open {link}" if link else "it is still starting")
-        raise Refused(f"SM Learn is already running for {home}; {advice}") from None
+        advice = advice or (Words("open {link}", link=link) if link else Words("it is still starting"))
+        raise Refused("SM Learn is already running for {home}; {advice}", home=home, advice=advice) from None
     try:
         link_file.unlink(missing_ok=True)
         link_file.touch(mode=0o600)
@@ -89,7 +90,7 @@ def require_none_running() -> None:
         try:
             FileLock(mark).acquire(timeout=0).lock.release()
         except Timeout:
-            raise Refused(f"a web or worker process is running ({mark.stem}); stop it first") from None
+            raise Refused("a web or worker process is running ({stem}); stop it first", stem=mark.stem) from None
         mark.unlink(missing_ok=True)
 
 
@@ -98,8 +99,10 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise Refused(f"port {port} is in use by another program; choose another with --port") from error
-        raise Refused(f"cannot listen on {host} port {port}: {error.strerror}") from error
+            raise Refused("port {port} is in use by another program; choose another with --port", port=port) from error
+        raise Refused(
+            "cannot listen on {host} port {port}: {strerror}", host=host, port=port, strerror=error.strerror
+        ) from error
 
 
 def address_of(listener: socket.socket) -> str:
@@ -117,11 +120,12 @@ def check_exposure(host: str) -> None:
         return
     lacking = []
     if not accounts_exist():
-        lacking.append("add an account with `smlearn team user add NAME`")
+        lacking.append(Words("add an account with `smlearn team user add NAME`"))
     if not settings.PUBLIC_HOSTS or "*" in settings.PUBLIC_HOSTS:
-        lacking.append("name the server's host names in SMLEARN_ALLOWED_HOSTS")
+        lacking.append(Words("name the server's host names in SMLEARN_ALLOWED_HOSTS"))
     if lacking:
-        raise Refused(f"{host} can be reached from other machines; first {' and '.join(lacking)}")
+        steps = Words.listed(lacking, Words.within("between steps", " and "))
+        raise Refused("{host} can be reached from other machines; first {steps}", host=host, steps=steps)
 
 
 def is_loopback(host: str) -> bool:

@@ -31,10 +31,7 @@ def schema_upgrade(connection: "BaseDatabaseWrapper", *, before_commit: Callable
                     _migrate(connection, look_first=True)
                 before_commit()
         except DatabaseError as error:
-            raise Refused(
-                f"the database could not be upgraded, and is as it was: {error}",
-                f"数据库升级失败，内容保持原样：{error}",
-            ) from error
+            raise Refused("the database could not be upgraded, and is as it was: {error}", error=error) from error
 
 
 def _migrate(connection: "BaseDatabaseWrapper", *, look_first: bool) -> None:

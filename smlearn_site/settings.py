@@ -13,6 +13,7 @@ from tzlocal import get_localzone_name
 
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.words import LOCALE
 from smlearn_site.boot import home_prepare
 
 PACKAGE = Path(__file__).resolve().parent
@@ -149,7 +150,7 @@ Q_CLUSTER = {
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
-LOCALE_PATHS = [PACKAGE / "locale"]
+LOCALE_PATHS = [LOCALE]
 TIME_ZONE = get_localzone_name() or "UTC"
 
 STATIC_URL = "/static/"

@@ -23,7 +23,7 @@ def read_exactly(root: Path, name: str) -> str | None:
     """With its byte order mark and line ends, so that writing it back changes nothing."""
     path = inside(root, name)
     if path.is_dir():
-        raise Refused("it is a folder", "它是文件夹")
+        raise Refused("it is a folder")
     return read_text(path, encoding="utf-8") if path.exists() else None
 
 
@@ -32,8 +32,7 @@ def edit_of(root: Path, name: str, change: Callable[[str, str | None], str | Non
         before = read_exactly(root, name)
         return Edit(name, before, change(name, before))
     except (Refused, OSError) as error:
-        cause = error.words.zh if isinstance(error, Refused) else error
-        raise Refused(f"{name} is left untouched: {error}", f"{name} 未作改动：{cause}") from error
+        raise Refused("{name} is left untouched: {cause}", name=name, cause=error) from error
 
 
 def apply_edits(root: Path, edits: Iterable[Edit]) -> None:

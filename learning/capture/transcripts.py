@@ -73,16 +73,17 @@ class Transcript:
                         seen.add(message.id)
                         yield message
         except _UNREADABLE as error:
-            warn(Words(f"{path}: could not be read to its end: {error}", f"{path}：未能读完：{error}"))
+            warn(Words("{path}: could not be read to its end: {error}", path=path, error=error))
         if long := self._too_long:
             limit = f"{LINE_BYTES // 2**20} MB"
-            warn(Words(f"{path}: skipped {long} lines over {limit}", f"{path}：跳过 {long} 个超过 {limit} 的行"))
+            warn(Words("{path}: skipped {long} lines over {limit}", path=path, long=long, limit=limit))
         if not (seen or self.reading.actions or self.is_a_subagents):
             read = self._lines_read
             warn(
                 Words(
-                    f"{path}: 0 messages in {read} lines. Nobody typed in it, or the agent's format has changed.",
-                    f"{path}：{read} 行中有 0 条消息。其中没有人输入过内容，或者 agent 的格式变了。",
+                    "{path}: 0 messages in {read} lines. Nobody typed in it, or the agent's format has changed.",
+                    path=path,
+                    read=read,
                 )
             )
 

@@ -17,7 +17,7 @@ def require_no_secret(text: str) -> None:
     if changed := [line for line in masked.splitlines() if line not in storable(text)]:
         shown = changed[0].strip()[:_SHOWN_CHARACTERS]
         raise Refused(
-            f"“{shown}” holds a key or password where [secret] stands. Rules are written to files and shown to the "
-            "judge, so name the variable or file that holds it instead",
-            f"「{shown}」在 [secret] 处含有密钥或密码。规则会写入文件并发给评审，请改为写明存放它的变量或文件",
+            "“{shown}” holds a key or password where [secret] stands. Rules are written to files and shown to "
+            "the judge, so name the variable or file that holds it instead",
+            shown=shown,
         )

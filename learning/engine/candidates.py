@@ -7,6 +7,9 @@ from typing import Any
 from learning.engine.facts import GENERAL_HOME, Candidate, Draft, Place
 from learning.engine.groups import Group, commonest
 from learning.profiles.schema import Profile
+from smlearn_base.words import Words
+
+_OR = Words.within("between the scenes or skills of a rule", " or ")
 
 
 def candidate_from(group: Group, draft: Draft) -> Candidate:
@@ -66,26 +69,26 @@ def redirected_skills(group: Group) -> set[str]:
 
 def with_conditions(rule: str, conditions: Mapping[str, Any], language: str) -> str:
     rule = " ".join(rule.split())
-    chinese = language == "zh"
     clauses = []
     if (trigger := conditions.get("trigger", "")) and trigger.casefold() not in rule.casefold():
         bare = re.sub(r"^(?:当|when(?:ever)?\b|if\b)\s*|时$", "", trigger, flags=re.IGNORECASE)
-        clauses.append(f"当{bare}时" if chinese else f"when {bare}")
+        clauses.append(Words("when {trigger}", trigger=bare))
     if sector := conditions.get("sector"):
-        clauses.append(f"仅适用于{sector}标的" if chinese else f"only for {sector}")
+        clauses.append(Words("only for {sector}", sector=sector))
     if scenes := conditions.get("scenes"):
-        clauses.append(scenes_clause(scenes, language))
+        clauses.append(scenes_clause(scenes))
     if skills := conditions.get("skills"):
-        clauses.append(f"{'、'.join(skills)} 任务" if chinese else f"in {' or '.join(skills)} tasks")
+        clauses.append(Words("in {skills} tasks", skills=Words.listed(skills, _OR)))
     if conditions.get("quick_look"):
-        clauses.append("快看类任务" if chinese else "in quick-look tasks")
+        clauses.append(Words("in quick-look tasks"))
     if not clauses:
         return rule
-    return f"{rule.rstrip('。')}（适用条件：{'；'.join(clauses)}）" if chinese else f"{rule} ({'; '.join(clauses)})"
+    listed = Words.listed(clauses, Words.within("between clauses", "; "))
+    return Words("{rule} ({conditions})", rule=rule.rstrip("。"), conditions=listed).in_language(language)
 
 
-def scenes_clause(scenes: Sequence[str], language: str) -> str:
-    return f"{'、'.join(scenes)}场景" if language == "zh" else f"in {' or '.join(scenes)} work"
+def scenes_clause(scenes: Sequence[str]) -> Words:
+    return Words("in {scenes} work", scenes=Words.listed(scenes, _OR))
 
 
 def first_status(place: Place, profile: Profile) -> str:

@@ -29,11 +29,12 @@ def caps_of(place: Place, profile: Profile) -> tuple[int | None, int | None]:
 def overflow(place: Place, rules: Sequence[KnownRule], profile: Profile, meter: Meter) -> Words | None:
     most_rules, most_characters = caps_of(place, profile)
     if most_rules and len(rules) > most_rules:
-        return Words(f"Its file would pass the cap of {most_rules} rules.", f"文件将超过 {most_rules} 条的上限。")
+        return Words("Its file would pass the cap of {most_rules} rules.", most_rules=most_rules)
     if most_characters and (size := meter(place, rules)) > most_characters:
         return Words(
-            f"Its file would have {size} characters, over the cap of {most_characters}.",
-            f"文件将达到 {size} 字，超过 {most_characters} 字的上限。",
+            "Its file would have {size} characters, over the cap of {most_characters}.",
+            size=size,
+            most_characters=most_characters,
         )
     return None
 
@@ -56,12 +57,12 @@ def to_retire(
 
 def _offer(rule: KnownRule, others: Sequence[KnownRule], profile: Profile, today: date) -> tuple[int, Words]:
     if rule.failed_once and rule.status != "adopted":
-        return 0, Words("It has failed a trial.", "试用未通过。")
+        return 0, Words("It has failed a trial.")
     if (idle := (today - (rule.last_used or rule.started)).days) >= profile.thresholds.window_days:
-        return 1, Words(f"It has had no chance to apply for {idle} days.", f"已有 {idle} 天没有适用的机会。")
+        return 1, Words("It has had no chance to apply for {idle} days.", idle=idle)
     for other in others:
         if other.id > rule.id and SequenceMatcher(None, rule.text, other.text).ratio() >= NEAR_NEIGHBOURS:
-            return 2, Words(f"It could be merged into: {other.text}", f"可并入：{other.text}")
+            return 2, Words("It could be merged into: {text}", text=other.text)
     if rule.absorbed:
-        return 3, Words("The skill or your norms now say it.", "skill 或本地规范已经写明。")
-    return 4, Words("It is the least recently used.", "最久未被使用。")
+        return 3, Words("The skill or your norms now say it.")
+    return 4, Words("It is the least recently used.")

@@ -3,19 +3,20 @@
 from collections.abc import Collection
 
 from learning.engine.facts import Evidence
-from learning.engine.fates import Fate, plural, watch
+from learning.engine.fates import Fate, watch
 from learning.engine.groups import Group, target_of
+from smlearn_base.words import Words
 
 
 def count_lack(group: Group, approved: Collection[tuple[str, str]]) -> Fate | None:
     """`approved` holds the home and section of each approval in the window."""
     limits = group.profile.thresholds
     if (missing := limits.events - len(group.counted)) > 0:
-        return watch("events", plural(missing, "more event"), f"{missing} 次提问")
+        return watch("events", Words("{count:more event|more events}", count=missing))
     if (missing := limits.days - group.days) > 0:
-        return watch("days", f"an event on {plural(missing, 'more day')}", f"{missing} 个不同的日期")
+        return watch("days", Words("an event on {days:more day|more days}", days=missing))
     if group.kind == "question" and (missing := limits.unmet_questions - sum(map(_unmet, group.counted))) > 0:
-        return watch("follow-ups", plural(missing, "more follow-up"), f"{missing} 次追问")
+        return watch("follow-ups", Words("{count:more follow-up|more follow-ups}", count=missing))
     return _held_redirects(group, approved) if group.kind == "de-emphasis" else None
 
 
@@ -30,14 +31,10 @@ def protected_section(group: Group) -> str:
 
 def _held_redirects(group: Group, approved: Collection[tuple[str, str]]) -> Fate | None:
     if section := protected_section(group):
-        return watch("approval", f"nothing that can come: {section} is protected", f"无法满足：「{section}」受保护")
+        return watch("approval", Words("nothing that can come: {section} is protected", section=section))
     for event in group.events:
         if event.section and (event.home, event.section) in approved:
-            return watch(
-                "approval",
-                f"your approval of {event.section} to leave the window",
-                f"你对「{event.section}」的认可移出统计窗口",
-            )
+            return watch("approval", Words("your approval of {section} to leave the window", section=event.section))
     return None
 
 

@@ -8,5 +8,5 @@ from smlearn_base.words import Words
 
 def disclosed(text: str, findings: Mapping[str, Any]) -> Words:
     if not (codes := findings.get("replaces")):
-        return Words(text, text)
-    return Words(f"{text} (replaces {', '.join(codes)})", f"{text}（将取代 {'、'.join(codes)}）")
+        return Words.verbatim(text)
+    return Words("{text} (replaces {codes})", text=text, codes=Words.listed(codes))

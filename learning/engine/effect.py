@@ -8,9 +8,9 @@ from smlearn_base.words import Words
 CONFIDENCE = 0.95
 FEWEST_SESSIONS = 5
 VERDICTS = {
-    "fewer": Words("You ask less often.", "你问得更少了。"),
-    "more": Words("You ask more often.", "你问得更多了。"),
-    "too-early": Words("It is too early to tell.", "现在下结论还太早。"),
+    "fewer": Words("You ask less often."),
+    "more": Words("You ask more often."),
+    "too-early": Words("It is too early to tell."),
 }
 
 

@@ -30,9 +30,5 @@ class Fate:
     joins: bool = False  # its events join the evidence of the record that it was seen in
 
 
-def watch(waiting_for: str, en: str, zh: str) -> Fate:
-    return Fate("watch", waiting_for, Words(en, zh))
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
+def watch(waiting_for: str, lack: Words) -> Fate:
+    return Fate("watch", waiting_for, lack)

@@ -8,12 +8,12 @@ from learning.engine.candidates import candidate_from, redirected_skills
 from learning.engine.constraints import violated
 from learning.engine.counts import is_burst, protected_section, span_days
 from learning.engine.facts import ACTIVE, Candidate, Draft, KnownRule
-from learning.engine.fates import Fate, GateResult, plural, watch
+from learning.engine.fates import Fate, GateResult, watch
 from learning.engine.groups import Group
 from smlearn_base.words import Words
 
 OUTLINE_SECTIONS = 3
-PLAIN_OUTLINE = (Words("Purpose", "目的"), Words("Inputs and steps", "输入与步骤"), Words("Output", "输出格式"))
+PLAIN_OUTLINE = (Words("Purpose"), Words("Inputs and steps"), Words("Output"))
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,21 @@ class Case:
         return {name: finding for name, finding in found.items() if finding}
 
 
-def _propose(kind: str, en: str, zh: str) -> Fate:
-    return Fate("propose", kind, Words(en, zh))
+def _propose(kind: str, reason: Words) -> Fate:
+    return Fate("propose", kind, reason)
 
 
 def _hard_constraints(case: Case) -> Fate | None:
     matched = violated(case.group.profile, case.candidate.text)
     if cause := case.draft.violates or (matched.text if matched else "") or protected_section(case.group):
-        return Fate("block", "", Words(f"It opposes a hard constraint: {cause}", f"违反硬约束：{cause}"))
+        return Fate("block", "", Words("It opposes a hard constraint: {cause}", cause=cause))
     return None
 
 
 def _standing(case: Case) -> Fate | None:
     if not case.draft.one_off:
         return None
-    return watch("events", "a sign that you want this every time", "表明你每次都需要它的证据")
+    return watch("events", Words("a sign that you want this every time"))
 
 
 def _covered(case: Case) -> Fate | None:
@@ -60,22 +60,25 @@ def _covered(case: Case) -> Fate | None:
     asked = len(case.group.counted)
     return _propose(
         "reinforce",
-        f"This is already written down, yet you had to ask {plural(asked, 'time')}: {case.draft.covered}",
-        f"已有规范写明，但你仍然问了 {asked} 次：{case.draft.covered}",
+        Words(
+            "This is already written down, yet you had to ask {times:time|times}: {covered}",
+            times=asked,
+            covered=case.draft.covered,
+        ),
     )
 
 
 def _targets(case: Case) -> Fate | None:
     missing = case.group.profile.thresholds.targets - len(case.group.targets)
     if missing > 0 and case.candidate.place.layer != "target":
-        return watch("targets", plural(missing, "more target"), f"{missing} 个标的")
+        return watch("targets", Words("{count:more target|more targets}", count=missing))
     return None
 
 
 def _personal(case: Case) -> Fate | None:
     if case.draft.personal:
         return None
-    return watch("targets", "a judge's finding that it is not about one project", "评审认定它与具体项目无关")
+    return watch("targets", Words("a judge's finding that it is not about one project"))
 
 
 def _home(case: Case) -> Fate | None:
@@ -84,7 +87,7 @@ def _home(case: Case) -> Fate | None:
     outline = list(case.draft.outline)
     plain = [section.in_language(case.group.profile.language) for section in PLAIN_OUTLINE]
     outline += [section for section in plain if section not in outline][: max(0, OUTLINE_SECTIONS - len(outline))]
-    fate = _propose("new-skill", "No existing skill fits these requests.", "现有 skill 都不适合这些提问。")
+    fate = _propose("new-skill", Words("No existing skill fits these requests."))
     return replace(fate, findings={"outline": outline})
 
 
@@ -92,23 +95,19 @@ def _active_rules(case: Case) -> Fate | None:
     if not case.opposed:
         return None
     ids = ", ".join(case.opposed)
-    return replace(_propose("amendment", f"It contradicts {ids}.", f"与 {ids} 矛盾。"), record=case.opposed[0])
+    return replace(_propose("amendment", Words("It contradicts {ids}.", ids=ids)), record=case.opposed[0])
 
 
 def _norms(case: Case) -> Fate | None:
     norm = case.draft.norm_conflict
-    return (
-        _propose("norm-conflict", f"It conflicts with your norms: {norm}", f"与本地规范冲突：{norm}") if norm else None
-    )
+    return _propose("norm-conflict", Words("It conflicts with your norms: {norm}", norm=norm)) if norm else None
 
 
 def _quick_look(case: Case) -> Fate | None:
     kinds = {case.group.profile.skill_kind(skill) for skill in redirected_skills(case.group)}
     if case.group.kind == "de-emphasis" and kinds != {"quick-look"}:
         return _propose(
-            "de-emphasis",
-            "It would shorten a section outside quick-look tasks, which is your decision.",
-            "会在快看类任务之外压缩段落，需要你来决定。",
+            "de-emphasis", Words("It would shorten a section outside quick-look tasks, which is your decision.")
         )
     return None
 
@@ -117,18 +116,14 @@ def _spread(case: Case) -> Fate | None:
     days = case.group.profile.thresholds.spread_days
     exempt = case.draft.trigger or case.candidate.place.layer == "target"
     if not exempt and is_burst(case.group) and span_days(case.group) <= days:
-        return watch("spread", f"evidence that spans over {days} days", f"跨度超过 {days} 天的证据")
+        return watch("spread", Words("evidence that spans over {days} days", days=days))
     return None
 
 
 def _judge(case: Case) -> Fate | None:
     if case.draft.sure:
         return None
-    return _propose(
-        "suggestion",
-        "These look alike, but without a judge that is not sure enough for a rule.",
-        "这些话看起来相似，但没有评审模型，不足以自动生效。",
-    )
+    return _propose("suggestion", Words("These look alike, but without a judge that is not sure enough for a rule."))
 
 
 def _confidence(case: Case) -> Fate | None:
@@ -138,32 +133,36 @@ def _confidence(case: Case) -> Fate | None:
         return None
     return _propose(
         "suggestion",
-        f"The judge is only {stated:.0%} sure of it, and you asked {plural(events, 'time')}. "
-        f"It starts by itself at {least:.0%}, or once you have asked {enough} times.",
-        f"评审对它只有 {stated:.0%} 的把握，而你只提过 {events} 次。"
-        f"把握达到 {least:.0%} 或提到 {enough} 次后会自动生效。",
+        Words(
+            "The judge is only {stated:.0%} sure of it, and you asked {times:time|times}. It starts by itself at "
+            "{least:.0%}, or once you have asked {enough} times.",
+            stated=stated,
+            times=events,
+            least=least,
+            enough=enough,
+        ),
     )
 
 
 GATES: dict[str, tuple[Callable[[Case], Fate | None], Words]] = {
-    "hard-constraints": (_hard_constraints, Words("It opposes no hard constraint.", "不违反任何硬约束。")),
-    "standing": (_standing, Words("It is wanted every time.", "这是每次都需要的要求。")),
-    "covered": (_covered, Words("Neither the skill nor your norms say it yet.", "skill 和本地规范尚未写明。")),
-    "targets": (_targets, Words("It came up on enough targets for its reach.", "标的数量与适用范围相符。")),
-    "personal": (_personal, Words("It is not about one project.", "与具体项目无关。")),
-    "home": (_home, Words("It belongs to an existing skill.", "有对应的 skill。")),
-    "active-rules": (_active_rules, Words("It contradicts no active rule.", "与生效规则不矛盾。")),
-    "norms": (_norms, Words("It agrees with your norms.", "与本地规范不冲突。")),
-    "quick-look": (_quick_look, Words("It shortens nothing outside quick looks.", "不在快看类任务之外压缩段落。")),
-    "spread": (_spread, Words("It is no passing burst.", "不是短期的集中提问。")),
-    "judge": (_judge, Words("It needs no confirmation from you.", "无需你确认即可生效。")),
-    "confidence": (_confidence, Words("It is sure enough, or asked for often enough.", "把握足够，或提出的次数足够。")),
+    "hard-constraints": (_hard_constraints, Words("It opposes no hard constraint.")),
+    "standing": (_standing, Words("It is wanted every time.")),
+    "covered": (_covered, Words("Neither the skill nor your norms say it yet.")),
+    "targets": (_targets, Words("It came up on enough targets for its reach.")),
+    "personal": (_personal, Words("It is not about one project.")),
+    "home": (_home, Words("It belongs to an existing skill.")),
+    "active-rules": (_active_rules, Words("It contradicts no active rule.")),
+    "norms": (_norms, Words("It agrees with your norms.")),
+    "quick-look": (_quick_look, Words("It shortens nothing outside quick looks.")),
+    "spread": (_spread, Words("It is no passing burst.")),
+    "judge": (_judge, Words("It needs no confirmation from you.")),
+    "confidence": (_confidence, Words("It is sure enough, or asked for often enough.")),
 }
 
 
 def pass_gates(case: Case, waived: Collection[str] = ()) -> Fate:
     results = []
-    fate = Fate("activate", "", Words("It passed every gate.", "通过了全部门槛。"))
+    fate = Fate("activate", "", Words("It passed every gate."))
     for name, (gate, passed) in GATES.items():
         if name in waived or (name == "personal" and not case.for_all_projects):
             continue

@@ -18,8 +18,8 @@ from learning.engine.seen import LIGHT_PROPOSALS, Memory, Record, Returning, ask
 from learning.profiles.schema import Profile
 from smlearn_base.words import Words
 
-AWAITS_DRAFT = watch("judge", "the judge's draft", "评审模型的草稿")
-AWAITS_SLOT = watch("slot", "a free trial slot", "试用名额")
+AWAITS_DRAFT = watch("judge", Words("the judge's draft"))
+AWAITS_SLOT = watch("slot", Words("a free trial slot"))
 COUNTING_GATES = ("standing", "targets", "spread", "judge", "confidence")
 ALL_BUT_CONSTRAINTS = tuple(GATES)[1:]
 
@@ -137,8 +137,11 @@ class _Planner:
         veto, day = seen.veto, seen.veto.at.astimezone().date()
         since = len(asked_since(veto, group).counted)
         reason = Words(
-            f"You {veto.kind} this on {day} ({veto.id}), and have asked for it {since} more times since.",
-            f"你在 {day} 否决过它（{veto.id}），之后又提了 {since} 次。",
+            "You {kind} this on {day} ({id}), and have asked for it {count} more times since.",
+            kind=veto.kind,
+            day=day,
+            id=veto.id,
+            count=since,
         )
         disclosed = {"veto": {"id": veto.id, "kind": veto.kind, "at": veto.at.isoformat(), "text": veto.text}}
         return replace(fate, action="propose", detail="returned", reason=reason, findings=fate.findings | disclosed)
@@ -196,10 +199,10 @@ class _Planner:
         """A mentor's item, or a "from now on", is put to the person without waiting for repeats."""
         if group.taught:
             fate = self._gated(group, waived=COUNTING_GATES)
-            reason = Words("It comes from a mentor's list.", "来自导师清单。")
+            reason = Words("It comes from a mentor's list.")
         elif any(event.standing for event in group.events):
             fate = self._gated(group, waived=ALL_BUT_CONSTRAINTS)
-            reason = Words("You gave it as a standing instruction.", "你明确说了以后都要这样做。")
+            reason = Words("You gave it as a standing instruction.")
             if fate.action == "block":
                 return None  # one sentence is too little to block an idea for good
         else:
@@ -210,7 +213,7 @@ class _Planner:
         if fate.action == "propose" and fate.detail in LIGHT_PROPOSALS:
             self.inbox[fate.detail] += 1
             if self.inbox[fate.detail] > self.profile.thresholds.inbox:
-                return watch("inbox", "room in the inbox", "提案箱的空位")
+                return watch("inbox", Words("room in the inbox"))
         if fate.action == "propose" and fate.detail == "restore":
             if fate.record in self.restores:
                 return Fate("seen", "rule", fate.reason, record=fate.record)

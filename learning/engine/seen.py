@@ -50,19 +50,19 @@ def seen_before(group: Group, records: Sequence[Record]) -> Fate | Returning | N
 
     for rule in rules:
         if rule.status in ACTIVE and _reaches(rule, group):
-            return _seen("rule", rule, f"{rule.id} already says it.", f"{rule.id} 已经覆盖。")
+            return _seen("rule", rule, Words("{id} already says it.", id=rule.id))
     for proposal in proposals:
         overtaken = vetoes and proposal.status in ("deferred", "dismissed") and proposal.kind != "returned"
         if not overtaken and (fate := _held_by(proposal, group)):
             return fate
     for veto in vetoes:
         if veto.kind == "blocked":
-            return _seen("veto", veto, f"It was blocked as {veto.id}.", f"已被拦截（{veto.id}）。")
+            return _seen("veto", veto, Words("It was blocked as {id}.", id=veto.id))
     if vetoes:
         veto = max(vetoes, key=lambda veto: veto.at)
         if _may_return(asked_since(veto, group)):
             return Returning(veto)
-        return _seen("veto", veto, f"You {veto.kind} {veto.id}.", f"你否决过 {veto.id}。", joins=False)
+        return _seen("veto", veto, Words("You {kind} {id}.", kind=veto.kind, id=veto.id), joins=False)
     stopped = [rule for rule in rules if rule.status not in ACTIVE and rule.retire_reason not in _NEVER_OFFERED]
     return _stopped(max(stopped, key=lambda rule: rule.id), group) if stopped else None
 
@@ -72,20 +72,20 @@ def _reaches(rule: KnownRule, group: Group) -> bool:
     return rule.place.layer != "target" or not named or rule.place.name in named
 
 
-def _seen(what: str, record: Record, en: str, zh: str, *, joins: bool = True) -> Fate:
-    return Fate("seen", what, Words(en, zh), record=record.id, joins=joins)
+def _seen(what: str, record: Record, reason: Words, *, joins: bool = True) -> Fate:
+    return Fate("seen", what, reason, record=record.id, joins=joins)
 
 
 def _held_by(proposal: KnownProposal, group: Group) -> Fate | None:
     name = proposal.id
     if proposal.status == "open" and proposal.kind not in LIGHT_PROPOSALS:
-        return _seen("proposal", proposal, f"{name} awaits your decision.", f"{name} 正等待你裁决。")
+        return _seen("proposal", proposal, Words("{name} awaits your decision.", name=name))
     if proposal.status == "queued":
-        return watch("slot", f"a free trial slot for {name}, which you adopted", f"试用名额（你已采纳 {name}）")
+        return watch("slot", Words("a free trial slot for {name}, which you adopted", name=name))
     if proposal.status == "adopted" and proposal.kind == "new-skill":
-        return _seen("proposal", proposal, f"{name} became a skill.", f"{name} 已成为新 skill。")
+        return _seen("proposal", proposal, Words("{name} became a skill.", name=name))
     if proposal.status in ("deferred", "dismissed") and group.ids <= proposal.events:
-        return watch("events", f"new evidence since you put {name} aside", f"搁置 {name} 之后的新证据")
+        return watch("events", Words("new evidence since you put {name} aside", name=name))
     return None
 
 
@@ -107,6 +107,6 @@ def _may_return(since: Group) -> bool:
 def _stopped(rule: KnownRule, group: Group) -> Fate:
     asked_again = rule.stopped_at is None or group.after(rule.stopped_at).ids - rule.events
     if asked_again and not rule.restore_offered:
-        reason = Words(f"You asked for it again after {rule.id} stopped.", f"{rule.id} 停用后你又提到了它。")
+        reason = Words("You asked for it again after {id} stopped.", id=rule.id)
         return Fate("propose", "restore", reason, record=rule.id)
-    return _seen("rule", rule, f"{rule.id} is {rule.status}.", f"{rule.id} 已停用。", joins=False)
+    return _seen("rule", rule, Words("{code} is {status}.", code=rule.id, status=rule.status), joins=False)

@@ -38,8 +38,11 @@ class Tally:
     @property
     def words(self) -> Words:
         return Words(
-            f"uses {self.uses}, satisfied {self.satisfied}, asked again {self.recurrences}, ignored {self.ignored}",
-            f"使用 {self.uses} 次，满足 {self.satisfied} 次，再次提问 {self.recurrences} 次，被忽略 {self.ignored} 次",
+            "uses {uses}, satisfied {satisfied}, asked again {recurrences}, ignored {ignored}",
+            uses=self.uses,
+            satisfied=self.satisfied,
+            recurrences=self.recurrences,
+            ignored=self.ignored,
         )
 
 
@@ -57,7 +60,7 @@ def trial_verdict(
     """`signals` are those of the running trial, oldest first. Where rules escalate, only being waved away fails it."""
     whole = Tally.of(signals)
     if (whole.recurrences >= limits.fail_recurrences and not escalates) or whole.ignored >= limits.fail_ignored:
-        return _verdict("suspended", "It failed its trial", "试用失败", whole, len(signals))
+        return _verdict("suspended", Words("It failed its trial"), whole, len(signals))
     if whole.uses >= limits.trial_uses:
         uses = [position for position, signal in enumerate(signals, 1) if signal.satisfied is not None]
         count = len(signals) if whole.uses == limits.trial_uses else uses[limits.trial_uses - 1]
@@ -67,26 +70,26 @@ def trial_verdict(
             and tally.satisfied >= limits.trial_satisfied
             and tally.ignored <= limits.trial_ignored
         ):
-            return _verdict("adopted", "It passed its trial", "试用通过", tally, count)
+            return _verdict("adopted", Words("It passed its trial"), tally, count)
         if status == "trial" or escalates:
-            return _verdict("extended", "Its trial was not conclusive", "试用结果不明确", tally, count)
-        return _verdict("suspended", "It failed its extended trial", "延长试用仍未通过", tally, count)
+            return _verdict("extended", Words("Its trial was not conclusive"), tally, count)
+        return _verdict("suspended", Words("It failed its extended trial"), tally, count)
     negative = whole.recurrences or whole.ignored or whole.satisfied < whole.uses
     if age.days >= limits.trial_timeout_days and not negative:
-        reason = Words(f"Nothing spoke against it in {age.days} days.", f"{age.days} 天内没有负面信号。")
+        reason = Words("Nothing spoke against it in {days} days.", days=age.days)
         return Verdict("adopted", reason, len(signals), tested=False)
     return None
 
 
-def _verdict(status: str, en: str, zh: str, tally: Tally, signals: int) -> Verdict:
-    return Verdict(status, Words(f"{en}: {tally.words.en}.", f"{zh}：{tally.words.zh}。"), signals)
+def _verdict(status: str, outcome: Words, tally: Tally, signals: int) -> Verdict:
+    return Verdict(status, Words("{outcome}: {counts}.", outcome=outcome, counts=tally.words), signals)
 
 
 def suspension_case(tally: Tally, limits: Thresholds, *, escalates: bool = False) -> Words | None:
     """After adoption a machine only proposes to suspend."""
     if max(tally.ignored, 0 if escalates else tally.recurrences) < limits.adopted_complaints:
         return None
-    return Words(f"It no longer seems to work: {tally.words.en}.", f"转正后效果不佳：{tally.words.zh}。")
+    return Words("It no longer seems to work: {words}.", words=tally.words)
 
 
 def is_disobeyed(status: str, tally: Tally, limits: Thresholds) -> bool:

@@ -113,7 +113,7 @@ class LabelAnswer(Answer):
     def check_against(self, payload: Mapping[str, Any]) -> None:
         _some_of([label.id for label in self.labels], _ids(payload, "events"), "event")
         if len({label.id for label in self.labels}) < len(set(self.labels)):
-            raise BadAnswer("the answer gives one event two intents", "回答给同一条事件标了两个意图")
+            raise BadAnswer("the answer gives one event two intents")
 
 
 _FINDING: TypeAdapter[str] = TypeAdapter(Finding)
@@ -245,7 +245,7 @@ class ScanAnswer(Answer):
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
         if not self.model_fields_set:
-            raise BadAnswer("the answer has none of the lists", "回答里一个列表也没有")
+            raise BadAnswer("the answer has none of the lists")
         rule_pairs = [(found.a, found.b) for found in self.contradictions]
         rule_pairs += [(found.keep, found.merge) for found in self.duplicates]
         phrase_pairs = [(found.keep, found.merge) for found in self.synonyms]
@@ -253,7 +253,7 @@ class ScanAnswer(Answer):
         _only([*rules, *(code for pair in rule_pairs for code in pair)], _ids(payload, "rules"), "rule")
         _only((phrase for pair in phrase_pairs for phrase in pair), _ids(payload, "vocabulary", "intent"), "phrase")
         if any(first == second for first, second in rule_pairs + phrase_pairs):
-            raise BadAnswer("the answer pairs something with itself", "回答把一项和它自己配成了一对")
+            raise BadAnswer("the answer pairs something with itself")
 
 
 class GuardFields(BaseModel):
@@ -296,7 +296,7 @@ def parse_answer(kind: str, payload: Mapping[str, Any], raw: object) -> Any:
     """The answer as the model of its kind, or None for a pass. `raw` is a decoded object or a reply's text."""
     given = read_object(raw) if isinstance(raw, str) else raw
     if not isinstance(given, dict):
-        raise BadAnswer("the answer must be a JSON object", "回答必须是一个 JSON 对象")
+        raise BadAnswer("the answer must be a JSON object")
     if given.get("pass") is True:
         return None
     try:
@@ -304,7 +304,7 @@ def parse_answer(kind: str, payload: Mapping[str, Any], raw: object) -> Any:
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
-        raise BadAnswer(f"not a {kind} answer, {cause}", f"不是合法的 {kind} 回答，{cause}") from None
+        raise BadAnswer("not a {kind} answer, {cause}", kind=kind, cause=cause) from None
     answer.check_against(payload)
     return answer
 
@@ -316,11 +316,10 @@ def _ids(payload: Mapping[str, Any], listing: str, key: str = "id") -> set[str]:
 def _only(named: Iterable[str], asked: Collection[str], what: str) -> None:
     for name in named:
         if name not in asked:
-            shown = repr(name[:80])
-            raise BadAnswer(f"the question holds no {what} {shown}", f"回答提到了问题里没有的 {shown}")
+            raise BadAnswer("the question holds no {what} {name!r}", what=what, name=name[:80])
 
 
 def _some_of(named: Collection[str], asked: Collection[str], what: str) -> None:
     _only(named, asked, what)
     if asked and not named:
-        raise BadAnswer(f"the answer leaves out every {what}", "回答遗漏了全部条目")
+        raise BadAnswer("the answer leaves out every {what}", what=what)

@@ -22,16 +22,13 @@ def judge_from(settings: Mapping[str, str]) -> Judge | None:
         settings.get(f"judge.{name}", "").strip() for name in ("command", "preset", "url", "model", "key_env")
     )
     if key_env and not re.fullmatch(r"[A-Za-z_]\w*", key_env, re.ASCII):
-        raise Refused(
-            "judge.key_env takes the name of an environment variable, not the key itself",
-            "judge.key_env 应填环境变量的名字，而不是密钥本身",
-        )
+        raise Refused("judge.key_env takes the name of an environment variable, not the key itself")
     if command:
         return CommandJudge(split_command(command))
     if preset:
         if preset not in PRESETS:
             known = ", ".join(PRESETS)
-            raise Refused(f"there is no preset {preset!r}; choose from {known}", f"没有预设 {preset}；可选：{known}")
+            raise Refused("there is no preset {preset!r}; choose from {known}", preset=preset, known=known)
         return PRESETS[preset](model)
     if url:
         from learning.judges.endpoint import EndpointJudge, chat_url

@@ -32,6 +32,7 @@ from learning.judges.protocol import (
 )
 from learning.judges.schemas import closed_schema
 from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 RETRIES = 2
 FIRST_WAIT_SECONDS = 0.5
@@ -60,7 +61,7 @@ class EndpointJudge:
 
     def ask(self, question: Question) -> Reply:
         if not self.model:
-            raise JudgeFailed("judge.model is not set", "尚未设置 judge.model")
+            raise JudgeFailed("judge.model is not set")
         schema = {"name": question["kind"], "strict": True, "schema": closed_schema(question)}
         # No temperature and no output limit: servers disagree on their names, and reasoning models refuse some.
         request = {
@@ -118,19 +119,15 @@ class EndpointJudge:
         if self.saved_key and not self.key_env:
             if key := self.saved_key():
                 return key
-            raise JudgeFailed(
-                "the saved key cannot be read; paste it again in Settings", "无法读取已保存的密钥，请在“设置”中重新粘贴"
-            )
+            raise JudgeFailed("the saved key cannot be read; paste it again in Settings")
         key = os.environ.get(self.key_env, "").strip() if self.key_env else ""
         if self.key_env and not (key and key.isascii() and key.isprintable()):
-            raise JudgeFailed(
-                f"the environment variable {self.key_env} holds no key", f"环境变量 {self.key_env} 里没有密钥"
-            )
+            raise JudgeFailed("the environment variable {key_env} holds no key", key_env=self.key_env)
         return key
 
     def _unreachable(self, error: Exception) -> _Passing:
         cause = excerpt(str(error)) or type(error).__name__
-        return _Passing(f"{self.url.host} could not be reached: {cause}", f"无法连接 {self.url.host}：{cause}")
+        return _Passing("{host} could not be reached: {cause}", host=self.url.host, cause=cause)
 
 
 def chat_url(given: str) -> httpx.URL:
@@ -140,7 +137,7 @@ def chat_url(given: str) -> httpx.URL:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 2**16:
-        raise Refused("judge.url must be an http:// or https:// address", "judge.url 必须是 http:// 或 https:// 地址")
+        raise Refused("judge.url must be an http:// or https:// address")
     base = url.path.rstrip("/").removesuffix("/chat/completions") if url.path.strip("/") else "/v1"
     return url.copy_with(path=f"{base}/chat/completions")
 
@@ -151,10 +148,10 @@ def _refusal(response: httpx.Response, text: str) -> JudgeFailed:
     except (BadAnswer, KeyError, TypeError):
         said = excerpt(text)
     status = response.status_code
-    words = f"the endpoint answered HTTP {status}: {said}", f"接口返回 HTTP {status}：{said}"
+    words = Words("the endpoint answered HTTP {status}: {said}", status=status, said=said)
     if any(code in text for code in _LASTING_ERRORS) or not (status in _PASSING_STATUSES or response.is_server_error):
-        return JudgeFailed(*words)
-    failure = _Passing(*words)
+        return JudgeFailed(words)
+    failure = _Passing(words)
     failure.wait = _asked_wait(response.headers)
     return failure
 
@@ -179,15 +176,12 @@ def _reply(completion: dict[str, Any]) -> Reply:
         ending, message = choice.get("finish_reason"), choice["message"]
         content, refusal = message.get("content"), message.get("refusal")
     except (AttributeError, LookupError, TypeError):
-        raise BadAnswer("the reply is not a chat completion", "回复不是 chat completion 格式") from None
+        raise BadAnswer("the reply is not a chat completion") from None
     if ending == "length":
-        raise BadAnswer(
-            "the reply was cut off; give the model a longer context or output limit",
-            "回复被截断；请调大模型的上下文或输出上限",
-        )
+        raise BadAnswer("the reply was cut off; give the model a longer context or output limit")
     if refusal or ending == "content_filter":
         said = excerpt(str(refusal or ending))
-        raise JudgeFailed(f"the model declined to answer: {said}", f"模型拒绝回答：{said}")
+        raise JudgeFailed("the model declined to answer: {said}", said=said)
     usage = completion.get("usage")
     answer = read_object(content if isinstance(content, str) else "")
     return Reply(answer, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))

@@ -17,7 +17,7 @@ def key_save(url: str, key: str) -> str:
     import keyring
 
     if not (key.isascii() and key.isprintable()):
-        raise Refused("that is not a key: it holds characters that no key has", "这不是密钥：其中含有密钥不会有的字符")
+        raise Refused("that is not a key: it holds characters that no key has")
     try:
         keyring.set_password(SERVICE, _account(url), key)
     except keyring.errors.KeyringError:

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from learning.judges.protocol import REPLY_BYTES, BadAnswer, JudgeFailed, excerpt, too_long, too_slow
+from smlearn_base.words import Words, about
 
 _POLL_SECONDS = 0.1
 _PROGRESS_BYTES = 20 * REPLY_BYTES
@@ -30,10 +31,8 @@ class Finished:
     def require_success(self) -> None:
         if self.status:
             said = excerpt(self.stderr or self.stdout)
-            raise JudgeFailed(
-                f"{self.program} exited with status {self.status}: {said}".removesuffix(": "),
-                f"{self.program} 以状态 {self.status} 退出：{said}".removesuffix("："),
-            )
+            ended = Words("{program} exited with status {status}", program=self.program, status=self.status)
+            raise JudgeFailed(about(ended, said) if said else ended)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def scratch() -> Iterator[Scratch]:
             place.empty.mkdir()
             yield place
     except OSError as error:
-        raise JudgeFailed(f"the judge could not be run: {error}", f"无法运行评审：{error}") from error
+        raise JudgeFailed("the judge could not be run: {error}", error=error) from error
 
 
 def read_reply(path: Path) -> str:
@@ -91,15 +90,14 @@ def read_reply(path: Path) -> str:
     try:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
-        raise BadAnswer("the reply is not UTF-8 text", "回复不是 UTF-8 文本") from error
+        raise BadAnswer("the reply is not UTF-8 text") from error
 
 
 def _located(program: str) -> str:
     found = shutil.which(os.path.expanduser(program))  # noqa: PTH111 - Path would drop a leading "./"
     if found is None:
         raise JudgeFailed(
-            f"the judge's program {program!r} was not found or is not executable; give its full path",
-            f"找不到评审程序 {program!r}，或它不可执行；请给出完整路径",
+            "the judge's program {program!r} was not found or is not executable; give its full path", program=program
         )
     return str(Path(found).absolute())
 

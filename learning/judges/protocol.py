@@ -46,13 +46,13 @@ def read_object(text: str) -> dict[str, Any]:
     start = _OBJECT_START.search(text)
     if start is None or text.lstrip().startswith("["):
         shown = excerpt(text)
-        raise BadAnswer(f"the reply is not a JSON object: {shown!r}", f"回复不是 JSON 对象：{shown!r}")
+        raise BadAnswer("the reply is not a JSON object: {shown!r}", shown=shown)
     try:
         found, end = json.JSONDecoder().raw_decode(text, start.start())
     except (ValueError, RecursionError) as error:
-        raise BadAnswer(f"the reply is not valid JSON: {error}", f"回复不是合法的 JSON：{error}") from error
+        raise BadAnswer("the reply is not valid JSON: {error}", error=error) from error
     if _OBJECT_START.search(text, end):
-        raise BadAnswer("the reply holds more than one JSON object", "回复里有多个 JSON 对象")
+        raise BadAnswer("the reply holds more than one JSON object")
     return dict(found)
 
 
@@ -71,8 +71,8 @@ def token_count(usage: object, *names: str) -> int:
 
 
 def too_long() -> BadAnswer:
-    return BadAnswer(f"the reply is longer than {REPLY_BYTES:,} bytes", f"回复超过 {REPLY_BYTES:,} 字节")
+    return BadAnswer("the reply is longer than {reply_bytes:,} bytes", reply_bytes=REPLY_BYTES)
 
 
 def too_slow(seconds: float) -> JudgeFailed:
-    return JudgeFailed(f"the judge timed out after {seconds:g} seconds", f"评审在 {seconds:g} 秒内没有回复")
+    return JudgeFailed("the judge timed out after {seconds:g} seconds", seconds=seconds)

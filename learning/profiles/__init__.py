@@ -18,18 +18,18 @@ def load_profile(name: str, changes: str = "") -> Profile:
     """A shipped profile with `changes` (TOML) laid over it. Hard constraints can be added, never removed."""
     if name not in SHIPPED:
         known = ", ".join(SHIPPED)
-        raise Refused(f"there is no profile {name!r}; choose from {known}", f"没有名为 {name} 的配置；可选：{known}")
+        raise Refused("there is no profile {name!r}; choose from {known}", name=name, known=known)
     shipped = tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
     try:
         own = tomllib.loads(changes)
         own.pop("extends", None)
         return Profile.model_validate(_laid_over(shipped, own))
     except tomllib.TOMLDecodeError as error:
-        raise Refused(f"the profile is not valid TOML: {error}", f"配置不是合法的 TOML：{error}") from error
+        raise Refused("the profile is not valid TOML: {error}", error=error) from error
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}"
-        raise Refused(f"the profile has a bad setting, {cause}", f"配置项有误，{cause}") from error
+        raise Refused("the profile has a bad setting, {cause}", cause=cause) from error
 
 
 def _laid_over(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from learning import clock
-from learning.engine.fates import plural
 from learning.judges.questions import CAPTURE_MESSAGES, LABEL_EVENTS
 from learning.models import Event, JudgeCall, Message, Workspace
 from learning.selectors.facts import new_events, new_sessions, window_events
@@ -112,20 +111,22 @@ class Cost:
     @property
     def words(self) -> Words:
         return Words(
-            f"{self.messages:,} messages and {self.events:,} events await the judge: "
-            f"about {plural(self.calls, 'call')} and {self.tokens:,} tokens.",
-            f"有 {self.messages:,} 条消息和 {self.events:,} 条事件等待评审："
-            f"约需 {self.calls:,} 次调用、{self.tokens:,} 个 token。",
+            "{messages:,} messages and {events:,} events await the judge: about {calls:call|calls} and "
+            "{tokens:,} tokens.",
+            messages=self.messages,
+            events=self.events,
+            calls=self.calls,
+            tokens=self.tokens,
         )
 
     def duration(self, calls_a_day: int) -> Words:
         if not calls_a_day:
-            return Words("Automatic calls are off, so it waits for a manual round.", "自动调用已关闭，需手动学习。")
+            return Words("Automatic calls are off, so it waits for a manual round.")
         days = math.ceil(self.calls / calls_a_day)
         return Words(
-            f"At {calls_a_day} automatic calls a day that takes up to {plural(days, 'day')}; "
-            "a manual round does it at once.",
-            f"按每天 {calls_a_day} 次自动调用，最多需要 {days} 天；手动学习可一次完成。",
+            "At {calls_a_day} automatic calls a day that takes up to {days:day|days}; a manual round does it at once.",
+            calls_a_day=calls_a_day,
+            days=days,
         )
 
 

@@ -6,9 +6,10 @@ from datetime import timedelta
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
 
-from learning import access, clock
+from learning import clock
 from learning.engine.disclosure import disclosed
 from learning.models import Intent, Proposal, Round, Workspace
+from learning.selectors import access
 from learning.selectors.personal import personal_rules_given, rules_in_force
 from learning.selectors.settings import judge_state
 from learning.workspace.markdown import as_text
@@ -17,14 +18,14 @@ from smlearn_base.words import Words
 MOST_SUMMARIES = 10
 NEWS_AGE = timedelta(days=14)
 MOST_ANSWER_LINES = 30
-ON_THE_SERVER = Words("The team's dashboard has all of it.", "完整内容见团队面板。")
+ON_THE_SERVER = Words("The team's dashboard has all of it.")
 
 
 def recent_summaries(workspace: Workspace) -> dict[str, str]:
     """Oldest first. A rule that has been retired since is no longer spelled out."""
     rounds = list(workspace.rounds.filter(status="done", changed=True).order_by("-pk")[:MOST_SUMMARIES])
     retired = set(workspace.rules.filter(status="retired").values_list("code", flat=True))
-    gone = Words("(no longer in force)", "（已不再生效）").in_language(workspace.profile.language)
+    gone = Words("(no longer in force)").in_language(workspace.profile.language)
 
     def current(line: str) -> str:
         first_word = line.strip().partition(" ")[0]
@@ -57,10 +58,10 @@ def _judge_trouble(workspace: Workspace) -> dict[str, str]:
         return {}
     at = f"{judge.retry_at.astimezone():%Y-%m-%d %H:%M}"
     words = Words(
-        f"SM Learn's judge keeps failing, so nothing new is learned: {judge.error}. Nothing is lost. "
-        f"It is tried again after {at}, or at once with `smlearn judge resume`.",
-        f"SM Learn 的评审连续出错，暂时学不到新规则：{judge.error}。数据不会丢失。"
-        f"将在 {at} 之后重试，也可运行 `smlearn judge resume` 立即重试。",
+        "SM Learn's judge keeps failing, so nothing new is learned: {error}. Nothing is lost. It is tried again "
+        "after {at}, or at once with `smlearn judge resume`.",
+        error=judge.error,
+        at=at,
     )
     return {f"judge {at}": as_text(words.in_language(workspace.profile.language))}
 
@@ -78,7 +79,7 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         return as_text(words.in_language(language))
 
     def answer(lines: Iterable[str], total: int, title: Words, command: str) -> str:
-        rest = ON_THE_SERVER if person else Words(f"In full: `smlearn {command}`", f"完整内容：`smlearn {command}`")
+        rest = ON_THE_SERVER if person else Words("In full: `smlearn {command}`", command=command)
         return "\n".join([f"{title.in_language(language)} ({total})", *lines, rest.in_language(language)])
 
     rules = rules_in_force(workspace).order_by("-code")
@@ -94,7 +95,7 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         "learned": answer(
             [*in_force, *_without_rules(last_round, language)] if last_round else in_force,
             rules.count(),
-            Words("Rules in force", "生效中的规则"),
+            Words("Rules in force"),
             "rules",
         ),
         "proposals": answer(
@@ -104,10 +105,7 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
                 for number, one in enumerate(proposals[:MOST_ANSWER_LINES], start=1)
             ),
             proposals.count(),
-            Words(
-                'Proposals; type "adopt 1", "reject 2", "defer 3" or "adopt all"',
-                "提案；可输入“采纳第一条”“拒绝第二条”“暂缓第三条”或“全部采纳”",
-            ),
+            Words('Proposals; type "adopt 1", "reject 2", "defer 3" or "adopt all"'),
             "proposals",
         ),
         "watch": answer(
@@ -116,7 +114,7 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
                 for group in watched[:MOST_ANSWER_LINES]
             ),
             watched.count(),
-            Words("Watch pool", "观察池"),
+            Words("Watch pool"),
             "watch",
         ),
     }

@@ -30,11 +30,15 @@ def poor_record(workspace: Workspace) -> Words | None:
     worst = sorted(poor, key=lambda each: (each[1].interval[1], each[0]))[:MOST_ACTIVITIES_NAMED]
     if not worst:
         return None
-    en = ", ".join(f"{record.n - record.rights} of {record.n} times in {name} work" for name, record in worst)
-    zh = "，".join(f"{name} 类工作 {record.n} 次中有 {record.n - record.rights} 次" for name, record in worst)
+    counts = (
+        Words(
+            "{wrong} of {count} times in {activity} work", wrong=record.n - record.rights, count=record.n, activity=name
+        )
+        for name, record in worst
+    )
     return Words(
-        f"What you handed back as done was failing or incomplete {en}: verify such work before you say it is done.",
-        f"你说已完成、实际却有错或不完整的情况：{zh}。这类工作请先验证，再说完成。",
+        "What you handed back as done was failing or incomplete {counts}: verify such work before you say it is done.",
+        counts=Words.listed(counts, Words.within("between clauses", ", ")),
     )
 
 

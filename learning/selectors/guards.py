@@ -61,10 +61,7 @@ def instruction_get(workspace: Workspace, code: str) -> Instruction:
     for line in norm_instructions(workspace):
         if line.code.lower() == wanted:
             return line
-    raise Refused(
-        f"no line of your instructions has the id {code}; `smlearn guard report --all` lists them",
-        f"你的指令文件中没有编号为 {code} 的行；可用 `smlearn guard report --all` 查看",
-    )
+    raise Refused("no line of your instructions has the id {code}; `smlearn guard report --all` lists them", code=code)
 
 
 def guards_in_force(workspace: Workspace) -> QuerySet[Guard]:

@@ -10,14 +10,14 @@ def rule_get(workspace: Workspace, code: str) -> Rule:
     for rules in (workspace.rules.all(), personal_rules_named(workspace)):
         if rule := rules.filter(code__iexact=code.strip().strip("〔〕[]")).first():
             return rule
-    raise Refused(f"there is no rule {code} in this workspace", f"本工作区没有规则 {code}")
+    raise Refused("there is no rule {code} in this workspace", code=code)
 
 
 def proposal_get(workspace: Workspace, code: str) -> Proposal:
     for proposals in (workspace.proposals.all(), personal_proposals(workspace)):
         if proposal := proposals.filter(code__iexact=code.strip()).first():
             return proposal
-    raise Refused(f"there is no proposal {code} in this workspace", f"本工作区没有提案 {code}")
+    raise Refused("there is no proposal {code} in this workspace", code=code)
 
 
 def group_get(workspace: Workspace, name: str) -> Intent:
@@ -28,11 +28,11 @@ def group_get(workspace: Workspace, name: str) -> Intent:
     if not found and number.isdecimal() and len(number) < 18:
         found = intents.filter(pk=int(number)).first()
     if not found:
-        raise Refused(f"there is no group {name} in this workspace", f"本工作区没有簇 {name}")
+        raise Refused("there is no group {name} in this workspace", name=name)
     return found
 
 
 def question_get(workspace: Workspace, code: str) -> JudgeQuestion:
     if question := workspace.questions.filter(code__iexact=code.strip()).first():
         return question
-    raise Refused(f"there is no question {code} in this workspace", f"本工作区没有问题 {code}")
+    raise Refused("there is no question {code} in this workspace", code=code)

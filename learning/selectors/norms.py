@@ -38,9 +38,7 @@ def unreadable_norms(workspace: Workspace) -> list[Words]:
     for file in _norm_files(workspace):
         with noting(faults, file.name):
             read_text(file, most=MOST_NORM_FILE_BYTES)
-    return [
-        Words(f"{fault.en}. No rule is checked against it.", f"{fault.zh}。规则不会对照它检查。") for fault in faults
-    ]
+    return [Words("{fault}. No rule is checked against it.", fault=fault) for fault in faults]
 
 
 def skill_questions(workspace: Workspace, skill: str) -> list[str]:

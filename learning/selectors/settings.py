@@ -57,10 +57,14 @@ class JudgeState:
     @property
     def spent(self) -> Words:
         calls, today, sent, received = self.calls, self.calls_today, self.input_tokens, self.output_tokens
-        about = Words("about ", "约 ") if self.estimated else Words("", "")
+        about = Words("about ") if self.estimated else ""
         return Words(
-            f"calls: {calls} ({today} today), tokens: {about.en}{sent} in, {received} out",
-            f"调用 {calls} 次（今天 {today} 次），token：{about.zh}{sent} 输入，{received} 输出",
+            "calls: {calls} ({today} today), tokens: {about}{sent} in, {received} out",
+            calls=calls,
+            today=today,
+            about=about,
+            sent=sent,
+            received=received,
         )
 
     @property
@@ -70,7 +74,7 @@ class JudgeState:
 
 def require_known(key: str) -> None:
     if key not in SETTINGS:
-        raise Refused(f"there is no setting {key!r}; choose from {', '.join(SETTINGS)}", f"没有设置项 {key}")
+        raise Refused("there is no setting {key!r}; choose from {keys}", key=key, keys=", ".join(SETTINGS))
 
 
 def user_settings() -> dict[str, str]:

@@ -72,7 +72,7 @@ class Visit:
         """The cleaned values of a small form that is not shown again when it is wrong."""
         form = form_class(self.request.POST)
         if not form.is_valid():
-            raise Refused(" ".join(str(error) for errors in form.errors.values() for error in errors))
+            raise Refused(Words.joined(Words.verbatim(error) for errors in form.errors.values() for error in errors))
         return form.cleaned_data
 
     def tell(self, news: Words | str, *, undo: str = "") -> None:
@@ -84,7 +84,7 @@ class Visit:
 
     def plainly(self, text: Words | str) -> str:
         """In the reader's language, with the text of each rule and proposal that it names."""
-        words = text if isinstance(text, Words) else Words(text, text)
+        words = text if isinstance(text, Words) else Words.verbatim(text)
         personal = [personal_rules_named(self.workspace)] if self.user.is_superuser else []
         return spoken(with_texts(words, self.rows(Rule), self.rows(Proposal), *personal))
 

@@ -144,7 +144,7 @@ def save(visit: Visit, code: str) -> Outcome:
     kept = [guard.definition for guard in instruction.guards if guard.key != posted.get("key")]
     if "remove" in posted:
         guard_set(instruction, kept, actor=visit.actor)
-        return Outcome(Words("The guard is removed.", "守卫已移除。"))
+        return Outcome(Words("The guard is removed."))
     guard = GuardForm(posted).guard()
     saved = next(one for one in guard_set(instruction, [*kept, guard], actor=visit.actor) if one.definition == guard)
     return Outcome(Words.joined([in_plain_words(guard), LEVEL_EFFECTS[saved.level]]))

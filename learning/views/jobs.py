@@ -24,7 +24,7 @@ def job_start(visit: Visit, kind: str, *, slow: bool = False, **arguments: Any) 
     told, undo = [Words.from_json(words) for words in job.told], job.undo_id
     job.delete()
     if job.status == "failed":
-        raise Refused(told[0].en, told[0].zh)
+        raise Refused(told[0])
     if told:
         visit.tell(Words.joined(told), undo=visit.url("undo", undo) if undo else "")
 

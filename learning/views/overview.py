@@ -10,10 +10,11 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
-from learning import access, clock
+from learning import clock
 from learning.engine.facts import ACTIVE, ON_TRIAL
 from learning.models import Event, History, Intent, Proposal, Rule, Session
 from learning.models.workspaces import PERSONAL_UID
+from learning.selectors import access
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.repeats import Period, repeats_by_period

@@ -102,7 +102,7 @@ def paths_save(visit: Visit) -> None:
 @action("owner", back="settings")
 def forget_all(visit: Visit) -> None:
     if visit.request.POST.get("name", "").strip() != visit.workspace.name.strip():
-        raise Refused(_("That is not the workspace's name, so nothing was erased."))
+        raise Refused("That is not the workspace's name, so nothing was erased.")
     notes = workspace_forget(visit.workspace, actor=visit.actor)
     visit.tell(_("The stored text of every event and message is erased."))
     visit.warn(*notes)

@@ -49,7 +49,7 @@ def setup_page(visit: Visit) -> HttpResponse:
     agents = [agent for agent in AGENTS.values() if agent.profile in ("", workspace.profile_name)]
     return visit.show(
         "setup",
-        agents=[(agent, agent.name in connected, Words(agent.still_to_do, agent.still_to_do_zh)) for agent in agents],
+        agents=[(agent, agent.name in connected, agent.still_to_do) for agent in agents],
         judge=judge_state(),
         **jobs_shown(visit, "history"),
     )
@@ -60,9 +60,7 @@ def connect(visit: Visit) -> None:
     _require_own_folder(visit)
     agent = AGENTS[visit.submitted(AgentChoice)["agent"]]
     notes = agent_connect(visit.workspace, agent.name)
-    visit.tell(
-        Words(f"{agent.title} is connected. {agent.still_to_do}", f"已连接 {agent.title}。{agent.still_to_do_zh}")
-    )
+    visit.tell(Words("{agent} is connected. {next_step}", agent=agent.title, next_step=agent.still_to_do))
     visit.warn(*notes)
 
 

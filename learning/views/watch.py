@@ -1,6 +1,5 @@
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.utils.translation import gettext as _
 
 from learning.capture.written import require_no_secret
 from learning.models import Event, Intent
@@ -22,7 +21,7 @@ def _watched(visit: Visit) -> QuerySet[Intent]:
 def _still_watched(visit: Visit, pk: int) -> Intent:
     if group := _watched(visit).filter(pk=pk).first():
         return group
-    raise Stale(_("That group has left the watch pool since this page was drawn, so nothing was changed."))
+    raise Stale("That group has left the watch pool since this page was drawn, so nothing was changed.")
 
 
 def _ticked(visit: Visit, name: str) -> set[int]:
@@ -56,7 +55,7 @@ def group_page(visit: Visit, pk: int) -> HttpResponse:
 def merge(visit: Visit) -> Outcome:
     ticked = _ticked(visit, "group")
     if len(ticked) < 2:
-        raise Refused(_("Tick two or more groups to merge."))
+        raise Refused("Tick two or more groups to merge.")
     strongest, *others = sorted((_still_watched(visit, pk) for pk in sorted(ticked)), key=lambda group: -group.rank)
     return groups_merge(strongest, others, actor=visit.actor)
 
@@ -66,7 +65,7 @@ def split(visit: Visit, pk: int) -> Outcome:
     group = visit.row(Intent, pk=pk)
     keys = list(visit.related(group.events.filter(pk__in=_ticked(visit, "event"))).values_list("key", flat=True))
     if not keys:
-        raise Refused(_("Tick the events that belong in a group of their own."))
+        raise Refused("Tick the events that belong in a group of their own.")
     return split_report(group_split(group, keys, phrase=visit.submitted(Split)["phrase"], actor=visit.actor), len(keys))
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 from zipfile import ZipFile
 
 from smlearn_base.errors import Refused
+from smlearn_base.words import about
 
 OFFICE_SUFFIXES = (".xlsx", ".docx")
 MOST_EXPANDED_BYTES = 64 * 2**20
@@ -20,20 +21,19 @@ def document_texts(
 ) -> list[str]:
     """One text: Markdown for a Word file. A workbook gives a tab-separated table for each sheet that has content."""
     if name.lower().endswith((".xls", ".doc")):
-        raise Refused(f"{name} is in an old format; save it as {name}x", f"{name} 是旧格式，请另存为 {name}x")
+        raise Refused("{name} is in an old format; save it as {name}x", name=name)
     if not name.lower().endswith(OFFICE_SUFFIXES):
         return [_decoded(content, name, encoding)]
     try:
         if sum(part.file_size for part in ZipFile(io.BytesIO(content)).infolist()) > most_expanded:
             most = most_expanded >> 20
-            raise Refused(f"{name} unpacks to more than {most} MB; split it", f"{name} 解压后超过 {most} MB，请拆分")
+            raise Refused("{name} unpacks to more than {most} MB; split it", name=name, most=most)
         return _sheets(content, name) if name.lower().endswith(".xlsx") else [_markdown(content)]
     except Refused:
         raise
     except Exception as error:  # the libraries have no common error for a damaged file
         raise Refused(
-            f"{name} cannot be opened; it is damaged or has a password ({error})",
-            f"{name} 无法打开，文件已损坏或设有密码（{error}）",
+            "{name} cannot be opened; it is damaged or has a password ({error})", name=name, error=error
         ) from error
 
 
@@ -63,17 +63,17 @@ def table_rows(
     try:
         yield from read_table(text, wanted=wanted, required=required)
     except BadInput as error:
-        en, zh = (f"{name}: {error}", f"{name}：{error.zh}") if name else (str(error), error.zh)
-        raise (NoSuchTable if isinstance(error, NoHeader) else Refused)(en, zh) from error
+        refusal = NoSuchTable if isinstance(error, NoHeader) else Refused
+        raise refusal(about(name, error) if name else error.words) from error
 
 
 def not_in_encoding(name: str, encoding: str = "") -> Refused:
     encoding = encoding or "UTF-8"
     return Refused(
-        f"{name} is not {encoding} text. Name its encoding with --encoding, or choose it on the page: Chinese Excel "
-        "saves CSV as gbk, Western Excel as cp1252, and “Unicode text” is utf-16",
-        f"{name} 不是 {encoding} 文本。请用 --encoding 指定编码，或在页面上选择：中文 Excel 保存的 CSV 是 gbk，"
-        "“Unicode 文本”是 utf-16",
+        "{name} is not {encoding} text. Name its encoding with --encoding, or choose it on the page: Chinese "
+        "Excel saves CSV as gbk, Western Excel as cp1252, and “Unicode text” is utf-16",
+        name=name,
+        encoding=encoding,
     )
 
 
@@ -83,7 +83,7 @@ def _decoded(content: bytes, name: str, encoding: str) -> str:
     except UnicodeError as error:
         raise not_in_encoding(name, encoding) from error
     except LookupError as error:
-        raise Refused(f"there is no encoding named {encoding}", f"没有名为 {encoding} 的编码") from error
+        raise Refused("there is no encoding named {encoding}", encoding=encoding) from error
 
 
 def _markdown(content: bytes) -> str:
@@ -107,7 +107,7 @@ def _sheets(content: bytes, name: str) -> list[str]:
         for row in sheet.iter_rows(values_only=True):
             if (cells := cells + 1 + len(row)) > MOST_CELLS:
                 most = f"{MOST_CELLS:,}"
-                raise Refused(f"{name} has more than {most} cells; split it", f"{name} 超过 {most} 个单元格，请拆分")
+                raise Refused("{name} has more than {most} cells; split it", name=name, most=most)
             writer.writerow(_day_or_value(value) for value in row)
         if sheet.sheet_state == "visible" and table.getvalue().strip():
             tables.append(table.getvalue())

@@ -83,7 +83,7 @@ def meaning_of(entry: Entry, layout: Layout) -> Meaning:
     text = storable(entry.rule.removesuffix(f"〔{entry.id}〕")).strip()
     status = _status(entry)
     if not (text or DETAILS in entry.fields) or len(text) > MOST_SENTENCE_CHARACTERS:
-        raise Refused("it has no usable `rule`", "缺少可用的 `rule`")
+        raise Refused("it has no usable `rule`")
     details = _details(entry)
     fingerprint = entry.text("fingerprint").split("::", 2)
     homes = tuple(dict.fromkeys(layout.profile.skill_name(home) for home in entry.items("home")))
@@ -122,7 +122,7 @@ def _status(entry: Entry) -> str:
     if not written and entry.section != WATCHED:
         status = _SECTION_STATUS.get(entry.section, "rejected" if entry.id.startswith("P") else "")
     if not status or (status not in VETOES and not entry.id.startswith("L")):
-        raise Refused(f"its status {written[:30]!r} is not a rule's or a veto's", f"无法识别其状态 {written[:30]!r}")
+        raise Refused("its status {written!r} is not a rule's or a veto's", written=written[:30])
     return status
 
 
@@ -142,7 +142,7 @@ def _place(entry: Entry, homes: tuple[str, ...], details: Details, layout: Layou
     name = details.place_name or (written.name if written.layer == layer else "")
     name = name or {"overlay": single_home, "target": entry.text("target")}.get(layer, "")
     if layer != "global" and not name and entry.id.startswith("L"):
-        raise Refused("it does not say which skill or target it is for", "未说明适用于哪个 skill 或标的")
+        raise Refused("it does not say which skill or target it is for")
     return Place(layer, name[:MOST_NAME_CHARACTERS]) if layer != "global" and name else Place("global")
 
 

@@ -36,16 +36,16 @@ _SECTION_NUMBER = re.compile(r"^§\s*[\d.]+\s*|^[\d.]+$")
 def parse_event(fields: object, profile: Profile, *, day_first: bool | None = None) -> dict[str, Any]:
     """Fields that are null, empty or unknown are left out. Parsing the result again changes nothing."""
     if not isinstance(fields, dict):
-        raise Refused("it is not a JSON object", "不是 JSON 对象")
+        raise Refused("it is not a JSON object")
     given = {str(name).strip().casefold(): value for name, value in fields.items() if value is not None}
     if given.get("v", 1) not in (1, "1", "1.0", ""):
-        raise Refused("`v` is not 1, the only version there is", "`v` 不是 1，无法识别该版本")
+        raise Refused("`v` is not 1, the only version there is")
     event = {name: text for name in FIELDS if name in given and (text := _text(name, given[name]))}
     if missing := ", ".join(f"`{name}`" for name in REQUIRED if name not in event):
-        raise Refused(f"it has no {missing}", f"缺少 {missing}")
+        raise Refused("it has no {missing}", missing=missing)
     event.setdefault("session", event["id"].rpartition(".")[0])
     if not event["session"]:
-        raise Refused("it has no `session`", "缺少 `session`")
+        raise Refused("it has no `session`")
 
     event["ts"] = iso_text(read_moment(event["ts"], day_first=day_first))
     event["skill"] = profile.skill_name(event.get("skill", ""))
@@ -67,11 +67,11 @@ def storable(text: str) -> str:
 
 def _text(name: str, value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
-        raise Refused(f"`{name}` is not text", f"`{name}` 不是文本")
+        raise Refused("`{name}` is not text", name=name)
     text = storable(COLOUR_CODES.sub("", str(value))).replace("\xa0", " ").strip()
     most = MOST_SENTENCE_CHARACTERS if name in _SENTENCES else MOST_NAME_CHARACTERS
     if len(text) > most:
-        raise Refused(f"`{name}` is longer than {most} characters", f"`{name}` 超过 {most} 个字符")
+        raise Refused("`{name}` is longer than {most} characters", name=name, most=most)
     return text
 
 
@@ -81,4 +81,4 @@ def _choice(name: str, word: str) -> str:
     if name in _IN_DOUBT:
         return _IN_DOUBT[name]
     choices = ", ".join(_CHOICES[name])
-    raise Refused(f"`{name}` is {word[:40]!r}, not one of {choices}", f"`{name}` 为 {word[:40]!r}，应为 {choices} 之一")
+    raise Refused("`{name}` is {word!r}, not one of {choices}", name=name, word=word[:40], choices=choices)

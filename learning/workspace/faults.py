@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from smlearn_base.errors import Refused
-from smlearn_base.words import Words
+from smlearn_base.words import Words, about
 
 
 @contextmanager
@@ -19,6 +19,6 @@ def noting(faults: list[Words], path: str) -> Iterator[None]:
 
 def cause_of(path: str, error: Refused | OSError) -> Words:
     if isinstance(error, Refused):
-        return error.words if path in error.words.en else Words(f"{path}: {error}", f"{path}：{error.words.zh}")
+        return error.words if path in error.words.en else about(path, error)
     cause = os.strerror(error.errno) if error.errno else str(error)
-    return Words(f"{path}: {cause}", f"{path}：{cause}")
+    return about(path, cause)

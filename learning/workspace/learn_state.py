@@ -17,10 +17,7 @@ def read_state(text: str) -> dict[str, Any]:
     except (ValueError, RecursionError):
         found = None
     if not isinstance(found, dict):
-        raise Refused(
-            "learn-state.json is not a JSON object and is left as it is; `smlearn rebuild` writes it again",
-            "learn-state.json 不是 JSON 对象，已原样保留；可用 `smlearn rebuild` 重写",
-        )
+        raise Refused("learn-state.json is not a JSON object and is left as it is; `smlearn rebuild` writes it again")
     state: dict[str, Any] = {"v": 1, "ts": None, **dict.fromkeys(COUNTERS, 0), "cursor": None, "last_learn": None}
     state |= {"learn_count": 0, "vocab": [], "carryover": [], "watch": []} | found
     state |= {key: _count(state[key]) for key in (*COUNTERS, "learn_count")}

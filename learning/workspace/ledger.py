@@ -71,7 +71,7 @@ def read_event_file(path: Path, profile: Profile, *, encoding: str = "") -> Even
     """A whole file of JSON lines, a JSON array, or a CSV, TSV or Excel table."""
     if path.stat().st_size > MOST_IMPORT_BYTES:
         most = MOST_IMPORT_BYTES >> 20
-        raise Refused(f"{path.name} is larger than {most} MB; split it", f"{path.name} 超过 {most} MB，请拆分")
+        raise Refused("{name} is larger than {most} MB; split it", name=path.name, most=most)
     content, suffix = path.read_bytes(), path.suffix.lower()
     if encoding and suffix not in _TABLE_SUFFIXES:
         content, encoding = document_texts(content, path.name, encoding=encoding)[0].encode(), ""
@@ -122,7 +122,7 @@ def ledger_files(root: Path) -> list[str]:
 
 def too_many_bad_rows(name: str) -> Refused:
     return Refused(
-        f"{name} has {MOST_BAD_ROWS} lines or more that are not events", f"{name} 中至少有 {MOST_BAD_ROWS} 行不是事件"
+        "{name} has {most_bad_rows} lines or more that are not events", name=name, most_bad_rows=MOST_BAD_ROWS
     )
 
 
@@ -137,16 +137,16 @@ def _lines(file: BinaryIO) -> Iterator[tuple[bytes, bool]]:
 
 def _decoded(line: bytes) -> object:
     if len(line) > MOST_LINE_BYTES:
-        raise Refused(f"it is longer than {MOST_LINE_BYTES >> 10} KB", f"该行超过 {MOST_LINE_BYTES >> 10} KB")
+        raise Refused("it is longer than {most_line_bytes} KB", most_line_bytes=MOST_LINE_BYTES >> 10)
     try:
         return json.loads(line.decode("utf-8-sig"), strict=False)
     except UnicodeDecodeError as error:
-        raise Refused("it is not UTF-8 text", "不是 UTF-8 文本") from error
+        raise Refused("it is not UTF-8 text") from error
     except RecursionError as error:
-        raise Refused("it is nested too deeply", "嵌套过深") from error
+        raise Refused("it is nested too deeply") from error
     except ValueError as error:
         cause = f"{error.msg} at column {error.colno}" if isinstance(error, json.JSONDecodeError) else "bad number"
-        raise Refused(f"it is not valid JSON ({cause})", f"不是合法的 JSON（{cause}）") from error
+        raise Refused("it is not valid JSON ({cause})", cause=cause) from error
 
 
 def _read_json(content: bytes, name: str, profile: Profile) -> EventFile | None:
@@ -165,7 +165,7 @@ def _read_table(text: str, name: str, profile: Profile) -> EventFile:
     )
     if len(rows) > MOST_TABLE_ROWS:
         most = f"{MOST_TABLE_ROWS:,}"
-        raise Refused(f"{name} has more than {most} rows; split it", f"{name} 超过 {most} 行，请拆分")
+        raise Refused("{name} has more than {most} rows; split it", name=name, most=most)
     seen: Counter[str] = Counter()
     for _, row in rows:
         if (day := row.pop("date", "")) and _TIME_OF_DAY.fullmatch(row["ts"]):

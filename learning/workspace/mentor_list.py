@@ -48,7 +48,7 @@ def mentor_file(content: bytes, name: str, *, encoding: str = "") -> tuple[list[
     """The items of a text, Markdown, CSV, Word or Excel file, and its text."""
     if len(content) > MOST_FILE_BYTES:
         most = MOST_FILE_BYTES >> 20
-        raise Refused(f"{name} is larger than {most} MB; split it", f"{name} 超过 {most} MB，请拆分")
+        raise Refused("{name} is larger than {most} MB; split it", name=name, most=most)
     texts = document_texts(content, name, encoding=encoding, most_expanded=MOST_EXPANDED_BYTES)
     whole = "\n".join(texts)
     if len(texts) > 1:
@@ -61,7 +61,7 @@ def mentor_items(text: str, *, name: str = "") -> list[str]:
     """Each question, preceded by the headings that it stands under, since they may be its condition."""
     if len(text) > MOST_LIST_CHARACTERS:
         most = MOST_LIST_CHARACTERS
-        raise Refused(f"the list is longer than {most} characters; split it", f"清单超过 {most} 个字符，请拆分")
+        raise Refused("the list is longer than {most} characters; split it", most=most)
     text = _COMMAND.sub("", COLOUR_CODES.sub("", text.removeprefix("\ufeff")))
     if not name.lower().endswith((".csv", ".tsv", ".xlsx")) and not _is_pasted_table(text):
         return _checked(_list_items(_outline(text)))
@@ -78,10 +78,10 @@ def mentor_items(text: str, *, name: str = "") -> list[str]:
 def _checked(found: Iterable[str]) -> list[str]:
     items = list(dict.fromkeys(item for item in found if re.search(r"\w", item)))
     if len(items) > MOST_ITEMS:
-        raise Refused(f"a list has at most {MOST_ITEMS} items; split it", f"清单最多 {MOST_ITEMS} 条，请拆分")
+        raise Refused("a list has at most {most_items} items; split it", most_items=MOST_ITEMS)
     for number, item in enumerate(items, 1):
         if len(item) > (most := MOST_ITEM_CHARACTERS):
-            raise Refused(f"item {number} is over {most} characters", f"第 {number} 条超过 {most} 字")
+            raise Refused("item {number} is over {most} characters", number=number, most=most)
     return items
 
 

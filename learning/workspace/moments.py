@@ -40,10 +40,7 @@ def _spelled(text: str, day_first: bool | None) -> datetime:
     plain = _CHINESE_DATE.sub(r"\1-\2-\3 ", unicodedata.normalize("NFKC", text))
     found = _YEAR_LAST.match(plain)
     if found and day_first is None and int(found[1]) != int(found[2]) and max(int(found[1]), int(found[2])) <= 12:
-        raise Refused(
-            f"{text!r} could put the day or the month first; write it as YYYY-MM-DD",
-            f"无法确定 {text!r} 的日、月顺序，请写成 YYYY-MM-DD",
-        )
+        raise Refused("{text!r} could put the day or the month first; write it as YYYY-MM-DD", text=text)
     try:
         with warnings.catch_warnings(action="error", category=parser.UnknownTimezoneWarning):
             # Two defaults that give two results reveal a date with a part missing.
@@ -60,4 +57,4 @@ def _spelled(text: str, day_first: bool | None) -> datetime:
 
 def _no_date(text: str) -> Refused:
     shown = text[:_MOST_CHARACTERS]
-    return Refused(f"{shown!r} is not a date such as 2026-09-01T10:05", f"{shown!r} 不是 2026-09-01T10:05 这样的日期")
+    return Refused("{shown!r} is not a date such as 2026-09-01T10:05", shown=shown)

@@ -23,7 +23,7 @@ _PATTERN = re.compile(r"[\w.*?/@+{}\[\] ,-]{1,200}")
 def promotion_edits(root: Path, text: str, agents: Sequence[Agent], *, paths: Sequence[str], skill: str) -> list[Edit]:
     line = f"- {as_text(text)}"
     if paths and skill:
-        raise Refused("a rule goes to some paths or into a skill, not both", "不能同时指定路径和 skill")
+        raise Refused("a rule goes to some paths or into a skill, not both")
     if paths:
         files = _scoped_files(agents, paths)
     else:
@@ -64,24 +64,22 @@ def _scoped_files(agents: Sequence[Agent], patterns: Sequence[str]) -> dict[str,
             or len(patterns) > MOST_PATTERNS
         ):
             raise Refused(
-                f"{pattern[:80]!r} is no pattern within the repository; "
-                f"give up to {MOST_PATTERNS}, such as src/**/*.ts",
-                f"{pattern[:80]!r} 不是仓库内的路径模式；最多可给 {MOST_PATTERNS} 个，例如 src/**/*.ts",
+                "{pattern!r} is no pattern within the repository; give up to {most_patterns}, such as src/**/*.ts",
+                pattern=pattern[:80],
+                most_patterns=MOST_PATTERNS,
             )
     words = re.sub(r"[\W_]+", "-", " ".join(patterns)).strip("-")[:40]
     stem = f"paths-{words}-{digest_of(list(patterns))[:4]}"
     if files := dict(filter(None, (agent.scoped_rule(stem, list(patterns)) for agent in agents))):
         return files
-    raise Refused(
-        "no connected agent has rule files for paths; leave --paths out", "已连接的智能体都不支持按路径加载规则"
-    )
+    raise Refused("no connected agent has rule files for paths; leave --paths out")
 
 
 def _skill_files(root: Path, skill: str) -> list[str]:
     names = {f"{agent.project.skills}/{file_name(skill)}/SKILL.md" for agent in HOOKED.values()}
     if found := {(root / name).resolve(): name for name in sorted(names) if (root / name).is_file()}:
         return list(found.values())
-    raise Refused(f"this project has no skill {skill}", f"本项目没有 skill {skill}")
+    raise Refused("this project has no skill {skill}", skill=skill)
 
 
 def _with_line(text: str, line: str) -> str:

@@ -20,12 +20,12 @@ def inside(root: Path | str, relative: Path | str) -> Path:
     top = Path(os.path.realpath(root))
     path = Path(os.path.realpath(top / relative))
     if ".." in Path(relative).parts or not path.is_relative_to(top):
-        raise Refused(f"{relative} leads outside the workspace", f"{relative} 指向工作区之外")
+        raise Refused("{relative} leads outside the workspace", relative=relative)
     for folder in path.parents:
         if folder == top:
             break
         if folder.name in _PACK_FOLDERS and (folder.parent == top or (folder.parent / "core/_boot.md").exists()):
-            raise Refused(f"{relative} lies in the pack's {folder.name}/", f"{relative} 位于 {folder.name}/ 之内")
+            raise Refused("{relative} lies in the pack's {name}/", relative=relative, name=folder.name)
     return path
 
 
@@ -42,7 +42,7 @@ def read_text(path: Path, *, most: int = MOST_TEXT_BYTES, encoding: str = "utf-8
     if not path.is_file():
         return ""
     if path.stat().st_size > most:
-        raise Refused(f"{path.name} is larger than {most >> 20} MB", f"{path.name} 超过 {most >> 20} MB")
+        raise Refused("{name} is larger than {most} MB", name=path.name, most=most >> 20)
     return decoded(path.read_bytes(), path.name, encoding)
 
 
@@ -54,7 +54,7 @@ def decoded(content: bytes, name: str, encoding: str = "utf-8-sig") -> str:
 
 
 def not_utf8(name: str) -> Refused:
-    return Refused(f"{name} is not UTF-8 text; save it as UTF-8", f"{name} 不是 UTF-8 文本，请另存为 UTF-8")
+    return Refused("{name} is not UTF-8 text; save it as UTF-8", name=name)
 
 
 def write_atomic(path: Path, text: str, *, expected: str | None = None) -> bool:

@@ -91,7 +91,7 @@ def closed_row(day: date, code: str) -> str:
 def _row(number: int, digest: str, row: dict[str, str], day_first: bool | None) -> TrialRow:
     rule = re.search(RULE_ID, row.get("rule", ""))
     if not rule or "satisfied" not in row:
-        raise Refused("it lacks a rule id or the `satisfied` column", "缺少规则 ID 或 `satisfied` 列")
+        raise Refused("it lacks a rule id or the `satisfied` column")
     closed = any(cell.casefold() == "closed" for cell in row.values())
     satisfied, recurrence, ignored = (None if closed else _answer(name, row.get(name, "")) for name in _COLUMNS[5:8])
     skill, target = (row.get(name, "").strip("-—") for name in ("skill", "target"))
@@ -103,7 +103,5 @@ def _row(number: int, digest: str, row: dict[str, str], day_first: bool | None) 
 def _answer(column: str, cell: str) -> bool | None:
     word = re.split(r"[\s（(]", cell.casefold())[0]
     if word not in _ANSWERS:
-        raise Refused(
-            f"`{column}` is {cell[:20]!r}, not yes, no or n-a", f"`{column}` 为 {cell[:20]!r}，应为 yes、no 或 n-a"
-        )
+        raise Refused("`{column}` is {cell!r}, not yes, no or n-a", column=column, cell=cell[:20])
     return _ANSWERS[word]

@@ -16,8 +16,7 @@ from monitor.selectors.outcomes import certificate_of, record_at, tally_of
 from monitor.services.domains import domain_lock
 from monitor.services.thresholds import alarm_count, certify_if_due
 from monitor.values import LEARNER_DOMAIN, domain_key, domain_name, truth, unit_number
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 REFIT_AT_GROWTH = 1.05
 
@@ -52,7 +51,7 @@ def decision_preview(state: Mapping[str, object], *, scope: str = "", language: 
     name = State.parse(state).domain
     domain = Domain.objects.filter(scope=scope, key=domain_key(name)).first() or Domain(scope=scope, name=name)
     decision = _decide_in(domain, state)
-    return _answer(decision, domain) | {"reason": decision.phrase.in_language(language)}
+    return _answer(decision, domain) | {"reason": decision.words.in_language(language)}
 
 
 @transaction.atomic
@@ -70,7 +69,7 @@ def outcome_report(decision_id: str, *, correct: bool, scope: str | None = None)
     decisions = stated if scope is None else stated.filter(domain__scope=scope)
     logged = decisions.filter(pk=decision_id).first() if str(decision_id).isprintable() else None
     if logged is None:
-        raise UnknownDecision(_("no decision has the id %(id)s", id=quoted(decision_id)))
+        raise UnknownDecision(Words("no decision has the id {id}", id=quoted(decision_id)))
     domain = domain_lock(logged.domain.scope, logged.domain.name)
     logged.refresh_from_db()
     if logged.correct == correct:
@@ -108,7 +107,7 @@ def outcomes_changed(domain: Domain, *, refit: bool) -> None:
 
 def refuse_learner_domain(name: str) -> None:
     if domain_key(name) == LEARNER_DOMAIN:
-        raise BadInput(_("the domain %(name)s is kept for the learner's own drafts; choose another", name=name))
+        raise BadInput(Words("the domain {name} is kept for the learner's own drafts; choose another", name=name))
 
 
 def _decide_in(domain: Domain, state: Mapping[str, object]) -> Decision:

@@ -6,7 +6,7 @@ from monitor.errors import BadInput
 from monitor.models import Domain, ThresholdChange
 from monitor.signals import tuned
 from monitor.values import domain_key
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words
 
 MOST_DOMAINS = 500
 AUTOMATIC = "smlearn"
@@ -19,7 +19,7 @@ def domain_lock(scope: str, name: str, *, inferred: bool = False) -> Domain:
     key = f"INFERRED {domain_key(name)}" if inferred else domain_key(name)
     domain, created = domains.get_or_create(scope=scope, key=key, defaults={"name": name, "inferred": inferred})
     if created and not inferred and Domain.objects.filter(scope=scope, inferred=False).count() > MOST_DOMAINS:
-        raise BadInput(_("there can be at most %(most)s domains; a domain names a kind of task", most=MOST_DOMAINS))
+        raise BadInput(Words("there can be at most {most} domains; a domain names a kind of task", most=MOST_DOMAINS))
     return domain
 
 

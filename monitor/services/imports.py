@@ -17,7 +17,7 @@ from monitor.services.decisions import outcomes_changed, refuse_learner_domain
 from monitor.services.domains import change_record, domain_lock
 from monitor.services.thresholds import certificate_drop
 from monitor.values import domain_key
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words
 
 BATCH = 2000
 
@@ -35,7 +35,7 @@ def outcomes_import(outcomes: Sequence[Outcome], *, name: str, actor: str, scope
             scope=scope, digest=digest, defaults={"name": shown_name, "rows": len(outcomes), "actor": actor}
         )
         if not created:
-            raise BadInput(_("these outcomes were already imported, from %(name)s", name=imported.name))
+            raise BadInput(Words("these outcomes were already imported, from {name}", name=imported.name))
         # Always in the same order, so that two imports cannot each hold a domain that the other wants.
         domains = {domain_name: domain_lock(scope, domain_name) for domain_name in domain_names}
         logged = [
@@ -53,7 +53,7 @@ def outcomes_import(outcomes: Sequence[Outcome], *, name: str, actor: str, scope
         ]
         known = _known(logged, imported)
         if len(known) == len(logged):
-            raise BadInput(_("all of these outcomes were already imported, from other files"))
+            raise BadInput(Words("all of these outcomes were already imported, from other files"))
         added = [one for place, one in enumerate(logged) if place not in known]
         LoggedDecision.objects.bulk_create(added, batch_size=BATCH)
         imported.rows, imported.listed = len(added), [known.get(place, one.pk) for place, one in enumerate(logged)]
@@ -96,7 +96,7 @@ def import_remove(import_id: int, *, actor: str, scope: str = "") -> None:
     """Take a file's outcomes out, and any certificate that they may have earned. Those that another file holds stay."""
     imported = OutcomeImport.objects.filter(pk=import_id, scope=scope).first()
     if imported is None:
-        raise BadInput(_("no imported file has the number %(number)s", number=import_id))
+        raise BadInput(Words("no imported file has the number {number}", number=import_id))
     touched = Domain.objects.filter(pk__in=imported.decisions.values("domain"))
     domains = list(touched.select_for_update().order_by("key"))
     _hand_on(imported)

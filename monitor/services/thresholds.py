@@ -11,8 +11,7 @@ from monitor.policy import HELP_UNCERTAINTY
 from monitor.selectors.outcomes import tally_of
 from monitor.services.domains import AUTOMATIC, change_record, domain_lock
 from monitor.values import domain_key, domain_name
-from monitor.wording import Phrase as _
-from monitor.wording import quoted
+from smlearn_base.words import Words, quoted
 
 ALARMS_PER_STEP = 3
 STEP = 0.05
@@ -35,7 +34,7 @@ def tuning_undo(change_id: int, *, actor: str, scope: str = "") -> Domain:
     """Take back one lowering, whichever it was. Twice is harmless."""
     change = ThresholdChange.objects.filter(pk=change_id, domain__scope=scope, kind=Kind.LOWERED).first()
     if change is None:
-        raise BadInput(_("no lowering of a threshold has the number %(number)s", number=change_id))
+        raise BadInput(Words("no lowering of a threshold has the number {number}", number=change_id))
     domain = domain_lock(scope, change.domain.name)
     if ThresholdChange.objects.filter(pk=change_id, undone=False).update(undone=True):
         _step(domain, STEP, Kind.UNDONE, actor=actor)
@@ -72,7 +71,7 @@ def certification_start(name: str, *, budget: float, actor: str, scope: str = ""
 def certification_stop(name: str, *, actor: str, scope: str = "") -> Domain:
     domain = Domain.objects.select_for_update().filter(scope=scope, key=domain_key(domain_name(name))).first()
     if domain is None:
-        raise BadInput(_("there is no domain %(name)s", name=quoted(name)))
+        raise BadInput(Words("there is no domain {name}", name=quoted(name)))
     if domain.certifying:
         change_record(domain, Kind.STOPPED, before=domain.threshold_in_force, after=None, actor=actor)
         domain.certifying = False
@@ -110,13 +109,13 @@ def tuning_lines(scope: str = "", *, language: str = "en") -> list[str]:
     for domain in domains[:MOST_DOMAINS_IN_FILE]:
         # Whoever calls the monitor chooses the name, so it gets no markup and cannot end its own quotes.
         name = re.sub(r"[^\w -]", "_", domain.name)
-        doubt = _("uncertainty is %(limit)s or more", limit=f"{domain.help_threshold:g}")
-        low = _("confidence is below %(limit)s", limit=f"{domain.threshold_in_force or 0:g}")
+        doubt = Words("uncertainty is {limit} or more", limit=f"{domain.help_threshold:g}")
+        low = Words("confidence is below {limit}", limit=f"{domain.threshold_in_force or 0:g}")
         if not domain.threshold_in_force:
             when = doubt
         else:
-            when = _("%(one)s or %(other)s", one=doubt, other=low) if domain.help_threshold < HELP_UNCERTAINTY else low
-        lines.append(_('In the domain "%(name)s", ask for help when %(when)s.', name=name, when=when))
+            when = Words("{one} or {other}", one=doubt, other=low) if domain.help_threshold < HELP_UNCERTAINTY else low
+        lines.append(Words('In the domain "{name}", ask for help when {when}.', name=name, when=when))
     if more := len(domains) - len(lines):
-        lines.append(_("The monitor applies tuned thresholds in %(more)s more domains.", more=more))
+        lines.append(Words("The monitor applies tuned thresholds in {more} more domains.", more=more))
     return [line.in_language(language) for line in lines]

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from monitor import services
 from monitor.errors import BadInput, UnknownDecision
 from monitor.values import parse_json
-from monitor.wording import Phrase as _
+from smlearn_base.words import Words
 
 MOST_BODY_BYTES = 10_000
 
@@ -41,6 +41,6 @@ def decide(request: Any, state: Any) -> dict[str, Any]:
 @json_route
 def outcome(request: Any, body: object, decision_id: str) -> dict[str, Any]:
     if not isinstance(body, dict) or set(body) != {"correct"}:
-        raise BadInput(_('the body is {"correct": true} or {"correct": false}'))
+        raise BadInput(Words('the body is {{"correct": true}} or {{"correct": false}}'))
     services.outcome_report(decision_id, correct=body["correct"], scope=request.token_scope)
     return {"id": decision_id, "correct": bool(body["correct"])}

@@ -122,7 +122,7 @@ def imports(request: HttpRequest) -> HttpResponse:
         try:
             imported = _import(place, **form.cleaned_data)
         except BadInput as error:
-            form.add_error("file", _("Nothing was imported: %(cause)s") % {"cause": worded(error.phrase)})
+            form.add_error("file", _("Nothing was imported: %(cause)s") % {"cause": worded(error.words)})
         else:
             messages.success(request, _("Outcomes imported: %(rows)s.") % {"rows": imported.rows})
             return place.go_to("monitor:index")

@@ -22,7 +22,7 @@ from monitor.errors import BadInput
 from monitor.models import Domain
 from monitor.selectors.activity import Decisions, decisions_in
 from monitor.services.demo import HABITS
-from monitor.wording import Phrase
+from smlearn_base.words import Words
 
 PAGE_SIZE = 20
 
@@ -100,10 +100,10 @@ class Place:
         try:
             yield
         except BadInput as error:
-            messages.error(self.request, worded(error.phrase))
+            messages.error(self.request, worded(error.words))
         else:
             messages.success(self.request, success)
 
 
-def worded(phrase: Phrase) -> str:
-    return phrase.in_language(get_language())
+def worded(words: Words) -> str:
+    return words.in_language(get_language())

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from learning.agents.adapters import AGENTS
-from smlearn_site.cli.common import say
+from smlearn_base.words import Words
+from smlearn_site.cli.common import printable, say
 
 
 def make_offers(root: Path, agent: str) -> None:
@@ -22,11 +23,16 @@ def _offer_history(root: Path) -> None:
     if not (found := find_transcripts(root)):
         return
     say(
-        f"\nThis folder has past conversations ({len(found)}). Reading them stores what you typed and what the "
-        "agent ran and edited, redacted, on this machine for 90 days. "
-        "It is sent nowhere, except to a judge that you set up."
+        Words(
+            "\nThis folder has past conversations ({count}). Reading them stores what you typed and what the "
+            "agent ran and edited, redacted, on this machine for 90 days. It is sent nowhere, except to a "
+            "judge that you set up.",
+            count=len(found),
+        )
     )
-    if click.confirm("Read them now, and see which of your instructions the agent broke?", default=False):
+    if click.confirm(
+        printable(Words("Read them now, and see which of your instructions the agent broke?")), default=False
+    ):
         cli.main(["--workspace", str(root), "guard", "report", "--find"], prog_name="smlearn", standalone_mode=False)
 
 
@@ -37,12 +43,16 @@ def _offer_judge(preset: str, command: str, provider: str) -> None:
     if judge_state().configured:
         return
     say(
-        f"\nWithout a judge, SM Learn finds only near-repeats and makes suggestions. With `{command}` as the judge, "
-        f"in all your workspaces, it sends {provider} your redacted messages, the ends of the agent's replies, "
-        "a digest of its commands and edits, your "
-        "rules and your norms files. The calls count against your plan or are billed to your key: a few for each "
-        "round, more for past conversations, and at most 50 automatic ones a day. `smlearn status` shows the total."
+        Words(
+            "\nWithout a judge, SM Learn finds only near-repeats and makes suggestions. With `{command}` as "
+            "the judge, in all your workspaces, it sends {provider} your redacted messages, the ends of the "
+            "agent's replies, a digest of its commands and edits, your rules and your norms files. The calls "
+            "count against your plan or are billed to your key: a few for each round, more for past "
+            "conversations, and at most 50 automatic ones a day. `smlearn status` shows the total.",
+            command=command,
+            provider=provider,
+        )
     )
-    if click.confirm(f"Use `{command}` as the judge?", default=False):
+    if click.confirm(printable(Words("Use `{command}` as the judge?", command=command)), default=False):
         setting_set("judge.preset", preset)
-        say('Done. `smlearn config set judge.preset ""` undoes it.')
+        say(Words('Done. `smlearn config set judge.preset ""` undoes it.'))

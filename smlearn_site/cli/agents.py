@@ -27,9 +27,10 @@ from learning.agents.user_files import Edit
 from learning.workspace.marker import find_root, in_main_checkout
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.agent_offers import make_offers
-from smlearn_site.cli.common import folder_option, say, warn
+from smlearn_site.cli.common import folder_option, printable, say, warn
 
 agent_argument = click.argument("agent", type=click.Choice(AGENTS, case_sensitive=False))
 user_option = click.option("--user", is_flag=True, help="In your own settings, once for all repositories.")
@@ -65,7 +66,7 @@ def connect(
     Run it again after moving or rebuilding the installation, and in each git worktree.
     """
     if (under and not user) or (user and (tracked or server)):
-        raise click.UsageError("--under goes with --user, and --tracked and --server go without it")
+        raise click.UsageError(printable(Words("--under goes with --user, and --tracked and --server go without it")))
     home, adapter = data_home(), adapters.AGENTS[agent]
     if user:
         _at_user_level(plan_user_connect(agent, home, under and under.expanduser().resolve()), dry_run=dry_run)
@@ -75,7 +76,11 @@ def connect(
     plans = _plans(planner, folder, root, agent)  # settings that cannot be merged stop it before any change
     if dry_run:
         if server or not registered_root(str(root), str(home)):
-            say(f"Would link {root} to {server}" if server else f"Would register {root} as a workspace")
+            say(
+                Words("Would link {root} to {server}", root=root, server=server)
+                if server
+                else Words("Would register {root} as a workspace", root=root)
+            )
         _report(plans, dry_run=True)
         return
 
@@ -88,10 +93,10 @@ def connect(
         carry_out(plan, home)
     _report(plans, dry_run=False)
     _deliver(root)
-    say(f"Connected {agent}. Still to do: {adapter.still_to_do}")
-    say("`smlearn doctor` checks the whole chain.")
+    say(Words("Connected {agent}. Still to do: {still_to_do}", agent=agent, still_to_do=adapter.still_to_do))
+    say(Words("`smlearn doctor` checks the whole chain."))
     if adapter.transcripts and not is_workstation(root):
-        say("`smlearn guard report --find` shows which of your instructions the agent broke in past sessions.")
+        say(Words("`smlearn guard report --find` shows which of your instructions the agent broke in past sessions."))
     if sys.stdin.isatty() and sys.stdout.isatty() and not is_workstation(root):
         make_offers(root, agent)
 
@@ -109,7 +114,7 @@ def disconnect(folder: Path, agent: str, dry_run: bool, user: bool) -> None:
     root = _root_for(folder)
     plans = _plans(plan_disconnect, folder, root, agent)
     if not any(edit.changes for plan in plans for edit in plan.edits):
-        say(f"{agent} is not connected here.")
+        say(Words("{agent} is not connected here.", agent=agent))
         return
     if not dry_run:
         for plan in plans:
@@ -118,7 +123,7 @@ def disconnect(folder: Path, agent: str, dry_run: bool, user: bool) -> None:
     if not dry_run:
         if registered_root(str(root), str(data_home())):
             _deliver(root)
-        say(f"Disconnected {agent}. The rules and their evidence are kept.")
+        say(Words("Disconnected {agent}. The rules and their evidence are kept.", agent=agent))
 
 
 @click.command()
@@ -143,11 +148,24 @@ def _at_user_level(plan: UserPlan, *, dry_run: bool) -> None:
     user_carry_out(plan, data_home())
     personal_spread()
     if plan.under is None:
-        say(f"Disconnected {plan.agent} at user level. The rules and their evidence are kept.")
+        say(Words("Disconnected {agent} at user level. The rules and their evidence are kept.", agent=plan.agent))
         return
-    say(f"Connected {plan.agent} for all your folders. Still to do: {adapters.AGENTS[plan.agent].still_to_do}")
-    places = "".join(f", and in every git repository below {under}" for under in plan.under)
-    say(f"It learns where you have run `smlearn init`{places}. Elsewhere it only gives your personal rules.")
+    say(
+        Words(
+            "Connected {agent} for all your folders. Still to do: {still_to_do}",
+            agent=plan.agent,
+            still_to_do=adapters.AGENTS[plan.agent].still_to_do,
+        )
+    )
+    places = Words.listed(
+        (Words(", and in every git repository below {folder}", folder=under) for under in plan.under), ""
+    )
+    say(
+        Words(
+            "It learns where you have run `smlearn init`{places}. Elsewhere it only gives your personal rules.",
+            places=places,
+        )
+    )
 
 
 def _verb(edit: Edit, dry_run: bool) -> str:
@@ -157,7 +175,7 @@ def _verb(edit: Edit, dry_run: bool) -> str:
 
 def _root_for(folder: Path) -> Path:
     if not folder.is_dir():
-        raise Refused(f"{folder} is not a folder")
+        raise Refused("{folder} is not a folder", folder=folder)
     return Path(find_root(str(folder)) or in_main_checkout(str(folder)))
 
 
@@ -175,8 +193,16 @@ def _link(root: Path, server: str, token: str | None) -> None:
 
     if not token and not sys.stdin.isatty():
         raise Refused("--server needs a token: set SMLEARN_TOKEN, or pass --token")
-    joined = link(root, server, token or click.prompt("Token", hide_input=True))
-    say(f"Linked to {joined['name']} on {server} as {joined['person']} ({joined['role']}).")
+    joined = link(root, server, token or click.prompt(printable(Words("Token")), hide_input=True))
+    say(
+        Words(
+            "Linked to {name} on {server} as {person} ({role}).",
+            name=joined["name"],
+            server=server,
+            person=joined["person"],
+            role=joined["role"],
+        )
+    )
 
 
 def _register(root: Path, agent: str) -> None:
@@ -188,7 +214,13 @@ def _register(root: Path, agent: str) -> None:
     for note in registered.notes:
         warn(note)
     if not known:
-        say(f"Registered {root} as a workspace ({registered.workspace.profile_name} profile).")
+        say(
+            Words(
+                "Registered {root} as a workspace ({profile_name} profile).",
+                root=root,
+                profile_name=registered.workspace.profile_name,
+            )
+        )
 
 
 def _deliver(root: Path) -> None:
@@ -198,7 +230,7 @@ def _deliver(root: Path) -> None:
         try:
             sync(root)
         except Refused as refusal:
-            warn(f"The rules will come with the next sync: {refusal}")
+            warn(Words("The rules will come with the next sync: {refusal}", refusal=refusal))
         return
     boot()
     from learning.services.files.projection import files_render
@@ -217,7 +249,7 @@ def _report(plans: list[Plan], *, dry_run: bool) -> None:
         name = edit.name if plan is plans[0] else plan.root / edit.name
         say(f"{_verb(edit, dry_run)} {name}: {_purpose(edit.name)}")
     if not edits:
-        say("Everything is in place already.")
+        say(Words("Everything is in place already."))
     for plan in plans:
         for warning in plan.warnings:
             warn(warning)

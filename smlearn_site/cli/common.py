@@ -77,7 +77,7 @@ def label(value: str, family: str) -> str:
     from learning.selectors.pages.labels import label_of
 
     with translation.override("zh-hans"):
-        return printable(Words(value, str(label_of(value, family))))
+        return printable(Words.from_json({"en": value, "zh": str(label_of(value, family))}))
 
 
 def say(text: object = "") -> None:

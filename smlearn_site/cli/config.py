@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
 
@@ -81,6 +82,6 @@ def _store(folder: Path, key: str, value: str) -> None:
     from learning.services.deciding.settings import setting_set
 
     setting_set(key, value, ws=workspace)
-    say(f"{key} = {value}" if value.strip() else f"{key} is unset")
+    say(f"{key} = {value}" if value.strip() else Words("{key} is unset", key=key))
     if value.strip() and key in ("judge.preset", "judge.url") and (model := setting_get("judge.model")):
-        warn(f"It will be asked for the model {model}; judge.model changes that.")
+        warn(Words("It will be asked for the model {model}; judge.model changes that.", model=model))

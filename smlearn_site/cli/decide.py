@@ -6,7 +6,7 @@ import click
 
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
-from smlearn_site.cli.common import in_workspace, say, say_words
+from smlearn_site.cli.common import in_workspace, printable, say, say_words
 
 if TYPE_CHECKING:
     from learning.models import Workspace
@@ -19,9 +19,7 @@ def require_files_written(workspace: "Workspace") -> None:
     from learning.selectors.personal import render_errors
 
     if error := render_errors(workspace):
-        raise Refused(
-            f"it is recorded, but the agents' files do not match: {error}", f"已记录，但智能体的文件尚未同步：{error}"
-        )
+        raise Refused("it is recorded, but the agents' files do not match: {error}", error=error)
 
 
 @click.command()
@@ -35,7 +33,7 @@ def decide(workspace: "Workspace", code: str, decision: str, text: str) -> None:
     from learning.services.deciding.proposals import proposal_decide
 
     if bool(text.strip()) != (decision == "edit"):
-        raise click.UsageError("edit needs --text, and --text goes with edit")
+        raise click.UsageError(printable(Words("edit needs --text, and --text goes with edit")))
     say_words(workspace, proposal_decide(proposal_get(workspace, code), decision, actor=ACTOR, text=text).words)
     require_files_written(workspace)
 
@@ -54,11 +52,11 @@ def revoke(workspace: "Workspace", code: str, here: bool) -> None:
     if here and rule.workspace != workspace:
         said = rule_revoke_here(rule, workspace, actor=ACTOR)
     else:
-        said = Words(f"{rule.code} is revoked: {rule.text}", f"已撤销 {rule.code}：{rule.text}")
+        said = Words("{code} is revoked: {text}", code=rule.code, text=rule.text)
         rule_revoke(rule, actor=ACTOR)
     require_files_written(rule.workspace)
     say(said)
-    say(Words(f"`smlearn restore {rule.code}` brings it back.", f"`smlearn restore {rule.code}` 可以恢复它。"))
+    say(Words("`smlearn restore {code}` brings it back.", code=rule.code))
 
 
 @click.command()
@@ -99,7 +97,7 @@ def confirm(workspace: "Workspace", code: str, answer: str) -> None:
 
     rule = rule_get(workspace, code)
     rule_confirm(rule, using=answer == "yes", actor=ACTOR)
-    say(f"{rule.code} is {rule.status}.")
+    say(Words("{code} is {status}.", code=rule.code, status=rule.status))
 
 
 @click.command()
@@ -111,9 +109,9 @@ def rejudge(workspace: "Workspace", code: str) -> None:
 
     veto = workspace.vetoes.filter(code__iexact=code, kind="blocked", lifted_at=None).last()
     if veto is None:
-        raise Refused(f"{code} is not blocked in this workspace")
+        raise Refused("{code} is not blocked in this workspace", code=code)
     block_lift(veto, actor=ACTOR)
-    say(f"The next round judges {veto.code} afresh.")
+    say(Words("The next round judges {code} afresh.", code=veto.code))
 
 
 @click.group()
@@ -131,7 +129,7 @@ def merge(workspace: "Workspace", into: str, others: tuple[str, ...]) -> None:
     from learning.services.deciding.groups import groups_merge
 
     groups_merge(group_get(workspace, into), [group_get(workspace, other) for other in others], actor=ACTOR)
-    say("Merged. The next round counts them as one.")
+    say(Words("Merged. The next round counts them as one."))
 
 
 @group.command()
@@ -145,7 +143,7 @@ def split(workspace: "Workspace", name: str, events: tuple[str, ...], phrase: st
     from learning.services.deciding.groups import group_split
 
     new = group_split(group_get(workspace, name), events, phrase=phrase, actor=ACTOR)
-    say(f"They are now G-{new.pk}: {new.phrase}")
+    say(Words("They are now G-{new}: {phrase}", new=new.pk, phrase=new.phrase))
 
 
 @group.command()
@@ -170,4 +168,4 @@ def dismiss(workspace: "Workspace", name: str) -> None:
     from learning.services.deciding.groups import group_dismiss
 
     group_dismiss(group_get(workspace, name), actor=ACTOR)
-    say("Dismissed.")
+    say(Words("Dismissed."))

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from learning.agents.connecting.probes import Probe, agent_probes, failure, folder_probes, probe_of, probe_text
+from learning.agents.connecting.probes import Probe, agent_probes, failure, folder_probes
 from learning.agents.hooks.launch import is_workstation
 from learning.workspace.marker import find_root, read_marker
 from smlearn_base.errors import Refused
@@ -11,7 +11,7 @@ from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json
 
-LEVELS = {"ok": Words("ok   ", "正常"), "warn": Words("warn ", "注意"), "fail": Words("fail ", "故障")}
+LEVELS = {"ok": Words("ok   "), "warn": Words("warn "), "fail": Words("fail ")}
 
 
 @click.command()
@@ -25,11 +25,11 @@ def doctor(folder: Path, as_json: bool) -> None:
     if root:
         probes += agent_probes(Path(root), home)
     if as_json:
-        say_json([probe._asdict() for probe in probes])
+        say_json([{"level": probe.level, "text": probe.words.en} for probe in probes])
     else:
         language = read_marker(root).get("language", "en") if root else "en"
         for probe in probes:
-            say(f"{LEVELS[probe.level].in_language(language)} {probe_text(probe, language)}")
+            say(f"{LEVELS[probe.level].in_language(language)} {probe.words.in_language(language)}")
     if any(probe.level == "fail" for probe in probes):
         raise click.exceptions.Exit(1)
 
@@ -44,10 +44,9 @@ def _database_probes(root: Path) -> list[Probe]:
         return database_probes(root)
     except DatabaseError as error:
         return [
-            probe_of(
+            Probe(
                 "fail",
-                f"the database cannot be used: {error}. Hooks keep spooling, so nothing is lost",
-                f"数据库不可用：{error}。钩子仍在暂存记录，不会丢失内容",
+                Words("the database cannot be used: {error}. Hooks keep spooling, so nothing is lost", error=error),
             )
         ]
     except (Refused, OSError) as error:

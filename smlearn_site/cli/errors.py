@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import click
 
 from smlearn_base.errors import Refused
+from smlearn_base.words import Words
+from smlearn_site.cli.common import printable
 
 
 @contextmanager
@@ -15,10 +17,12 @@ def brief_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise
     except (Refused, OSError, UnicodeError) as error:
-        raise click.ClickException(str(error)) from error
+        raise click.ClickException(printable(Words.verbatim(error))) from error
     except Exception as error:
         from django.db import DatabaseError
 
         if isinstance(error, DatabaseError):
-            raise click.ClickException(f"the database could not be used: {error}") from error
+            raise click.ClickException(
+                printable(Words("the database could not be used: {error}", error=error))
+            ) from error
         raise

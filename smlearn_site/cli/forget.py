@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from smlearn_base.errors import Refused
-from smlearn_site.cli.common import in_workspace, say, warn
+from smlearn_base.words import Words
+from smlearn_site.cli.common import in_workspace, printable, say, warn
 
 if TYPE_CHECKING:
     from learning.models import Workspace
@@ -27,18 +28,24 @@ def forget(workspace: "Workspace", ids: tuple[str, ...], everything: bool, yes: 
     from learning.services.forgetting.forget import event_forget, message_forget, rule_forget, workspace_forget
 
     if bool(ids) == everything:
-        raise click.UsageError("give the ids of events or messages, or --all for the whole workspace")
+        raise click.UsageError(printable(Words("give the ids of events or messages, or --all for the whole workspace")))
     events = list(workspace.events.filter(key__in=ids))
     messages = list(workspace.messages.filter(key__in=ids))
     rules = list((workspace.rules.all() | personal_rules_named(workspace)).filter(code__in=ids))
     known = {each.key for each in events} | {each.key for each in messages} | {rule.code for rule in rules}
     if unknown := [key for key in ids if key not in known]:
-        raise Refused(f"there is no event, message or rule {unknown[0]} in this workspace; nothing was erased")
+        raise Refused(
+            "there is no event, message or rule {unknown} in this workspace; nothing was erased", unknown=unknown[0]
+        )
     if everything and not yes:
         for rule in rules_in_their_words(workspace):
-            warn(f"This revokes {rule.code}, which is your own sentence: {rule.text}")
-        question = f"Erase all that was said in {workspace.name}, with its reports, mentor imports and file backups?"
-        click.confirm(f"{question} (--yes skips this question)", abort=True, err=True)
+            warn(Words("This revokes {code}, which is your own sentence: {text}", code=rule.code, text=rule.text))
+        question = Words(
+            "Erase all that was said in {name}, with its reports, mentor imports and file backups? "
+            "(--yes skips this question)",
+            name=workspace.name,
+        )
+        click.confirm(printable(question), abort=True, err=True)
 
     notes = workspace_forget(workspace, actor="person") if everything else []
     for rule in rules:
@@ -47,6 +54,6 @@ def forget(workspace: "Workspace", ids: tuple[str, ...], everything: bool, yes: 
         notes += event_forget(event, actor="person")
     for message in messages:
         notes += message_forget(message, actor="person")
-    say(f"Erased the text of {workspace.name if everything else ', '.join(ids)}.")
+    say(Words("Erased the text of {what}.", what=workspace.name if everything else Words.listed(ids)))
     for note in reversed(dict.fromkeys(reversed(notes))):
         warn(note)

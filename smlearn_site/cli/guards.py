@@ -35,13 +35,11 @@ def guard() -> None:
 def _from_stdin() -> object:
     content = sys.stdin.buffer.read(MOST_GUARD_BYTES + 1)
     if len(content) > MOST_GUARD_BYTES:
-        raise Refused(f"a guard has at most {MOST_GUARD_BYTES:,} bytes", f"守卫最多 {MOST_GUARD_BYTES:,} 字节")
+        raise Refused("a guard has at most {most_guard_bytes:,} bytes", most_guard_bytes=MOST_GUARD_BYTES)
     try:
         return json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise Refused(
-            f"stdin does not hold a guard as JSON: {error}", f"标准输入不是 JSON 格式的守卫：{error}"
-        ) from error
+        raise Refused("stdin does not hold a guard as JSON: {error}", error=error) from error
 
 
 @guard.command("set")
@@ -61,7 +59,7 @@ def set_(workspace: "Workspace", code: str, level: str | None) -> None:
     for one in guards:
         say_words(workspace, in_plain_words(one.definition), prefix=f"  {one.level}: ")
     if not guards:
-        say(Words("  It has no guard now.", "  它现在没有守卫。"))
+        say(Words("  It has no guard now."))
 
 
 @guard.command()
@@ -94,7 +92,14 @@ def try_(workspace: "Workspace", paths: tuple[Path, ...], as_json: bool) -> None
     if as_json:
         say_json(found)
         return
-    say(f"Broken {found['breaches']} of {found['occasions']} times, in {len(sessions)} sessions.")
+    say(
+        Words(
+            "Broken {breaches} of {occasions} times, in {count} sessions.",
+            breaches=found["breaches"],
+            occasions=found["occasions"],
+            count=len(sessions),
+        )
+    )
     _say_examples(found["examples"])
 
 
@@ -146,7 +151,12 @@ def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everythi
         return
     sessions = workspace.actions.values("session").distinct().count()
     say(
-        f"Code can test {len(guarded)} of your {len(guarded) + len(others)} rules and lines. Sessions read: {sessions}."
+        Words(
+            "Code can test {count} of your {total} rules and lines. Sessions read: {sessions}.",
+            count=len(guarded),
+            total=len(guarded) + len(others),
+            sessions=sessions,
+        )
     )
     for item in guarded:
         _say_standing(item)
@@ -154,10 +164,14 @@ def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everythi
         say()
         say_table(("No guard", "Text"), [(one.code, one.text) for one in others], empty="")
     elif others:
-        say("\nWith --all it also lists those that code cannot test.")
+        say(Words("\nWith --all it also lists those that code cannot test."))
     if not sessions:
-        next_step = "They are counted from your next session on." if find or paths else "--find reads past sessions."
-        say(f"\nNo command or edit has been seen yet. {next_step}")
+        next_step = (
+            Words("They are counted from your next session on.")
+            if find or paths
+            else Words("--find reads past sessions.")
+        )
+        say(Words("\nNo command or edit has been seen yet. {next_step}", next_step=next_step))
 
 
 def _standing_json(workspace: "Workspace", standing: "Standing") -> dict[str, Any]:
@@ -186,9 +200,9 @@ def _say_standing(item: dict[str, Any]) -> None:
     say(f"  {counts}. {' '.join(item['words'])}")
     _say_examples(item["examples"])
     if item["level"] in ("remind", "block"):
-        say(f"  Its guard is at {item['level']}.")
+        say(Words("  Its guard is at {level}.", level=item["level"]))
     elif item["breaches"]:
-        say(f"  To enforce it: smlearn guard level {item['rule']} remind")
+        say(Words("  To enforce it: smlearn guard level {rule} remind", rule=item["rule"]))
 
 
 def _say_examples(examples: list[dict[str, str]]) -> None:

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from smlearn_base.errors import Refused
-from smlearn_site.cli.common import encoding_option, in_workspace, json_option, say, say_json, say_table, warn
+from smlearn_base.words import Words
+from smlearn_site.cli.common import (
+    encoding_option,
+    in_workspace,
+    json_option,
+    printable,
+    say,
+    say_json,
+    say_table,
+    warn,
+)
 
 if TYPE_CHECKING:
     from learning.capture.messages import TypedMessage
@@ -54,14 +64,14 @@ def history_in(workspace: "Workspace", paths: tuple[Path, ...], find: bool, enco
     from learning.capture.transcripts import find_transcripts, is_transcript
 
     if not paths and not find:
-        raise click.UsageError("name a file or a folder, or give --find")
+        raise click.UsageError(printable(Words("name a file or a folder, or give --find")))
     history = History(transcripts=find_transcripts(workspace.path) if find and workspace.path else [])
     if find and not history.transcripts:
-        warn("Found no transcript of this workspace.")
+        warn(Words("Found no transcript of this workspace."))
     for path in paths:
         files = [path] if not path.is_dir() else sorted(_history_files(path))
         if not files:
-            raise Refused(f"{path} holds no ledger, table or transcript")
+            raise Refused("{path} holds no ledger, table or transcript", path=path)
         for file in files:
             try:
                 if is_transcript(file):
@@ -71,7 +81,7 @@ def history_in(workspace: "Workspace", paths: tuple[Path, ...], find: bool, enco
             except Refused as refusal:
                 if not path.is_dir():
                     raise
-                warn(f"Skipped {file}: {refusal}")
+                warn(Words("Skipped {file}: {refusal}", file=file, refusal=refusal))
     return history
 
 
@@ -87,7 +97,7 @@ def _read_events(path: Path, workspace: "Workspace", history: History, encoding:
     for warning in shortened([bad_row_words(path.name, row) for row in read.bad]):
         warn(warning)
     if not read.events:
-        warn(f"{path.name}: 0 events and 0 messages in {len(read.bad)} lines")
+        warn(Words("{name}: 0 events and 0 messages in {count} lines", name=path.name, count=len(read.bad)))
     history.events += read.events
     history.bad.setdefault(path.name, []).extend(read.bad)
 
@@ -123,7 +133,15 @@ def import_(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encodin
     if as_json:
         say_json({"events": stored.added, "repeated": stored.repeated, "bad_lines": bad, "messages": messages})
     else:
-        say(f"New events: {stored.added}. Known already: {stored.repeated}. Bad lines: {bad}. Messages: {messages}.")
+        say(
+            Words(
+                "New events: {added}. Known already: {repeated}. Bad lines: {bad}. Messages: {messages}.",
+                added=stored.added,
+                repeated=stored.repeated,
+                bad=bad,
+                messages=messages,
+            )
+        )
 
 
 @click.command()
@@ -161,7 +179,9 @@ def replay(
             on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
         )
     if outcome["judge_error"]:
-        warn(f"The judge failed, and its questions stay pending: {outcome['judge_error']}")
+        warn(
+            Words("The judge failed, and its questions stay pending: {judge_error}", judge_error=outcome["judge_error"])
+        )
     if as_json:
         say_json(outcome)
     else:
@@ -177,10 +197,20 @@ def _report(outcome: dict[str, Any], dry_run: bool) -> None:
         say_table(("For you to decide", "Kind", "Events", "Rule"), asked, empty="")
     saved = sum(rule["saved"] for rule in outcome["learned"])
     say(
-        f"\nRepeats that these rules might have saved: {saved}. "
-        f"Vetoed or blocked: {len(outcome['vetoes'])}. Groups watched: {len(outcome['watch'])}."
+        Words(
+            "\nRepeats that these rules might have saved: {saved}. Vetoed or blocked: {count}. Groups "
+            "watched: {watched}.",
+            saved=saved,
+            count=len(outcome["vetoes"]),
+            watched=len(outcome["watch"]),
+        )
     )
     if outcome["unjudged"]:
-        say(f"{outcome['unjudged']} messages await a judge. `smlearn config set judge.preset claude` sets one up.")
+        say(
+            Words(
+                "{unjudged} messages await a judge. `smlearn config set judge.preset claude` sets one up.",
+                unjudged=outcome["unjudged"],
+            )
+        )
     if dry_run:
-        say("This was a dry run: no event or rule was kept.")
+        say(Words("This was a dry run: no event or rule was kept."))

@@ -6,6 +6,7 @@ import click
 
 from learning.workspace.safe_files import decoded
 from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import in_workspace, json_option, say, say_json, warn
 
@@ -30,7 +31,7 @@ def pending(workspace: "Workspace", as_json: bool) -> None:
     questions = questions_pending(workspace, with_guards=True)
     say_json(questions)
     if not questions and workspace.round_wanted:
-        warn("No question is open. `smlearn learn` acts on the answers, and may raise more.")
+        warn(Words("No question is open. `smlearn learn` acts on the answers, and may raise more."))
 
 
 @judge.command()
@@ -45,9 +46,9 @@ def answer(workspace: "Workspace", code: str, file: BinaryIO) -> None:
     question = question_get(workspace, code)
     content = file.read(ANSWER_BYTES + 1)
     if len(content) > ANSWER_BYTES:
-        raise Refused(f"an answer has at most {ANSWER_BYTES:,} bytes")
+        raise Refused("an answer has at most {answer_bytes:,} bytes", answer_bytes=ANSWER_BYTES)
     question_answer(question, decoded(content, "the answer"), actor="command line")
-    say(f"{question.code} is answered. `smlearn judge pending` shows what comes next.")
+    say(Words("{code} is answered. `smlearn judge pending` shows what comes next.", code=question.code))
 
 
 @judge.command()
@@ -57,4 +58,4 @@ def resume() -> None:
     from learning.services.deciding.settings import judge_resume
 
     judge_resume()
-    say("The judge will be asked again.")
+    say(Words("The judge will be asked again."))

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_words, warn
+from smlearn_base.words import Words
+from smlearn_site.cli.common import in_workspace, json_option, printable, say, say_json, say_words, warn
 
 if TYPE_CHECKING:
     from learning.models import Round, Workspace
@@ -20,16 +21,16 @@ def learn(workspace: "Workspace", if_due: bool, as_json: bool) -> None:
 
     rounds = rounds_run_due(workspace) if if_due else [round_run(workspace, actor="person")]
     if rounds and rounds[-1].error:
-        warn(f"The judge's questions stay pending: {rounds[-1].error}")
+        warn(Words("The judge's questions stay pending: {error}", error=rounds[-1].error))
     if workspace.render_error:
-        warn(f"The rule files could not be written: {workspace.render_error}")
+        warn(Words("The rule files could not be written: {render_error}", render_error=workspace.render_error))
     if as_json:
         say_json({"ran": len(rounds)} | (round_json(rounds[-1]) if rounds else {}))
         return
     for round_ in rounds:
         say_words(workspace, round_.summary)
     if not rounds:
-        say("No round is due.")
+        say(Words("No round is due."))
 
 
 def round_json(round_: "Round") -> dict[str, Any]:
@@ -57,7 +58,7 @@ def signal(workspace: "Workspace", rule_id: str, session: str, note: str, **sign
     from learning.services.storing.signals import signal_record
 
     if signals["satisfied"] is None and not any(signals.values()):
-        raise click.UsageError("give --satisfied, --unsatisfied, --recurrence or --ignored")
+        raise click.UsageError(printable(Words("give --satisfied, --unsatisfied, --recurrence or --ignored")))
     rule = rule_get(workspace, rule_id)
     signal_record(rule, session=session, source="person", note=note, **signals)
     say(f"{rule.code}: {trial_progress(rule).words.in_language(workspace.profile.language)}")

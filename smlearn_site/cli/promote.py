@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from smlearn_site.cli.common import in_workspace, say, say_words
+from smlearn_base.words import Words
+from smlearn_site.cli.common import in_workspace, printable, say, say_words
 from smlearn_site.cli.decide import ACTOR, id_argument, require_files_written
 
 if TYPE_CHECKING:
@@ -29,13 +30,13 @@ def promote(workspace: "Workspace", code: str, scope: str, paths: tuple[str, ...
     rule = rule_get(workspace, code)
     if scope == "personal":
         if paths or skill:
-            raise click.UsageError("--paths and --skill go with --to project")
+            raise click.UsageError(printable(Words("--paths and --skill go with --to project")))
         outcome = rule_make_personal(rule, actor=ACTOR)
     else:
         plan = promotion_plan(rule, workspace, paths=paths, skill=skill)
         say(plan.diff)
         if not yes:
-            click.confirm("Write this? (--yes skips this question)", abort=True, err=True)
+            click.confirm(printable(Words("Write this? (--yes skips this question)")), abort=True, err=True)
         outcome = rule_promote(plan, seen=plan.digest, actor=ACTOR)
     say_words(workspace, outcome.words)
     require_files_written(workspace)

@@ -17,15 +17,14 @@ if TYPE_CHECKING:
 
 WITHOUT_A_JUDGE = Words(
     "Without a judge only near-repeats are noticed, and those in chat wait for you as proposals. A judge also "
-    "finds paraphrases and polite requests, which are most of the evidence: `smlearn config set judge.preset claude`.",
-    "没有评审时只能发现几乎相同的重复，对话中的重复也只会成为提案，等你确认。评审还能发现换了说法的要求和客气的请求，"
-    "而证据大多如此。可在面板的“设置”中配置，或运行 `smlearn config set judge.preset claude`。",
+    "finds paraphrases and polite requests, which are most of the evidence: `smlearn config set judge.preset "
+    "claude`."
 )
 
 
 def _by_status(counts: dict[str, int]) -> str:
     listed = ", ".join(f"{count} {label(status, 'status')}" for status, count in sorted(counts.items()))
-    return listed or printable(Words("none", "无"))
+    return listed or printable(Words("none"))
 
 
 @click.command()
@@ -49,47 +48,35 @@ def status(workspace: "Workspace", as_json: bool) -> None:
 
 
 def _say_learning(workspace: "Workspace", state: dict[str, Any]) -> None:
-    def row(en: str, zh: str) -> None:
-        say(Words(en.format_map(state), zh.format_map(state)))
-
-    row("Workspace  {root} ({profile})", "工作区  {root}（{profile}）")
-    row(
-        "Events     {events} ({new_events} new), bad lines: {bad_lines}",
-        "事件    {events} 条（{new_events} 条未处理），坏行 {bad_lines} 行",
-    )
+    say(Words("Workspace  {root} ({profile})", **state))
+    say(Words("Events     {events} ({new_events} new), bad lines: {bad_lines}", **state))
     for line in workspace.bad_lines.order_by("-pk")[:5]:
         say_words(workspace, line.cause, prefix=f"           {line}: ")
-    say(printable(Words("Rules      ", "规则    ")) + _by_status(state["rules"]))
-    row(
-        "Waiting    proposals: {proposals}, watched groups: {watch}, vetoes: {vetoes}",
-        "等待    提案 {proposals} 条，观察 {watch} 簇，否决 {vetoes} 条",
-    )
-    last = Words(state["last_round"] or "never", state["last_round"] or "从未")
-    due = Words(", one is due", "，有一轮已到期") if state["due"] else Words("", "")
-    row(f"Rounds     {{rounds}}, last: {last.en}{due.en}", f"轮次    {{rounds}} 轮，最近一次：{last.zh}{due.zh}")
+    say(printable(Words("Rules      ")) + _by_status(state["rules"]))
+    say(Words("Waiting    proposals: {proposals}, watched groups: {watch}, vetoes: {vetoes}", **state))
+    last = state["last_round"] or Words("never")
+    due = Words(", one is due") if state["due"] else ""
+    say(Words("Rounds     {rounds}, last: {last}{due}", rounds=state["rounds"], last=last, due=due))
     if state["worker"]:
-        row("Worker     running", "后台    运行中")
+        say(Words("Worker     running"))
     else:
-        row(
-            "Worker     not running (hooks and `smlearn learn` run rounds)",
-            "后台    未运行（由钩子和 `smlearn learn` 触发学习）",
-        )
+        say(Words("Worker     not running (hooks and `smlearn learn` run rounds)"))
     if state["render_error"]:
-        row("Files      could not be written: {render_error}", "文件    未能写入：{render_error}")
+        say(Words("Files      could not be written: {render_error}", **state))
 
 
 def _say_judge(judge: "JudgeState", cost: "Cost") -> None:
     def detail(words: Words) -> None:
-        say(Words(f"           {words.en}", f"        {words.zh}"))
+        say(Words("           {words}", words=words))
 
-    say(Words(f"Judge      {judge.name}", f"评审    {judge.name if judge.configured else '离线'}"))
+    say(Words("Judge      {name}", name=judge.name if judge.configured else Words("offline")))
     if judge.retry_at:
         at = f"{judge.retry_at.astimezone():%Y-%m-%d %H:%M}"
-        detail(Words(f"PAUSED until {at}, or `smlearn judge resume`", f"已暂停至 {at}；可运行 `smlearn judge resume`"))
+        detail(Words("PAUSED until {at}, or `smlearn judge resume`", at=at))
     if judge.calls:
         detail(judge.spent)
     if judge.error:
-        detail(Words(f"last failure: {judge.error}", f"最近一次失败：{judge.error}"))
+        detail(Words("last failure: {error}", error=judge.error))
     if cost.calls:
         detail(cost.words)
     if cost.calls and judge.configured:
@@ -118,8 +105,8 @@ def audit(workspace: "Workspace", number: int | None, as_json: bool) -> None:
     say_words(workspace, round_.summary)
     say()
     for name in ("ids", "sessions", "targets"):
-        say(f"Event {name}: {', '.join(found['events'][name]) or '-'}")
-    say(f"New phrases: {'; '.join(found['phrases']) or '-'}")
+        say(Words("Event {field}: {values}", field=name, values=", ".join(found["events"][name]) or "-"))
+    say(Words("New phrases: {phrases}", phrases="; ".join(found["phrases"]) or "-"))
     for rule in workspace.rules.filter(code__in=[rule["id"] for rule in found["rules"]]).order_by("code"):
         say(f"\n{rule.code} {rule.text}")
         for event in quotations(rule):
@@ -153,7 +140,7 @@ def health(workspace: "Workspace", drift: bool, as_json: bool) -> None:
     if as_json:
         say_json(report)
         return
-    say(f"Rules: {_by_status(report['rules'])}\n")
+    say(Words("Rules: {rules}\n", rules=_by_status(report["rules"])))
     failing = [
         [row[name] for name in ("id", "recurrences", "ignored", "unsatisfied", "text")] for row in report["failing"]
     ]
@@ -167,13 +154,21 @@ def health(workspace: "Workspace", drift: bool, as_json: bool) -> None:
     say()
     _say_room(report["room"])
     for rule in report["promotable"]:
-        say(f"\n{rule['id']} has passed its trial: {rule['text']}")
-        say(f"  To share it: smlearn promote {rule['id']} --to project")
+        say(Words("\n{id} has passed its trial: {text}", id=rule["id"], text=rule["text"]))
+        say(Words("  To share it: smlearn promote {id} --to project", id=rule["id"]))
     if last := report["drift"]:
-        warning = " WARNING: under 80%." if last["warning"] else ""
-        say(f"\nDrift on {last['at'][:10]}: {last['agreed']} of {last['checked']} labels agree.{warning}")
+        warning = Words(" WARNING: under 80%.") if last["warning"] else ""
+        say(
+            Words(
+                "\nDrift on {at}: {agreed} of {checked} labels agree.{warning}",
+                at=last["at"][:10],
+                agreed=last["agreed"],
+                checked=last["checked"],
+                warning=warning,
+            )
+        )
     else:
-        say("\nDrift: not checked yet (`smlearn health --drift`).")
+        say(Words("\nDrift: not checked yet (`smlearn health --drift`)."))
 
 
 def _say_room(room: list[dict[str, Any]]) -> None:

@@ -6,7 +6,8 @@ import click
 
 from learning.engine.disclosure import disclosed
 from smlearn_base.errors import Refused
-from smlearn_site.cli.common import encoding_option, in_workspace, json_option, say, say_json, say_words
+from smlearn_base.words import Words
+from smlearn_site.cli.common import encoding_option, in_workspace, json_option, printable, say, say_json, say_words
 
 if TYPE_CHECKING:
     from learning.models import Proposal, Workspace
@@ -49,9 +50,9 @@ def teach(
     for outcome in outcomes:
         say(outcome)
     if undecided := sum(proposal.status == "open" for proposal in taught.proposals):
-        say(f"{undecided} to confirm: `smlearn decide ID adopt`, or in the dashboard.")
+        say(Words("{undecided} to confirm: `smlearn decide ID adopt`, or in the dashboard.", undecided=undecided))
     if taught.carried:
-        say(f"{taught.carried} carried over: `smlearn teach --next` takes them up.")
+        say(Words("{carried} carried over: `smlearn teach --next` takes them up.", carried=taught.carried))
 
 
 def _list_in(file: Path | None, encoding: str) -> tuple[list[str], str]:
@@ -62,7 +63,10 @@ def _list_in(file: Path | None, encoding: str) -> tuple[list[str], str]:
 
 
 def _confirm(proposals: list["Proposal"]) -> list[str]:
-    how = click.prompt(f"Adopt these {len(proposals)} rules?", type=click.Choice(["all", "each", "later"]))
+    how = click.prompt(
+        printable(Words("Adopt these {count} rules?", count=len(proposals))),
+        type=click.Choice(["all", "each", "later"]),
+    )
     if how != "each":
         return [_decide(proposal, "adopt") for proposal in proposals if how == "all"]
     choices = click.Choice(["adopt", "edit", "reject", "defer"])
@@ -70,7 +74,9 @@ def _confirm(proposals: list["Proposal"]) -> list[str]:
     for proposal in proposals:
         say(proposal.text)
         decision = click.prompt(proposal.code, type=choices, default="adopt")
-        outcomes.append(_decide(proposal, decision, click.prompt("New text") if decision == "edit" else ""))
+        outcomes.append(
+            _decide(proposal, decision, click.prompt(printable(Words("New text"))) if decision == "edit" else "")
+        )
     return outcomes
 
 

@@ -13,7 +13,11 @@ if TYPE_CHECKING:
     from learning.models import Workspace
 
 QUOTATIONS_SHOWN = 10
-SIGNALS_SINCE = {"trial": "in its trial", "extended": "in its extended trial", "adopted": "since it was adopted"}
+SIGNALS_SINCE = {
+    "trial": Words("in its trial"),
+    "extended": Words("in its extended trial"),
+    "adopted": Words("since it was adopted"),
+}
 
 
 @click.command()
@@ -50,8 +54,10 @@ def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
         story = lists.veto_json(record) | {"status": record.kind, "reason": told(record.reason)}
     else:
         if code.upper().startswith("N-"):
-            raise Refused(f"{code} would be a line of your own instructions; `smlearn guard report` tells of those")
-        raise Refused(f"there is no rule, proposal or block {code} in this workspace")
+            raise Refused(
+                "{code} would be a line of your own instructions; `smlearn guard report` tells of those", code=code
+            )
+        raise Refused("there is no rule, proposal or block {code} in this workspace", code=code)
     if "layer" in story:
         story["file"] = place_path(workspace, record.place) if record.workspace == workspace else "personal"
         story["history"] = [
@@ -86,24 +92,44 @@ def _tell(story: dict[str, Any]) -> None:
     ):
         if found:
             say(f"  {label}: {', '.join(found)}")
-    say(f"\nYour words ({len(story['events'])} in all)")
+    say(Words("\nYour words ({count} in all)", count=len(story["events"])))
     for event in story["quotations"]:
         say(f"  {event['ts'][:10]} · {event.get('target', '-')} · {event['id']} · “{event['raw']}”")
     if story["gates"]:
-        say("\nGates (the checks before a rule starts)")
+        say(Words("\nGates (the checks before a rule starts)"))
     for gate in story["gates"]:
         say(f"  {'pass' if gate['passed'] else 'STOP'}  {gate['reason']}")
     if effect := story.get("effect"):
-        say(f"\nIs it working? {effect['words']}")
-        for when in ("before", "after"):
+        say(Words("\nIs it working? {words}", words=effect["words"]))
+        for when, name in (("before", Words("Before")), ("after", Words("After"))):
             low, high = effect[f"{when}_interval"]
             asked, sessions = effect[f"{when}_asked"], effect[f"{when}_sessions"]
-            interval = f" (95% interval {low:.0%} to {high:.0%})" if sessions else ""
-            say(f"  {when.capitalize()}: you asked in {asked} of {sessions} sessions{interval}")
+            interval = Words(" (95% interval {low:.0%} to {high:.0%})", low=low, high=high) if sessions else ""
+            say(
+                Words(
+                    "  {when}: you asked in {asked} of {sessions} sessions{interval}",
+                    when=name,
+                    asked=asked,
+                    sessions=sessions,
+                    interval=interval,
+                )
+            )
         if story["status"] in SIGNALS_SINCE:
             counts = ", ".join(f"{name} {count}" for name, count in story["trial"].items())
-            say(f"  Signals {SIGNALS_SINCE[story['status']]}: {counts}")
+            say(
+                Words(
+                    "  Signals {signals_since}: {counts}", signals_since=SIGNALS_SINCE[story["status"]], counts=counts
+                )
+            )
     if story.get("history"):
-        say("\nHistory")
+        say(Words("\nHistory"))
         for row in story["history"]:
-            say(f"  {row['at']}  {row['action']} by {row['actor']}: {row['reason']}")
+            say(
+                Words(
+                    "  {at}  {action} by {actor}: {reason}",
+                    at=row["at"],
+                    action=row["action"],
+                    actor=row["actor"],
+                    reason=row["reason"],
+                )
+            )

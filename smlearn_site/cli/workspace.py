@@ -28,24 +28,21 @@ def init(folder: Path, profile: str | None, trust: bool, relink: bool) -> None:
     for note in registered.notes:
         warn(note)
     root, name = workspace.root, workspace.profile.name
-    say(Words(f"{root} is a workspace with the {name} profile.", f"{root} 已注册为工作区，使用 {name} 配置。"))
-    counts = {
-        ("rule", "rules", "条规则"): workspace.rules.count(),
-        ("event", "events", "条事件"): workspace.events.count(),
-        ("bad line", "bad lines", "个坏行"): workspace.bad_lines.count(),
-        ("veto", "vetoes", "条否决"): workspace.vetoes.filter(lifted_at=None).count(),
-        ("open proposal", "open proposals", "条待裁决提案"): workspace.proposals.filter(status="open").count(),
-    }
-    if held := [(f"{count} {nouns[count > 1]}", f"{count} {nouns[2]}") for nouns, count in counts.items() if count]:
-        en, zh = zip(*held, strict=True)
-        say(Words(f"It holds {', '.join(en)}.", f"其中有 {'、'.join(zh)}。"))
-    agent = agent_for_layout(workspace.profile.layout).name
-    say(
-        Words(
-            f"Next: `smlearn connect {agent}` (or another agent), then `smlearn serve`.",
-            f"下一步：运行 `smlearn connect {agent}`（或其他智能体），然后运行 `smlearn serve`。",
-        )
+    say(Words("{root} is a workspace with the {name} profile.", root=root, name=name))
+    rules, events, bad = workspace.rules.count(), workspace.events.count(), workspace.bad_lines.count()
+    vetoes = workspace.vetoes.filter(lifted_at=None).count()
+    proposals = workspace.proposals.filter(status="open").count()
+    held = (
+        rules and Words("{count:rule|rules}", count=rules),
+        events and Words("{count:event|events}", count=events),
+        bad and Words("{count:bad line|bad lines}", count=bad),
+        vetoes and Words("{count:veto|vetoes}", count=vetoes),
+        proposals and Words("{count:open proposal|open proposals}", count=proposals),
     )
+    if any(held):
+        say(Words("It holds {things}.", things=Words.listed(filter(None, held))))
+    agent = agent_for_layout(workspace.profile.layout).name
+    say(Words("Next: `smlearn connect {agent}` (or another agent), then `smlearn serve`.", agent=agent))
 
 
 @click.command()
@@ -61,4 +58,4 @@ def rebuild(folder: Path) -> None:
     for warning in workspace_read(workspace):
         warn(warning)
     workspace_rebuild(workspace, actor="person")
-    say(f"The files in {workspace.root} match the records.")
+    say(Words("The files in {root} match the records.", root=workspace.root))

@@ -20,6 +20,7 @@ from learning.services.storing.signals import signal_record
 from learning.workspace.event_fields import iso_text
 from learning.workspace.ledger import read_event_file
 from monitor.services import demo_fill
+from smlearn_base.words import Words
 from smlearn_site.demo.claims import claims_simulate
 from smlearn_site.demo.guards import guarded_sessions, is_guarded
 from smlearn_site.demo.judge import RecordedJudge
@@ -36,12 +37,15 @@ class Demo:
     profile: str
 
 
-DEMOS = (Demo("Demo: web app", "engineer", "coding"), Demo("演示：投研", "analyst", "investor"))
+DEMOS = (
+    Demo("Demo: web app", "engineer", "coding"),
+    Demo(Words("Demo: equity research").in_language("zh"), "analyst", "investor"),
+)
 
 
-def demos_make(folder: Path, tell: Callable[[str], None]) -> None:
+def demos_make(folder: Path, tell: Callable[[Words], None]) -> None:
     for demo in DEMOS:
-        tell(f"Learning “{demo.name}” from a shipped history…")
+        tell(Words("Learning “{name}” from a shipped history…", name=demo.name))
         workspace = demo_make(demo, folder / demo.ledger)
         if workspace.profile.escalates:
             claims_simulate(workspace)

@@ -14,6 +14,7 @@ from learning.engine.disclosure import disclosed
 from learning.workspace.markdown import one_line
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.words import Words
 from smlearn_site.mcp_server.place import ADDS, Place
 
 AGENT_MAY = (*LOOKS, "revoke", "learn", "rebuild", "dashboard")
@@ -22,7 +23,7 @@ MOST_PHRASE_CHARACTERS = 4_000  # the person has to read all of it before confir
 
 
 class Consent(BaseModel):
-    confirm: bool = Field(default=False, title="Yes, I want this / 是，我确认")
+    confirm: bool = Field(default=False, title=" / ".join(Words("Yes, I want this").as_json().values()))
 
 
 def add_to(server: MCPServer, place: Place) -> None:

@@ -23,13 +23,13 @@ MOST_NAME_CHARACTERS = 60
 def user_add(name: str, *, password: str, admin: bool = False) -> User:
     user = User(username=User.normalize_username(name), is_staff=admin, is_superuser=admin)
     if user.username.casefold() in RESERVED_NAMES:
-        raise Refused(f"the name {name} is reserved")
+        raise Refused("the name {name} is reserved", name=name)
     if User.objects.filter(username__iexact=user.username).exists():
-        raise Refused(f"there is an account named {name} already")
+        raise Refused("there is an account named {name} already", name=name)
     try:
         user.clean_fields(exclude=["password"])
     except ValidationError as error:
-        raise Refused(f"{name!r} cannot be a user name; use letters, digits and @ . + - _") from error
+        raise Refused("{name!r} cannot be a user name; use letters, digits and @ . + - _", name=name) from error
     _check_length(name)
     password_set(user, password)
     return user
@@ -38,7 +38,7 @@ def user_add(name: str, *, password: str, admin: bool = False) -> User:
 def user_get(name: str) -> User:
     if user := accounts().filter(username__iexact=name).first():
         return user
-    raise Refused(f"there is no account named {name}", f"没有名为 {name} 的账号")
+    raise Refused("there is no account named {name}", name=name)
 
 
 def accounts() -> QuerySet[User]:
@@ -50,7 +50,7 @@ def password_set(user: User, password: str) -> None:
     try:
         validate_password(password, user)
     except ValidationError as error:
-        raise Refused(" ".join(error.messages)) from error
+        raise Refused(Words.verbatim(" ".join(error.messages))) from error
     user.set_password(password)
     user.save()
     SignInAttempt.objects.filter(name=user.username.casefold()).delete()
@@ -65,18 +65,23 @@ def workspace_add(name: str, *, profile_name: str, actor: str) -> Workspace:
     _check_length(name)
     load_profile(profile_name)
     if hosted_workspaces().filter(name__iexact=name).exists():
-        raise Refused(f"there is a team workspace named {name} already")
+        raise Refused("there is a team workspace named {name} already", name=name)
     workspace = Workspace.objects.create(name=name, profile_name=profile_name)
-    history_add(workspace, "registered", actor=actor, reason=Words("Made for a team.", "已为团队创建。"))
+    history_add(workspace, "registered", actor=actor, reason=Words("Made for a team."))
     return workspace
 
 
 def workspace_named(name: str, among: QuerySet[Workspace]) -> Workspace:
     found = list(among.filter(Q(name__iexact=name) | Q(uid=name)))
     if not found:
-        raise Refused(f"there is no such workspace as {name}; `smlearn team list` shows them")
+        raise Refused("there is no such workspace as {name}; `smlearn team list` shows them", name=name)
     if len(found) > 1:
-        raise Refused(f"{len(found)} workspaces are named {name}; give an id: {', '.join(one.uid for one in found)}")
+        raise Refused(
+            "{count} workspaces are named {name}; give an id: {ids}",
+            count=len(found),
+            name=name,
+            ids=Words.listed(one.uid for one in found),
+        )
     return found[0]
 
 
@@ -87,7 +92,7 @@ def workspace_host(workspace: Workspace, *, actor: str) -> None:
         Workspace.objects.filter(pk=workspace.pk).update(root="", paused=False, options={}, render_error="")
         workspace.read_marks.exclude(path=TRIAL_LOG).delete()  # which tells the rows that are counted already
         workspace.rendered_files.all().delete()
-        reason = Words("Its folder was let go, to serve a team.", "已脱离本地目录，改为团队工作区。")
+        reason = Words("Its folder was let go, to serve a team.")
         history_add(workspace, "hosted", actor=actor, reason=reason, before=before)
     workspace.refresh_from_db()
 
@@ -95,7 +100,7 @@ def workspace_host(workspace: Workspace, *, actor: str) -> None:
 def role_set(workspace: Workspace, user: User, role: str | None, *, actor: str) -> None:
     """None takes the user out of the workspace. The last owner stays one, so that someone can always decide."""
     if role not in (*ROLES, None):
-        raise Refused(f"there is no role {role!r}", f"没有 {role} 这个角色")
+        raise Refused("there is no role {role!r}", role=role)
     with locked(workspace):
         held = Membership.objects.filter(workspace=workspace, user=user)
         before = held.values_list("role", flat=True).first()
@@ -103,25 +108,20 @@ def role_set(workspace: Workspace, user: User, role: str | None, *, actor: str) 
             return
         other_owners = workspace.memberships.filter(role="owner", user__is_active=True).exclude(user=user)
         if before == "owner" and user.is_active and not other_owners.exists():
-            raise Refused(
-                f"{user} is the only owner of {workspace}; name another first",
-                f"{user} 是 {workspace} 唯一的所有者，请先指定另一位",
-            )
+            raise Refused("{user} is the only owner of {workspace}; name another first", user=user, workspace=workspace)
         if role:
             Membership.objects.update_or_create(workspace=workspace, user=user, defaults={"role": role})
         else:
             held.delete()
             tokens_revoke(workspace.tokens.filter(user=user))
-        reason = Words(f"The role of {user} is now {role or 'none'}.", f"{user} 的角色改为 {role or '无'}。")
+        reason = Words("The role of {user} is now {role}.", user=user, role=role or Words.within("no role", "none"))
         history_add(workspace, "role-set", actor=actor, reason=reason, before={"role": before}, after={"role": role})
 
 
 def member_add(workspace: Workspace, user: User, *, actor: str) -> None:
     with locked(workspace):
         if workspace.memberships.filter(user=user).exists():
-            raise Refused(
-                f"{user} is in {workspace} already, and keeps their role", f"{user} 已在 {workspace} 中，角色保持不变"
-            )
+            raise Refused("{user} is in {workspace} already, and keeps their role", user=user, workspace=workspace)
         role_set(workspace, user, "member", actor=actor)
 
 
@@ -129,15 +129,15 @@ def sentences_share(workspace: Workspace, user: User, *, shared: bool) -> None:
     """Whether colleagues may read this person's sentences behind the team's rules. Only the person decides it."""
     with locked(workspace):
         if not workspace.memberships.filter(user=user).update(shares_sentences=shared):
-            raise Refused(f"{user} has no role in {workspace}", f"{user} 在 {workspace} 中没有角色")
+            raise Refused("{user} has no role in {workspace}", user=user, workspace=workspace)
         reason = (
-            Words(f"{user} shows their sentences to the team.", f"{user} 向团队公开了自己的原话。")
+            Words("{user} shows their sentences to the team.", user=user)
             if shared
-            else Words(f"{user} keeps their sentences private.", f"{user} 不再向团队公开自己的原话。")
+            else Words("{user} keeps their sentences private.", user=user)
         )
         history_add(workspace, "configured", actor=user.username, reason=reason)
 
 
 def _check_length(name: str) -> None:
     if not 0 < len(name) <= MOST_NAME_CHARACTERS:
-        raise Refused(f"a name has 1 to {MOST_NAME_CHARACTERS} characters")
+        raise Refused("a name has 1 to {most_name_characters} characters", most_name_characters=MOST_NAME_CHARACTERS)

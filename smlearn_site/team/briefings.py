@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from django.contrib.auth.models import User
 
-from learning import access, clock
+from learning import clock
 from learning.models import Rule, Setting, Workspace
+from learning.selectors import access
 from learning.selectors.briefing import NEWS_AGE, standing_answers
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
@@ -53,13 +54,13 @@ def _news(rules: Sequence[Rule]) -> list[tuple[str, Words]]:
     for rule in rules:
         code, text = rule.code, as_text(rule.text)
         if rule.is_active:
-            en, zh = f'is in force: {text} Undo: "revoke {code}"', f"已生效：{text} 撤销请说“撤销 {code}”"
-            news.append((rule.in_force_at, code, en, zh))
+            words = Words('🧠 SM Learn: {code} is in force: {text} Undo: "revoke {code}"', code=code, text=text)
+            news.append((rule.in_force_at, code, words))
         elif rule.status == "suspended" and rule.decided_at:
-            en, zh = f'failed its trial; "restore {code}" brings it back', f"试用失败，说“恢复 {code}”可复活"
-            news.append((rule.decided_at, code, en, zh))
+            words = Words('🧠 SM Learn: {code} failed its trial; "restore {code}" brings it back', code=code)
+            news.append((rule.decided_at, code, words))
     return [
-        (f"{code} {at.timestamp()}", Words(f"🧠 SM Learn: {code} {en}", f"🧠 自主学习：{code} {zh}"))
-        for at, code, en, zh in sorted(news)[-MOST_NEWS:]
+        (f"{code} {at.timestamp()}", words)
+        for at, code, words in sorted(news, key=lambda one: one[:2])[-MOST_NEWS:]
         if clock.now() - at < NEWS_AGE
     ]

@@ -32,7 +32,9 @@ def server_address(url: str) -> str:
     if not usable or parts.username or parts.query:
         raise Refused("the server's address looks like https://learn.example.com, with no password or query in it")
     if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
-        raise Refused(f"{parts.netloc} is another machine, so it needs https: the token would be sent in the clear")
+        raise Refused(
+            "{netloc} is another machine, so it needs https: the token would be sent in the clear", netloc=parts.netloc
+        )
     return f"{parts.scheme}://{parts.netloc}"
 
 
@@ -73,25 +75,33 @@ class Client:
                 for chunk in response.iter_bytes():
                     content += chunk
                     if len(content) > MOST_REPLY_BYTES:
-                        raise Refused(f"the answer of {self.server} is larger than {MOST_REPLY_BYTES >> 20} MB")
+                        raise Refused(
+                            "the answer of {server} is larger than {most_reply_bytes} MB",
+                            server=self.server,
+                            most_reply_bytes=MOST_REPLY_BYTES >> 20,
+                        )
         except httpx.HTTPError as error:
             cause = str(error) or type(error).__name__
-            raise Refused(
-                f"{self.server} could not be reached ({cause})", f"无法连接 {self.server}（{cause}）"
-            ) from error
+            raise Refused("{server} could not be reached ({cause})", server=self.server, cause=cause) from error
         if response.status_code == httpx.codes.UNAUTHORIZED:
             raise TokenEnded(
-                f"{self.server} no longer accepts this token (unknown or revoked). Make one on its Team page, and run "
-                f"`smlearn connect AGENT --server {self.server}`",
-                f"{self.server} 不再接受此令牌（不存在或已撤销）。请在团队页面新建令牌，再运行 "
-                f"`smlearn connect AGENT --server {self.server}`",
+                "{server} no longer accepts this token (unknown or revoked). Make one on its Team page, and run "
+                "`smlearn connect AGENT --server {server}`",
+                server=self.server,
             )
         if response.status_code != 200:
-            raise Refused(f"{self.server} answered {response.status_code}: {_cause(content, response)}")
+            raise Refused(
+                "{server} answered {status_code}: {content}",
+                server=self.server,
+                status_code=response.status_code,
+                content=_cause(content, response),
+            )
         try:
             return shape.model_validate_json(content)
         except ValidationError as error:
-            raise Refused(f"{self.server} did not answer as SM Learn does ({fault_of(error)})") from error
+            raise Refused(
+                "{server} did not answer as SM Learn does ({error})", server=self.server, error=fault_of(error)
+            ) from error
 
 
 class _Complaint(BaseModel):

@@ -20,7 +20,7 @@ def command_obey(user: User, workspace: Workspace, record: Record) -> list[Words
     """Sent again after its answer was lost, it is not run again, which could undo what happened since."""
     if Receipt.objects.filter(workspace=workspace, key=record.key).exists():
         name = record.command
-        return [Words(f"The server has already taken that `{name}`.", f"服务器已处理过这条 `{name}` 指令。")]
+        return [Words("The server has already taken that `{name}`.", name=name)]
     through = "agent" if record.agent == "mcp" else "chat"
     speaker = Speaker(f"{user.username} ({through})", record.session, user.username, record.target)
     said: list[Words] = []
@@ -36,18 +36,18 @@ def command_obey(user: User, workspace: Workspace, record: Record) -> list[Words
 def _run(user: User, workspace: Workspace, name: str, argument: str, speaker: Speaker) -> list[Words]:
     if name == "learn":
         round_enqueue(workspace, actor=speaker.actor)
-        return [Words("A round is queued on the server.", "已在服务器上排入一轮学习。")]
+        return [Words("A round is queued on the server.")]
     if name == "rebuild":
-        return [Words("This folder's files were written again from the server.", "已根据服务器重写本目录的文件。")]
+        return [Words("This folder's files were written again from the server.")]
     if name in (*_ON_RULES, *DECISIONS) and argument != JUST_REMEMBERED:
         records = workspace.rules.all() if name in _ON_RULES else workspace.proposals.all()
         readable = access.visible(user, records, workspace).filter(code=argument).exists()
         if not readable and not records.filter(code=argument, person=user.username).exists():
-            raise Refused(f"there is no {argument} here", f"这里没有 {argument}")
+            raise Refused("there is no {argument} here", argument=argument)
         if name in DECISIONS and not (readable and access.may_decide(user, workspace.proposals.get(code=argument))):
-            raise Refused(f"{argument} is for an owner to decide", f"{argument} 需由所有者裁决")
+            raise Refused("{argument} is for an owner to decide", argument=argument)
         # The rights are settled, and an owner's reach further than a speaker's own records.
         return command_run(workspace, name, argument, Speaker(speaker.actor, speaker.session))
     if name in ("teach", "note", "remember", "allow", "revoke"):
         return command_run(workspace, name, argument, speaker)
-    raise Refused(f"there is no command {name!r}", f"没有指令 {name}")
+    raise Refused("there is no command {name!r}", name=name)

@@ -39,7 +39,7 @@ def rules_write(root: Path, briefing: Briefing, *, written_before: Collection[st
                 place = places[0] if places else layout.place_at(path)
                 write_atomic(file, rule_file(profile, place, [r for r in rules if r.place in places], existing, ours))
         except (Refused, OSError) as error:
-            faults.append(Words(f"{path} was not written: {error}", f"{path} 未能写入：{error}"))
+            faults.append(Words("{path} was not written: {error}", path=path, error=error))
     if not (log := inside(root, TRIAL_LOG)).exists():
         write_atomic(log, "\n".join([*NEW_LOG[profile.language], ""]))
     spoken = briefing.model_dump(include={"tuning", "summaries", "answers"})

@@ -60,7 +60,7 @@ class Outbox:
 
     def withhold(self) -> None:
         """What a viewer types is not kept for the day on which they may send."""
-        self.tell_undone(Words("a viewer cannot change anything", "查看者不能做任何更改"))
+        self.tell_undone(Words("a viewer cannot change anything"))
         for path in spooled_files(str(self.root)):
             Path(path).unlink(missing_ok=True)
 
@@ -70,8 +70,7 @@ class Outbox:
             with suppress(Refused, OSError):
                 if (record := parse_record(spooled_record(path))).kind == "command":
                     typed = f"{record.command} {record.text[:60]}".strip()
-                    en, zh = f"“{typed}” was not carried out, since {cause.en}.", f"「{typed}」未执行：{cause.zh}。"
-                    self.told.append(Words(en, zh))
+                    self.told.append(Words("“{typed}” was not carried out, since {cause}.", typed=typed, cause=cause))
 
     def _upload(self, kind: str, items: list[dict[str, Any]]) -> None:
         self.told += self.client.upload(kind, items)
@@ -152,9 +151,7 @@ def _signal(row: TrialRow) -> dict[str, Any]:
 
 
 def _skipped(path: str, row: BadRow) -> Words:
-    return Words(
-        f"{path}, line {row.number}: not sent, since {row.cause.en}", f"{path} 第 {row.number} 行未发送：{row.cause.zh}"
-    )
+    return Words("{path}, line {number}: not sent, since {cause}", path=path, number=row.number, cause=row.cause)
 
 
 def _digest(file: BinaryIO, size: int) -> str:

@@ -24,7 +24,7 @@ USE_RECORDED_EVERY = timedelta(minutes=1)
 
 def token_issue(user: User, workspace: Workspace | None, *, label: str = "") -> tuple[Token, str]:
     if workspace and not may(user, workspace, "viewer"):
-        raise Refused(f"{user} has no role in {workspace}", f"{user} 不在 {workspace} 中")
+        raise Refused("{user} has no role in {workspace}", user=user, workspace=workspace)
     secret = PREFIX + secrets.token_urlsafe(32)
     label = storable(label).strip()[:100]
     return Token.objects.create(user=user, workspace=workspace, label=label, digest=_digest(secret)), secret

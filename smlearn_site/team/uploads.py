@@ -32,9 +32,9 @@ def upload_take(user: User, workspace: Workspace, upload: Upload) -> list[Words]
         try:
             sender.take_signal(SignalReport.model_validate(fields))
         except ValidationError as error:
-            sender.skip(Words("a signal", "一条信号"), Words(fault_of(error), fault_of(error)))
+            sender.skip(Words("a signal"), Words.verbatim(fault_of(error)))
         except Refused as refusal:
-            sender.skip(Words("a signal", "一条信号"), refusal.words)
+            sender.skip(Words("a signal"), refusal.words)
     return sender.told
 
 
@@ -54,7 +54,7 @@ class _Sender:
         return f"{self.person}/{name}"
 
     def skip(self, what: Words, cause: Words) -> None:
-        self.told.append(Words(f"The server skipped {what.en}: {cause.en}", f"服务器跳过了{what.zh}：{cause.zh}"))
+        self.told.append(Words("The server skipped {what}: {cause}", what=what, cause=cause))
 
     def take_records(self, sent: Sequence[object]) -> None:
         records = []
@@ -84,7 +84,7 @@ class _Sender:
                 rule = {"mrule": event["mrule"] if event.get("mrule") in self.rules else None}
                 events.append((event["id"], parse_event(event | own | rule, profile)))
             except Refused as refusal:
-                self.skip(Words("an event", "一条事件"), refusal.words)
+                self.skip(Words("an event"), refusal.words)
         # A workspace that was one person's before it was hosted has their ledger already, under the plain ids.
         earlier = self.workspace.events.filter(person="", key__in=[key for key, _ in events])
         hosted = set(earlier.values_list("key", "at"))
@@ -94,7 +94,7 @@ class _Sender:
     def take_signal(self, report: SignalReport) -> None:
         rule = self.rules.get(report.rule)
         if rule is None:
-            raise Refused(f"there is no rule {report.rule}", f"没有规则 {report.rule}")
+            raise Refused("there is no rule {rule}", rule=report.rule)
         if rule.is_active and report.key not in self.counted_before_hosting:
             signal_record(
                 rule,

@@ -58,7 +58,7 @@ def link(folder: Path, url: str, token: str) -> dict[str, str]:
     earlier = _stored_link(root)
     same = earlier and (earlier.workspace, earlier.person) == (briefing.workspace, briefing.person)
     if earlier and not same:
-        raise Refused(f"{root} is linked to another workspace or account; run `smlearn sync --unlink` first")
+        raise Refused("{root} is linked to another workspace or account; run `smlearn sync --unlink` first", root=root)
     # An id of its own, so that a local workspace which had this folder lets go of it.
     uid = read_marker(root)["id"] if same else uuid.uuid4().hex
     keep_from_git(root, ".learning")
@@ -77,7 +77,7 @@ def unlink(root: Path) -> None:
     """Take the team's rules out of the folder, and forget the token. The ledger and the spool stay."""
     uid, linked = read_marker(root).get("id", ""), _stored_link(root)
     if not linked and not (root / TEAM).exists():
-        raise Refused(f"{root} is not linked to a server")
+        raise Refused("{root} is not linked to a server", root=root)
     if linked:
         with _sole_sync(root):
             names = {"workspace": "", "name": "", "person": "", "profile": linked.profile, "role": "viewer"}
@@ -98,7 +98,7 @@ def sync(root: Path) -> Synced:
 def chat(root: Path, text: str, session: str) -> str:
     """Carry out a phrase that an agent passed on, and answer at once."""
     if not (phrase := parse_phrase(text)):
-        raise Refused("that is not one of SM Learn's phrases", "这不是 SM Learn 的指令")
+        raise Refused("that is not one of SM Learn's phrases")
     name, argument = phrase
     with _connected(root) as (linked, client):
         if name in LOOKS:
@@ -116,7 +116,7 @@ def _exchange(root: Path, linked: Link, client: Client) -> Synced:
         unsent = _attempt(outbox) if linked.may_send else None
         briefing = client.briefing()
         if briefing.workspace != linked.workspace:
-            raise Refused(f"the token now belongs to another workspace on {linked.server}; connect again")
+            raise Refused("the token now belongs to another workspace on {server}; connect again", server=linked.server)
         if briefing.role == "viewer":
             outbox.withhold()
         elif briefing.epoch != progress.epoch:
@@ -127,14 +127,11 @@ def _exchange(root: Path, linked: Link, client: Client) -> Synced:
         _progress_save(root, progress)  # before the lines are written, so that none is ever left without an owner
         outbox.told += rules_write(root, briefing, written_before=progress.rule_ids)
     except TokenEnded as ended:
-        en, zh = ended.words.en, ended.words.zh
-        outbox.told.append(Words(f"Nothing is sent or received: {en}.", f"同步已停止：{zh}。"))
-        outbox.tell_undone(Words("the token has ended; it waits for a new one", "令牌已失效，换上新令牌后会执行"))
+        outbox.told.append(Words("Nothing is sent or received: {cause}.", cause=ended))
+        outbox.tell_undone(Words("the token has ended; it waits for a new one"))
         raise
     except Refused as refusal:
-        outbox.tell_undone(
-            Words(f"{refusal.words.en}; it waits for the next sync", f"{refusal.words.zh}，下次同步时重试")
-        )
+        outbox.tell_undone(Words("{words}; it waits for the next sync", words=refusal.words))
         raise
     finally:
         _progress_save(root, progress)
@@ -161,7 +158,9 @@ def client_of(root: Path) -> Client:
 
 def _required_link(root: Path) -> Link:
     if not (linked := _stored_link(root)):
-        raise Refused(f"{root} is not linked to a server by this user; run `smlearn connect AGENT --server URL` there")
+        raise Refused(
+            "{root} is not linked to a server by this user; run `smlearn connect AGENT --server URL` there", root=root
+        )
     return linked
 
 

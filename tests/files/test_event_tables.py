@@ -86,6 +86,6 @@ def test_any_fields_are_refused_or_parse_to_a_fixed_point(changes):
     try:
         event = parse_event(fields(1) | changes, INVESTOR)
     except Refused as refusal:
-        assert refusal.words.zh
+        assert refusal.words.in_language("zh") != str(refusal)
     else:
         assert parse_event(event, INVESTOR) == event

@@ -146,4 +146,4 @@ def test_a_guard_is_said_in_plain_words():
         "The agent must not run `git commit` after editing a file matching `*.py`,"
         " unless `ruff check` has run without failing since the last edit."
     )
-    assert "`ruff check`" in words.zh
+    assert "`ruff check`" in words.in_language("zh")

@@ -64,7 +64,7 @@ def test_files_as_people_save_them_read_as_the_clean_one(text):
 def test_a_bad_file_names_its_row_and_cause(text, cause):
     with pytest.raises(BadInput, match=cause) as refusal:
         read(text)
-    assert refusal.value.zh != str(refusal.value)
+    assert refusal.value.words.in_language("zh") != str(refusal.value)
 
 
 def test_the_scale_divides_bare_numbers_only():

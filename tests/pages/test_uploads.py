@@ -3,7 +3,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from learning import forms
+from learning.views import forms
 from tests.pages.furniture import CHANGELOG, requests, url, work_off_queue
 
 

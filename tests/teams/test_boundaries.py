@@ -3,9 +3,10 @@
 import pytest
 from django.urls import reverse
 
-from learning import access, clock
+from learning import clock
 from learning.agents.local.spool import spooled_files
 from learning.models import Event, History, Setting
+from learning.selectors import access
 from learning.services.deciding.rules import rule_edit
 from learning.services.running.intake import workspace_read
 from learning.services.running.rounds import round_run

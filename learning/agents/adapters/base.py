@@ -8,6 +8,7 @@ import os
 
 from learning.agents.adapters.calls import added_lines, patch_actions
 from learning.guards.actions import Action
+from smlearn_base.words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,8 +48,7 @@ class Files:
 class Agent:
     name = ""  # as `smlearn connect` takes it
     title = ""
-    still_to_do = ""  # what the person must do after `connect`
-    still_to_do_zh = ""
+    still_to_do: Words  # what the person must do after `connect`
     profile = ""  # the only profile that it works with, if there is one
 
     # Its files

@@ -6,6 +6,7 @@ import os
 
 from learning.agents.adapters.base import Agent, Fields, Files, text_in, with_news
 from learning.agents.adapters.calls import outcome_of_status
+from smlearn_base.words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +16,7 @@ if TYPE_CHECKING:
 class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
-    still_to_do = "Reopen the folder in Cursor, trust it, and enable the MCP server `smlearn` in its settings."
-    still_to_do_zh = "请在 Cursor 中重新打开并信任该文件夹，再在设置中启用 MCP 服务器 `smlearn`。"
+    still_to_do = Words("Reopen the folder in Cursor, trust it, and enable the MCP server `smlearn` in its settings.")
     project = Files(
         hooks=".cursor/hooks.json",
         mcp=".cursor/mcp.json",

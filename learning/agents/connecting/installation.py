@@ -42,8 +42,7 @@ def require_suits(root: Path, agent: str) -> None:
     adapter = adapters.AGENTS[agent]
     if adapter.profile and read_marker(root).get("profile", adapter.profile) != adapter.profile:
         raise Refused(
-            f"`{agent}` is for an {adapter.title} workspace, and this one has another profile",
-            f"`{agent}` 只适用于 {adapter.title} 工作区，而本工作区使用其他配置",
+            "`{agent}` is for an {title} workspace, and this one has another profile", agent=agent, title=adapter.title
         )
 
 
@@ -56,7 +55,7 @@ def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = 
         if tracked or not is_new_there or not is_tracked(plan.root, name):
             plan.edits.append(edit)
         elif name == HOOK_FILES[agent]:
-            raise Refused(*_left_alone(name, agent, "hooks").as_json().values())
+            raise Refused(_left_alone(name, agent, "hooks"))
         else:
             plan.warnings.append(_left_alone(name, agent, "MCP server"))
     if not worktree:
@@ -68,10 +67,11 @@ def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = 
 
 def _left_alone(name: str, agent: str, what: str) -> Words:
     return Words(
-        f"git tracks {name}, so it is left untouched, without our {what}. `smlearn connect {agent} --user` installs "
-        "that for you alone, and `--tracked` changes this file",
-        f"{name} 受 git 跟踪，因此未作改动，也没有安装 {what}。`smlearn connect {agent} --user` 只为你自己安装，"
-        "`--tracked` 则会修改该文件",
+        "git tracks {name}, so it is left untouched, without our {what}. `smlearn connect {agent} --user` "
+        "installs that for you alone, and `--tracked` changes this file",
+        name=name,
+        what=what,
+        agent=agent,
     )
 
 
@@ -162,9 +162,8 @@ def _plan_git_exclude(plan: Plan, *, add: list[str] | None = None, remove: list[
         except Refused as refusal:
             plan.warnings.append(refusal.words)
     elif add and checkout_top(str(plan.root)):  # git's own folder is outside the workspace, where we never write
-        names = ", ".join(add)
-        advice = f"these are for this machine only; have git ignore them: {names}"
-        plan.warnings.append(Words(advice, f"这些文件只适用于本机，请让 git 忽略它们：{names}"))
+        advice = Words("these are for this machine only; have git ignore them: {names}", names=", ".join(add))
+        plan.warnings.append(advice)
 
 
 def _plan_blocks(plan: Plan, agents: set[str], home: Path, *, strict: bool, asked: bool = False) -> None:
@@ -186,6 +185,6 @@ def _plan_blocks(plan: Plan, agents: set[str], home: Path, *, strict: bool, aske
         language=briefing.get("language", "en"),
     )
     if problems and strict:
-        raise Refused(problems[0].en, problems[0].zh)
+        raise Refused(problems[0])
     plan.edits += edits
     plan.warnings += problems

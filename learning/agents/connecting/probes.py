@@ -23,7 +23,7 @@ from learning.agents.local.spool import spooled_files
 from learning.agents.local.user_level import read_user_level
 from learning.agents.user_files import read_exactly
 from smlearn_base.errors import Refused
-from smlearn_base.words import Words
+from smlearn_base.words import Words, about
 
 MOST_FAULTS = 5
 PROBE_SECONDS = 20
@@ -31,61 +31,43 @@ PROBE_SECONDS = 20
 
 class Probe(NamedTuple):
     level: Literal["ok", "warn", "fail"]
-    text: str
-
-
-class _Text(str):
-    """A probe's English text, which carries its Chinese. Programs unpack a probe as a pair, so that has no room."""
-
-    zh = ""
-
-
-def probe_of(level: Literal["ok", "warn", "fail"], en: str, zh: str) -> Probe:
-    text = _Text(en)
-    text.zh = zh
-    return Probe(level, text)
-
-
-def probe_text(probe: Probe, language: str) -> str:
-    return Words(probe.text, getattr(probe.text, "zh", probe.text)).in_language(language)
+    words: Words
 
 
 def _about(subject: str, probe: Probe) -> Probe:
-    return probe_of(probe.level, f"{subject}: {probe.text}", f"{subject}：{probe_text(probe, 'zh')}")
+    return Probe(probe.level, about(subject, probe.words))
 
 
 def failure(error: Exception) -> Probe:
-    return probe_of("fail", str(error), error.words.zh if isinstance(error, Refused) else str(error))
+    return Probe("fail", Words.verbatim(error))
 
 
 def folder_probes(folder: Path, home: Path) -> Iterator[Probe]:
     if root := registered_root(str(folder), str(home)):
-        yield probe_of("ok", f"the workspace is {root}", f"工作区是 {root}")
+        yield Probe("ok", Words("the workspace is {root}", root=root))
         for place in (Path(root, ".learning"), home):
             try:
                 with tempfile.TemporaryFile(dir=place, buffering=0) as file:
                     file.write(bytes(4096))
             except OSError as error:
-                yield probe_of(
-                    "fail",
-                    f"hooks cannot write in {place}: {error.strerror}",
-                    f"钩子无法写入 {place}：{error.strerror}",
+                yield Probe(
+                    "fail", Words("hooks cannot write in {place}: {strerror}", place=place, strerror=error.strerror)
                 )
         yield _spool(root, home)
     else:
-        yield probe_of(
+        yield Probe(
             "fail",
-            f"{folder} is in no registered workspace, so hooks do nothing; run `smlearn connect AGENT`",
-            f"{folder} 不在任何已登记的工作区内，钩子不会工作；请运行 `smlearn connect AGENT`",
+            Words(
+                "{folder} is in no registered workspace, so hooks do nothing; run `smlearn connect AGENT`",
+                folder=folder,
+            ),
         )
     faults = recent_faults(home)
     for fault in faults[-MOST_FAULTS:]:
-        yield Probe("warn", fault)
+        yield Probe("warn", Words.verbatim(fault))
     if len(faults) > MOST_FAULTS:
-        yield probe_of(
-            "warn",
-            f"this week had {len(faults)} such faults; all are in {home / LOG}",
-            f"本周共有 {len(faults)} 次此类故障，详见 {home / LOG}",
+        yield Probe(
+            "warn", Words("this week had {count} such faults; all are in {home}", count=len(faults), home=home / LOG)
         )
 
 
@@ -93,25 +75,22 @@ def _spool(root: str, home: Path) -> Probe:
     try:
         waiting = len(spooled_files(root))
     except OSError as error:
-        return probe_of("fail", f"the spool cannot be read: {error}", f"无法读取钩子的暂存记录：{error}")
+        return Probe("fail", Words("the spool cannot be read: {error}", error=error))
+    if waiting and is_workstation(root):
+        return Probe("warn", Words("{count} of the hooks' records wait to be sent", count=waiting))
     if waiting:
-        en, zh = ("sent", "发送") if is_workstation(root) else ("read", "读取")
-        return probe_of("warn", f"{waiting} of the hooks' records wait to be {en}", f"有 {waiting} 条钩子记录等待{zh}")
+        return Probe("warn", Words("{count} of the hooks' records wait to be read", count=waiting))
     if is_workstation(root):
-        return probe_of("ok", "everything spooled has reached the team's server", "所有暂存记录都已送达团队服务器")
+        return Probe("ok", Words("everything spooled has reached the team's server"))
     if server_runs(str(home)):
-        return probe_of("ok", "the server runs the rounds", "学习轮次由服务端运行")
-    return probe_of("ok", "hooks start rounds as they fall due", "到期的学习轮次由钩子启动")
+        return Probe("ok", Words("the server runs the rounds"))
+    return Probe("ok", Words("hooks start rounds as they fall due"))
 
 
 def agent_probes(root: Path, home: Path) -> Iterator[Probe]:
     agents, for_the_user = connected_agents(root), read_user_level(home)["agents"]
     if not agents and not for_the_user:
-        yield probe_of(
-            "warn",
-            "no agent is connected; run `smlearn connect AGENT`",
-            "尚未连接智能体；请运行 `smlearn connect AGENT`",
-        )
+        yield Probe("warn", Words("no agent is connected; run `smlearn connect AGENT`"))
     for agent in for_the_user:
         path = Path(HOOKED[agent].user_files().hooks)
         try:
@@ -122,11 +101,9 @@ def agent_probes(root: Path, home: Path) -> Iterator[Probe]:
     for agent in agents:
         if agent not in HOOK_FILES:
             program = shutil.which("smlearn")
-            yield probe_of(
-                "ok" if program else "warn",
-                f"{agent}: its block runs `smlearn`, {program or 'not on this PATH'}",
-                f"{agent}：其指令块会运行 `smlearn`，{program or '但它不在当前 PATH 中'}",
-            )
+            found = program or Words("not on this PATH")
+            runs = Words("its block runs `smlearn`, {found}", found=found)
+            yield Probe("ok" if program else "warn", about(agent, runs))
             continue
         for name, examine in ((HOOK_FILES[agent], _hooks), (files.MCP_FILES[agent], _server)):
             try:
@@ -137,83 +114,65 @@ def agent_probes(root: Path, home: Path) -> Iterator[Probe]:
         yield _about(agent, _rules(root, agent))
 
 
-def _mended_by_connecting(level: Literal["warn", "fail"], agent: str, en: str, zh: str) -> Probe:
-    return probe_of(level, f"{en}; run `smlearn connect {agent}` again", f"{zh}；请重新运行 `smlearn connect {agent}`")
+def _mended_by_connecting(level: Literal["warn", "fail"], agent: str, fault: Words) -> Probe:
+    return Probe(level, Words("{fault}; run `smlearn connect {agent}` again", fault=fault, agent=agent))
 
 
 def _stale(what: Words, program: str, agent: str) -> Probe:
-    en, zh = f"{what.en} starts {program}", f"{what.zh}启动的是 {program}"
+    starts = Words("{what} starts {program}", what=what, program=program)
     if not shutil.which(program):
-        return _mended_by_connecting("fail", agent, f"{en}, which is no longer there", f"{zh}，但它已不存在")
-    return _mended_by_connecting(
-        "warn",
-        agent,
-        f"{en}, with another installation or data folder than this",
-        f"{zh}，其安装位置或数据目录与当前不同",
-    )
+        return _mended_by_connecting("fail", agent, Words("{starts}, which is no longer there", starts=starts))
+    other = Words("{starts}, with another installation or data folder than this", starts=starts)
+    return _mended_by_connecting("warn", agent, other)
 
 
 def _hooks(settings: files.Settings, agent: str, home: Path, *, user: bool = False) -> Probe:
     installed = files.installed_hooks(settings)
     missing = {event: kind for event, kind in HOOKED[agent].events.items() if event not in installed}
     connection = agent + " --user" * user
-    en, zh = f"there is no hook for {', '.join(missing)}", f"缺少 {'、'.join(missing)} 的钩子"
+    lacking = Words("there is no hook for {events}", events=Words.listed(missing))
     if set(missing.values()) & {"start", "message", "end"}:
-        return _mended_by_connecting("fail", connection, en, zh)
+        return _mended_by_connecting("fail", connection, lacking)
     if settings.get("disableAllHooks"):
-        return probe_of("fail", "disableAllHooks is set, so no hook runs", "已设置 disableAllHooks，所有钩子都不会运行")
+        return Probe("fail", Words("disableAllHooks is set, so no hook runs"))
     words = hook_words(agent, home)
     if others := set(installed.values()) - set(files.hook_commands(agent, home, user=user).values()):
         program = shlex.split(min(others))[0]  # never run: it came from the workspace
-        return _stale(Words("the hook", "钩子"), program, connection)
+        return _stale(Words("the hook"), program, connection)
     probe = json.dumps({"hook_event_name": "Doctor"}).encode()
     done = subprocess.run(words, input=probe, capture_output=True, timeout=PROBE_SECONDS, check=False)
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip()[-200:]
-        return probe_of("fail", f"the hook does not start: {said}", f"钩子无法启动：{said}")
+        return Probe("fail", Words("the hook does not start: {said}", said=said))
     if missing:
-        return _mended_by_connecting(
-            "warn",
-            connection,
-            f"rules are learned and delivered, but guards cannot act: {en}",
-            f"规则可以学习和下发，但守卫无法生效：{zh}",
-        )
-    return probe_of("ok", "the hooks are installed, and start", "钩子已安装，可以启动")
+        fault = Words("rules are learned and delivered, but guards cannot act: {lacking}", lacking=lacking)
+        return _mended_by_connecting("warn", connection, fault)
+    return Probe("ok", Words("the hooks are installed, and start"))
 
 
 def _server(settings: files.Settings, agent: str, home: Path) -> Probe:
     if not (entry := files.installed_server(settings, agent)):
         name = files.MCP_FILES[agent]
-        return _mended_by_connecting("warn", agent, f"the MCP server is not in {name}", f"{name} 中没有 MCP 服务")
+        return _mended_by_connecting("warn", agent, Words("the MCP server is not in {name}", name=name))
     environment = entry.get("env")
     same_home = isinstance(environment, dict) and environment.get("SMLEARN_HOME") == str(home)
     if entry.get("command") != program_words()[0] or not same_home:
-        return _stale(Words("the MCP server", "MCP 服务"), str(entry.get("command")), agent)
-    return probe_of("ok", "the MCP server is installed", "MCP 服务已安装")
+        return _stale(Words("the MCP server"), str(entry.get("command")), agent)
+    return Probe("ok", Words("the MCP server is installed"))
 
 
 def _rules(root: Path, agent: str) -> Probe:
     if not (briefing := read_briefing(str(root))):
-        return _mended_by_connecting("fail", agent, "no rules have been delivered", "规则尚未下发")
+        return _mended_by_connecting("fail", agent, Words("no rules have been delivered"))
     if briefing["harness"]:
-        return probe_of("ok", "the harness's preamble loads the rules", "规则由 Harness 的前置流程加载")
+        return Probe("ok", Words("the harness's preamble loads the rules"))
     items, loaded = briefing["rules"], loaded_text(agent, root) + user_level_text(agent)
     if twice := ", ".join(item["id"] for item in items if loaded.count(item["line"]) > 1):
-        return probe_of(
-            "warn",
-            f"loads {twice} twice; take the copy out of your own files",
-            f"{twice} 被加载了两次；请从你自己的文件中删去副本",
-        )
+        return Probe("warn", Words("loads {twice} twice; take the copy out of your own files", twice=twice))
     if left_out := ", ".join(sorted(without_room(items, agent=agent, loaded=loaded, language=briefing["language"]))):
-        return probe_of(
-            "fail",
-            f"has no room for {left_out}; see `smlearn proposals`",
-            f"容纳不下 {left_out}；请查看 `smlearn proposals`",
-        )
+        return Probe("fail", Words("has no room for {left_out}; see `smlearn proposals`", left_out=left_out))
     in_files = sum(item["line"] in loaded for item in items)
     told = len(items) - in_files
-    return probe_of(
-        "ok",
-        f"rules in its files: {in_files}; through the start hook: {told}",
-        f"其文件中有 {in_files} 条规则，另有 {told} 条经启动钩子下发",
+    return Probe(
+        "ok", Words("rules in its files: {in_files}; through the start hook: {told}", in_files=in_files, told=told)
     )

@@ -29,11 +29,13 @@ def hook_timeouts(agent: str) -> dict[str, int]:
 def parse_settings(name: str, text: str | None) -> Settings:
     content = (text or "").removeprefix("\ufeff")
     if len(content) > MOST_SETTINGS_CHARACTERS:
-        raise Refused(f"it is over {MOST_SETTINGS_CHARACTERS} characters", f"它超过 {MOST_SETTINGS_CHARACTERS} 字符")
+        raise Refused(
+            "it is over {most_settings_characters} characters", most_settings_characters=MOST_SETTINGS_CHARACTERS
+        )
     try:
         settings = tomlkit.parse(content) if name.endswith(".toml") else json.loads(content.rstrip() or "{}")
     except (ValueError, TOMLKitError, RecursionError) as error:
-        raise Refused(f"it does not parse ({error})", f"无法解析（{error}）") from error
+        raise Refused("it does not parse ({error})", error=error) from error
     return _of_kind(settings, dict, "its content")
 
 
@@ -45,8 +47,7 @@ def dump_settings(name: str, settings: Settings, *, like: str | None) -> str:
         # Among dotted keys tomlkit opens the new table too early, and the keys that follow would fall into it.
         if tomlkit.parse(text).unwrap() != tomlkit.item(settings).unwrap():
             raise Refused(
-                "write its mcp_servers as [mcp_servers.NAME] tables, not dotted keys, so that ours can be added",
-                "请把其中的 mcp_servers 写成 [mcp_servers.NAME] 表，而不是带点的键",
+                "write its mcp_servers as [mcp_servers.NAME] tables, not dotted keys, so that ours can be added"
             )
     else:
         indent = re.search(r"\n([ \t]+)", like)
@@ -55,10 +56,11 @@ def dump_settings(name: str, settings: Settings, *, like: str | None) -> str:
 
 
 def _of_kind(value: Any, kind: type, what: str) -> Any:
-    if not isinstance(value, kind):
-        shape = "a list" if kind is list else "an object"
-        raise Refused(f"{what} is not {shape}", f"{what} 的结构不对")
-    return value
+    if isinstance(value, kind):
+        return value
+    if kind is list:
+        raise Refused("{what} is not a list", what=what)
+    raise Refused("{what} is not an object", what=what)
 
 
 def _is_ours(handler: object) -> bool:

@@ -38,7 +38,7 @@ class UserPlan:
 def plan_user_connect(agent: str, home: Path, under: Path | None) -> UserPlan:
     """Refused, with nothing written, if a settings file cannot be merged."""
     if under and not under.is_dir():
-        raise Refused(f"{under} is not a folder", f"{under} 不是文件夹")
+        raise Refused("{under} is not a folder", under=under)
     originals, known = _originals(home), read_user_level(home)["agents"].get(agent, [])
     edits = [_edit(path, merging(originals, add, remove)) for path, add, remove in _settings_of(agent, home)]
     return UserPlan(agent, sorted({*known, *([str(under)] if under else [])}), edits, originals)
@@ -80,7 +80,7 @@ def _state(home: Path) -> Iterator[dict]:
 
 def _settings_of(agent: str, home: Path) -> list[tuple[str, Change, Change]]:
     if agent not in HOOKED:
-        raise Refused(f"{agent} is connected in its workspace, not at user level", f"{agent} 只能在工作区中连接")
+        raise Refused("{agent} is connected in its workspace, not at user level", agent=agent)
     places = HOOKED[agent].user_files()
     return [
         (places.hooks, lambda settings: files.add_hooks(settings, agent, home, user=True), files.remove_hooks),
@@ -112,7 +112,7 @@ def _edit(path: str, change: Callable[[str, str | None], str | None]) -> Edit:
     try:
         edit = edit_of(real.parent, real.name, lambda _name, text: change(path, text))
     except Refused as refusal:
-        raise Refused(f"{real.parent}/{refusal.words.en}", f"{real.parent}/{refusal.words.zh}") from refusal
+        raise Refused("{parent}/{words}", parent=real.parent, words=refusal.words) from refusal
     return replace(edit, name=str(real))
 
 

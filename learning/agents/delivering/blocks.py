@@ -59,10 +59,7 @@ def _spans(text: str, owner: Owner) -> list[tuple[int, int]]:
     # An unclosed block that names nobody may be ours, with its last lines lost.
     unclosed = [text[start:end] for start, end, closed in sections if not closed]
     if stray_ends or any(owner.owns(block) or not _OWNER.search(block) for block in unclosed):
-        raise Refused(
-            f"it needs one line {BEGIN} and then one line {END}, or neither",
-            f"{BEGIN} 与 {END} 必须按顺序各占一行，或都不出现",
-        )
+        raise Refused("it needs one line {begin} and then one line {end}, or neither", begin=BEGIN, end=END)
     return [(start, end) for start, end, _ in ours]
 
 

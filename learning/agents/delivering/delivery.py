@@ -89,8 +89,9 @@ def _lingering(ownership: Ownership, stopped: Collection[str]) -> list[Words]:
         if codes := ", ".join(sorted(code for code in stopped if f"[{code}]" in text)):
             found.append(
                 Words(
-                    f"{name} still holds {codes}, so an agent can still load it; delete that line by hand",
-                    f"{name} 中仍有 {codes}，智能体还会加载它；请手动删除该行",
+                    "{name} still holds {codes}, so an agent can still load it; delete that line by hand",
+                    name=name,
+                    codes=codes,
                 )
             )
     return found
@@ -127,12 +128,12 @@ def item_of(rule: KnownRule, language: str) -> Item:
 def _heading(rule: KnownRule) -> Words:
     name = as_text(rule.place.name)
     if rule.place.layer == PERSONAL:
-        return Words("In all of the user's projects", "用户的所有项目")
+        return Words("In all of the user's projects")
     if rule.place.layer == "global":
-        return Words("In every task", "所有任务")
+        return Words("In every task")
     if rule.place.layer == "overlay":
-        return Words(f"In {name} tasks", f"{name} 任务")
-    return Words(f"On {name} only", f"仅限 {name}")
+        return Words("In {name} tasks", name=name)
+    return Words("On {name} only", name=name)
 
 
 def carriers(root: Path, agents: Collection[str], ownership: Ownership | None = None) -> list[str]:

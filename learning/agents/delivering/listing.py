@@ -7,8 +7,7 @@ from learning.agents.adapters import HOOKED
 from smlearn_base.words import Words
 
 INTRODUCTION = Words(
-    "The user has asked for these repeatedly in this workspace. Where two conflict, the narrower one holds.",
-    "以下是用户在本工作区反复提出的要求。两条冲突时，以范围更窄的为准。",
+    "The user has asked for these repeatedly in this workspace. Where two conflict, the narrower one holds."
 )
 
 
@@ -30,7 +29,7 @@ def listed(items: Sequence[Item], language: str) -> list[str]:
 
 def revoked_words(codes: Sequence[str]) -> Words:
     names = ", ".join(codes)
-    return Words(f"No longer in force, so not to be followed: {names}.", f"以下规则已不再生效，请勿遵循：{names}。")
+    return Words("No longer in force, so not to be followed: {names}.", names=names)
 
 
 def take_fitting(items: Sequence[Item], fits: Callable[[list[Item]], bool]) -> tuple[list[Item], list[Item]]:

@@ -42,8 +42,9 @@ def greet(call: Call, root: str, folder: str, briefing: dict, record: dict[str, 
     if left_out:
         names = ", ".join(item["id"] for item in left_out[:MOST_NAMED_IDS])
         overflow = Words(
-            f'SM Learn: no room in this session for {len(left_out)} of the rules ({names}); say "show proposals".',
-            f"SM Learn：有 {len(left_out)} 条规则超出本会话的容量（{names}），说“看提案”处理。",
+            'SM Learn: no room in this session for {count} of the rules ({names}); say "show proposals".',
+            count=len(left_out),
+            names=names,
         )
         notices.append(overflow.in_language(language))
     lines = listed(told, language)
@@ -73,8 +74,8 @@ def _retractions(root: str, briefing: dict, loaded: str) -> list[str]:
     if names := ", ".join(sorted(outdated)[:MOST_NAMED_IDS]):
         said.append(
             Words(
-                f"The wording of {names} in your instruction files is out of date. Follow only the one given here.",
-                f"指令文件中 {names} 的措辞已过时，请只遵循这里给出的措辞。",
+                "The wording of {names} in your instruction files is out of date. Follow only the one given here.",
+                names=names,
             )
         )
     return [words.in_language(briefing["language"]) for words in said]

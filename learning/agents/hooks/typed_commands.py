@@ -17,33 +17,19 @@ from learning.agents.user_files import apply_edits, edit_of
 from learning.capture.redact import redact_typed, without_secrets
 from smlearn_base.words import Words
 
-_TAKEN = Words(
-    "SM Learn has taken this command, so nothing more needs to be run. The user will be shown the result.",
-    "SM Learn 已接收这条指令，无需再执行任何操作。结果稍后会显示给用户。",
-)
-_ANSWERED = Words("SM Learn's answer to the user's request:", "SM Learn 对用户这条指令的答复：")
-_WHICH = Words(
-    "SM Learn could not tell which is meant, and changed nothing. Ask the user to name one of these: {}",
-    "SM Learn 无法确定指的是哪一条，未作任何更改。请让用户指明其中之一：{}",
-)
-_OPENING = Words("SM Learn is opening its dashboard in the user's browser.", "SM Learn 正在用户的浏览器中打开面板。")
-_LIFTED = Words(
-    "The user has lifted the guard of {} for this session. A call that it refused may be made again.",
-    "用户已在本会话中放行 {} 的守卫。被它拒绝的调用可以重新发出。",
-)
-_FOLLOW = Words("Follow the rule from now on.", "从现在起请遵守这条规则。")
+_TAKEN = Words("SM Learn has taken this command, so nothing more needs to be run. The user will be shown the result.")
+_ANSWERED = Words("SM Learn's answer to the user's request:")
+_WHICH = Words("SM Learn could not tell which is meant, and changed nothing. Ask the user to name one of these: {{}}")
+_OPENING = Words("SM Learn is opening its dashboard in the user's browser.")
+_LIFTED = Words("The user has lifted the guard of {{}} for this session. A call that it refused may be made again.")
+_FOLLOW = Words("Follow the rule from now on.")
 _REMEMBERING = Words(
-    'SM Learn is checking this against your rules, and then starts it: “{}” To take it back, say "undo that rule".',
-    "SM Learn 正在对照现有规则检查，通过后即生效：「{}」如需收回，请说“撤销刚才那条”。",
+    'SM Learn is checking this against your rules, and then starts it: “{{}}” To take it back, say "undo that rule".'
 )
 _HOLDS_A_SECRET = Words(
-    "SM Learn did not keep that as a rule, since it holds a key or password. Name the variable that holds it instead.",
-    "SM Learn 没有把它存为规则，因为其中含有密钥或密码。请改为写明存放它的变量。",
+    "SM Learn did not keep that as a rule, since it holds a key or password. Name the variable that holds it instead."
 )
-_ROUND_STARTED = Words(
-    'SM Learn has started a round. In a moment, "show what you learned" gives its result.',
-    "SM Learn 已开始一轮学习，稍后说“看看学了什么”即可查看。",
-)
+_ROUND_STARTED = Words('SM Learn has started a round. In a moment, "show what you learned" gives its result.')
 
 
 def obey(

@@ -15,7 +15,7 @@ def foreign_records_drop(root: Path) -> list[Words]:
     for path in foreign:
         path.unlink(missing_ok=True)
     removed = Words(
-        f"git tracks {len(foreign)} of the files in .learning/spool, so no hook of yours wrote them; removed unread",
-        f".learning/spool 中有 {len(foreign)} 个文件被 git 跟踪，并非你的钩子所写；已删除且未读取",
+        "git tracks {count} of the files in .learning/spool, so no hook of yours wrote them; removed unread",
+        count=len(foreign),
     )
     return [removed] if foreign else []

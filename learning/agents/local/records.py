@@ -46,4 +46,4 @@ def parse_record(fields: object) -> Record:
     except ValidationError as error:
         fault = error.errors()[0]
         cause = f"{'.'.join(map(str, fault['loc'])) or 'record'}: {fault['msg']}"
-        raise Refused(f"a hook's record was skipped, {cause}", f"已跳过一条钩子记录，{cause}") from error
+        raise Refused("a hook's record was skipped, {cause}", cause=cause) from error

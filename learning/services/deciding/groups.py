@@ -35,17 +35,17 @@ def groups_merge(into: Intent, others: Iterable[Intent], *, actor: str) -> Outco
     workspace = into.workspace
     others = [other for other in others if other != into]
     if not others:
-        raise Refused("a merge needs at least two groups", "合并至少需要两个簇")
+        raise Refused("a merge needs at least two groups")
     with changing(workspace):
         _require_present(workspace, [into, *others])
         before = {"intents": [other.phrase for other in others]}
         intents_merge(into, others)
         into.events.update(labelled_by="person")
         workspace.intents.filter(pk=into.pk).update(provisional=False)
-        reason = Words("You merged these groups.", "你合并了这些簇。")
+        reason = Words("You merged these groups.")
         history_add(workspace, "merged", actor=actor, reason=reason, before=before, after={"intent": into.phrase})
         _await_round(into)
-    return Outcome(Words(f"Merged into “{into.phrase}”.", f"已合并到「{into.phrase}」。"))
+    return Outcome(Words("Merged into “{phrase}”.", phrase=into.phrase))
 
 
 def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, actor: str) -> Intent:
@@ -54,12 +54,12 @@ def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, act
         _require_present(workspace, [intent])
         leaving = intent.events.filter(key__in=event_keys).order_by("at", "pk")
         if strangers := set(event_keys) - set(leaving.values_list("key", flat=True)):
-            raise Refused(f"{min(strangers)} is not in this group", f"{min(strangers)} 不在这个簇里")
+            raise Refused("{strangers} is not in this group", strangers=min(strangers))
         if not 0 < leaving.count() < intent.events.count():
-            raise Refused("a split moves some of a group's events, not none or all", "拆分只能移出部分事件")
+            raise Refused("a split moves some of a group's events, not none or all")
         phrase = (phrase or leaving[0].raw)[:PHRASE_CHARACTERS]
         if phrase == intent.phrase:
-            raise Refused("the new group needs a phrase of its own", "新的簇需要另一个名称")
+            raise Refused("the new group needs a phrase of its own")
         intent.refresh_from_db()
         workspace.intents.filter(pk=intent.pk).update(aliases=[name for name in intent.aliases if name != phrase])
         new = intent_for(workspace, phrase)
@@ -68,7 +68,7 @@ def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, act
         workspace.intents.filter(pk=intent.pk).update(draft=None, draft_events=[], draft_question=None)
         records_follow(workspace, workspace.events.filter(key__in=event_keys))
         after = {"intent": phrase, "events": sorted(event_keys)}
-        reason = Words("You split this group.", "你拆分了这个簇。")
+        reason = Words("You split this group.")
         history_add(workspace, "split", actor=actor, reason=reason, before={"intent": intent.phrase}, after=after)
         _await_round(intent)
         _await_round(new)
@@ -82,7 +82,7 @@ def group_adopt(intent: Intent, *, actor: str, text: str = "") -> Outcome:
         proposal = group_propose(intent, _watched_group(intent), actor=actor, text=text)
         if proposal.kind != "suggestion":
             reason = Words.from_json(proposal.reason)
-            words = Words(f"{reason.en} Decide {proposal.code} to go on.", f"{reason.zh}请先裁决 {proposal.code}。")
+            words = Words("{reason} Decide {code} to go on.", reason=reason, code=proposal.code)
             return Outcome(words, proposal=proposal)
         return decision_apply(proposal, "adopt", actor=actor)
 
@@ -93,24 +93,27 @@ def group_dismiss(intent: Intent, *, actor: str) -> Outcome:
     with changing(workspace):
         group = _watched_group(intent)
         code = writes.next_code(workspace, "P", clock.now().date())
-        reason = Words("You dismissed it from the watch pool.", "你把它移出了观察池。")
+        reason = Words("You dismissed it from the watch pool.")
         text = group.events[0].raw
         writes.veto_add(workspace, "rejected", code=code, reason=reason, evidence=group.ids, text=text, intent=intent)
         for queued in intent.proposals.filter(status__in=("open", "queued")):
             writes.proposal_end(queued, "closed", actor=actor, reason=reason)
         workspace.intents.filter(pk=intent.pk).update(waiting_for="")
         history_add(workspace, "dismissed", actor=actor, reason=reason, after={"id": code, "intent": intent.phrase})
-    return Outcome(
-        Words(f"“{intent.phrase}” is dismissed, and listed under vetoes.", f"已忽略「{intent.phrase}」，并列入否决。")
-    )
+    return Outcome(Words("“{phrase}” is dismissed, and listed under vetoes.", phrase=intent.phrase))
 
 
 def split_report(new: Intent, moved: int) -> Outcome:
     """A split under a name that is taken joins that group, which the person must hear."""
     if others := new.events.count() - moved:
-        en = f"The group “{new.phrase}” existed already, so the ticked events joined its {others}."
-        return Outcome(Words(en, f"「{new.phrase}」已经存在，所选事件已并入它原有的 {others} 条事件。"))
-    return Outcome(Words(f"Split off as “{new.phrase}”.", f"已拆分为「{new.phrase}」。"))
+        return Outcome(
+            Words(
+                "The group “{phrase}” existed already, so the ticked events joined its {count}.",
+                phrase=new.phrase,
+                count=others,
+            )
+        )
+    return Outcome(Words("Split off as “{phrase}”.", phrase=new.phrase))
 
 
 def block_lift(veto: Veto, *, actor: str) -> Outcome:
@@ -118,18 +121,17 @@ def block_lift(veto: Veto, *, actor: str) -> Outcome:
     workspace = veto.workspace
     with changing(workspace):
         if not workspace.vetoes.filter(pk=veto.pk, kind="blocked", lifted_at=None).update(lifted_at=clock.now()):
-            raise Stale(f"{veto.code} is not blocked", f"{veto.code} 不在拦截名单中")
+            raise Stale("{code} is not blocked", code=veto.code)
         workspace.intents.filter(vetoes=veto).update(draft=None, draft_events=[], draft_question=None)
-        reason = Words("You asked to have it judged afresh.", "你要求重新评审。")
+        reason = Words("You asked to have it judged afresh.")
         history_add(workspace, "unblocked", actor=actor, reason=reason, before={"id": veto.code})
         writes.round_want(workspace)
-    en = "The next round judges it afresh. The hard constraints still hold."
-    return Outcome(Words(en, "下一轮学习会重新评审它，硬约束仍然有效。"))
+    return Outcome(Words("The next round judges it afresh. The hard constraints still hold."))
 
 
 def _require_present(workspace: Workspace, intents: list[Intent]) -> None:
     if workspace.intents.filter(pk__in=[intent.pk for intent in intents]).count() < len(set(intents)):
-        raise Stale("that group has changed since you saw it", "这个簇在你查看之后有了变化")
+        raise Stale("that group has changed since you saw it")
 
 
 def _group_of(intent: Intent) -> Group:
@@ -140,13 +142,13 @@ def _group_of(intent: Intent) -> Group:
 def _watched_group(intent: Intent) -> Group:
     group = _group_of(intent)
     if not group.events or not intent.workspace.intents.filter(pk=intent.pk).exclude(waiting_for="").exists():
-        raise Stale("that group is no longer in the watch pool", "这个簇已不在观察池中")
+        raise Stale("that group is no longer in the watch pool")
     return group
 
 
 def _await_round(intent: Intent) -> None:
     if (group := _group_of(intent)).events:
-        fields = watch_fields(group, "judge", Words("the next round", "下一轮学习"))
+        fields = watch_fields(group, "judge", Words("the next round"))
         intent.workspace.intents.filter(pk=intent.pk).update(**fields)
     writes.round_want(intent.workspace)
 
@@ -178,7 +180,7 @@ def group_propose(intent: Intent, group: Group, *, actor: str, text: str = "") -
     case = Case.of(group, draft, rules)
     fate = pass_gates(case, set(ALL_BUT_CONSTRAINTS) - {"active-rules", "norms"})
     if fate.action == "block":
-        raise Refused(fate.reason.en, fate.reason.zh)
+        raise Refused(fate.reason)
     for earlier in intent.proposals.filter(status__in=("open", "queued")):
         writes.proposal_end(earlier, "closed", actor=actor, reason=fate.reason)
     workspace.intents.filter(pk=intent.pk).update(waiting_for="")
@@ -187,7 +189,7 @@ def group_propose(intent: Intent, group: Group, *, actor: str, text: str = "") -
         workspace,
         fate.detail if conflicts else "suggestion",
         candidate=case.candidate,
-        reason=fate.reason if conflicts else Words("You asked for it as a rule.", "你要求把它作为规则。"),
+        reason=fate.reason if conflicts else Words("You asked for it as a rule."),
         evidence=group.ids,
         intent=intent,
         rule=workspace.rules.filter(code=fate.record).first(),

@@ -27,9 +27,9 @@ def guard_set(instruction: Instruction, given: object, *, actor: str, level: str
         _require_level(level)
     with changing(instruction.workspace):
         instruction = _current(instruction)
-        reason = Words("You wrote its guard.", "你编写了它的守卫。")
+        reason = Words("You wrote its guard.")
         if not definitions:
-            reason = Words("You removed its guard.", "你移除了它的守卫。")
+            reason = Words("You removed its guard.")
         guards_put(instruction, definitions, source="person", actor=actor, reason=reason)
         if level and definitions:
             level_choose(instruction, level, actor=actor)
@@ -46,29 +46,26 @@ def level_choose(instruction: Instruction, level: str, *, actor: str) -> Words:
     """Called inside a change."""
     code, name, effect = instruction.code, LEVEL_NAMES[level], LEVEL_EFFECTS[level]
     if not (guards := list(instruction.guards)):
-        raise Refused(
-            f"{code} has no guard; write one with `smlearn guard set {code}`",
-            f"{code} 没有守卫；可用 `smlearn guard set {code}` 编写",
-        )
+        raise Refused("{code} has no guard; write one with `smlearn guard set {code}`", code=code)
     was_off = [guard for guard in guards if guard.level == "off"]
     starts_refusing = level in ("remind", "block") and all(guard.level in ("off", "observe") for guard in guards)
-    reason = Words(f"You set its guard to {name.en}.", f"你把它的守卫设为{name.zh}。")
+    reason = Words("You set its guard to {name}.", name=name)
     level_change(instruction, guards, level, actor=actor, reason=reason)
     tallies_count(instruction.workspace, was_off)
     if (rule := instruction.rule) and starts_refusing and rule.workspace.profile.escalates:
         slips = rule.signals.filter(Q(satisfied=False) | Q(recurrence=True), phase=rule.phase)
         if slips.exists():  # they were made before anything stood in their way
             writes.count_afresh(rule)
-    return Words(f"The guard of {code} is at {name.en}. {effect.en}", f"{code} 的守卫已设为{name.zh}。{effect.zh}")
+    return Words("The guard of {code} is at {name}. {effect}", code=code, name=name, effect=effect)
 
 
 def guard_override(instruction: Instruction, *, session: str, actor: str) -> Words:
     """The person typed `allow`. The hook has lifted the guard; for the rule's trial it is waving the rule away."""
     code, text = instruction.code, instruction.text
     if not instruction.guards.exclude(level="off").exists():
-        raise Refused(f"{code} has no guard to lift", f"{code} 没有可放行的守卫")
+        raise Refused("{code} has no guard to lift", code=code)
     with locked(instruction.workspace):
-        reason = Words("You lifted its guard for one session.", "你在一个会话中放行了它的守卫。")
+        reason = Words("You lifted its guard for one session.")
         after = {"id": code, "session": session}
         history_add(
             instruction.workspace, "guard-lifted", actor=actor, reason=reason, rule=instruction.rule, after=after
@@ -76,7 +73,7 @@ def guard_override(instruction: Instruction, *, session: str, actor: str) -> Wor
         if instruction.rule:
             with suppress(Refused):  # the session began before the rule
                 signal_record(instruction.rule, session=session, source="person", ignored=True)
-    return Words(f"{code} is not enforced in that session: {text}", f"该会话中不再强制执行 {code}：{text}")
+    return Words("{code} is not enforced in that session: {text}", code=code, text=text)
 
 
 def _current(instruction: Instruction) -> Instruction:
@@ -89,4 +86,4 @@ def _current(instruction: Instruction) -> Instruction:
 
 def _require_level(level: str) -> None:
     if level not in LEVELS:
-        raise Refused(f"the level must be one of {', '.join(LEVELS)}", f"级别只能是 {'、'.join(LEVELS)}")
+        raise Refused("the level must be one of {levels}", levels=Words.listed(LEVELS))

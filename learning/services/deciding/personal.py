@@ -24,7 +24,7 @@ from smlearn_base.words import Words
 def rule_revoke_here(rule: Rule, workspace: Workspace, *, actor: str) -> Words:
     """A veto of the workspace's own, so the demand is not learned there again either. Twice is harmless."""
     _require_personal(rule, workspace)
-    reason = Words(f"You revoked it in {workspace.name}.", f"你在 {workspace.name} 中撤销了它。")
+    reason = Words("You revoked it in {name}.", name=workspace.name)
     with changing(workspace):
         if not workspace.vetoes.filter(code=rule.code, lifted_at=None).exists():
             phrase = rule.intent.phrase if rule.intent and not rule.intent.provisional else ""
@@ -41,8 +41,10 @@ def rule_revoke_here(rule: Rule, workspace: Workspace, *, actor: str) -> Words:
             _note(rule, workspace, "withheld", actor, reason)
             workspace.placements.filter(rule=rule).update(withheld="revoked", insisted=False)
     return Words(
-        f"{rule.code} is revoked in {workspace.name}, and stays in force elsewhere: {rule.text}",
-        f"已在 {workspace.name} 中撤销 {rule.code}，它在其他工作区继续生效：{rule.text}",
+        "{code} is revoked in {name}, and stays in force elsewhere: {text}",
+        code=rule.code,
+        name=workspace.name,
+        text=rule.text,
     )
 
 
@@ -51,7 +53,7 @@ def rule_restore_from(rule: Rule, workspace: Workspace, *, actor: str) -> Outcom
     if rule.workspace_id == workspace.pk or not rule.is_active:
         return rule_restore(rule, actor=actor)
     _require_personal(rule, workspace)
-    reason = Words(f"You asked for it in {workspace.name}.", f"你要求在 {workspace.name} 中使用它。")
+    reason = Words("You asked for it in {name}.", name=workspace.name)
     with changing(workspace):
         placement, _ = workspace.placements.get_or_create(rule=rule)
         vetoes = [veto.pk for veto in workspace.vetoes.filter(lifted_at=None) if says_the_same(veto, rule)]
@@ -62,8 +64,8 @@ def rule_restore_from(rule: Rule, workspace: Workspace, *, actor: str) -> Outcom
     placement.refresh_from_db()
     if placement.withheld:
         why = Words.from_json(placement.reason)
-        raise Refused(f"{rule.code} is still not given here. {why.en}", f"本工作区仍不会加载 {rule.code}。{why.zh}")
-    return Outcome(Words(f"{rule.code} is in force here: {rule.text}", f"{rule.code} 在此生效：{rule.text}"), rule=rule)
+        raise Refused("{code} is still not given here. {why}", code=rule.code, why=why)
+    return Outcome(Words("{code} is in force here: {text}", code=rule.code, text=rule.text), rule=rule)
 
 
 def rule_make_personal(rule: Rule, *, actor: str) -> Outcome:
@@ -75,10 +77,7 @@ def rule_make_personal(rule: Rule, *, actor: str) -> Outcome:
         rule.refresh_from_db()
         require_active(rule)
         if same := next((other for other in active_rules(personal) if says_the_same(rule, other)), None):
-            raise Refused(
-                f"the personal rule {same.code} says that already: {same.text}",
-                f"个人规则 {same.code} 已经写明：{same.text}",
-            )
+            raise Refused("the personal rule {code} says that already: {text}", code=same.code, text=same.text)
         said = rule.evidence.filter(forgotten=False) if sharing_of(workspace) == "on" else rule.evidence.none()
         intent = None
         if rule.intent and (said.exists() or not rule.intent.provisional):
@@ -93,9 +92,7 @@ def rule_make_personal(rule: Rule, *, actor: str) -> Outcome:
             personal,
             "suggestion",
             candidate=replace(candidate_of(rule), place=Place("global"), contradicts=(), confidence=None),
-            reason=Words(
-                f"You promoted {rule.code} of {workspace.name}.", f"你提升了 {workspace.name} 的 {rule.code}。"
-            ),
+            reason=Words("You promoted {code} of {name}.", code=rule.code, name=workspace.name),
             evidence=list(copies.values_list("key", flat=True)),
             intent=intent,
             findings={
@@ -116,34 +113,33 @@ def rule_make_personal(rule: Rule, *, actor: str) -> Outcome:
     return replace(
         outcome,
         words=Words(
-            f"{rule.code} is now the personal rule {new.code}, on trial in all your coding workspaces: {new.text}",
-            f"{rule.code} 已成为个人规则 {new.code}，在你所有的编程工作区中试用：{new.text}",
+            "{code} is now the personal rule {new_code}, on trial in all your coding workspaces: {text}",
+            code=rule.code,
+            new_code=new.code,
+            text=new.text,
         ),
     )
 
 
 def _require_portable(rule: Rule) -> None:
     if rule.workspace.is_personal:
-        raise Refused(f"{rule.code} is a personal rule already", f"{rule.code} 已经是个人规则")
+        raise Refused("{code} is a personal rule already", code=rule.code)
     if not (sharing := sharing_of(rule.workspace)):
-        raise Refused(
-            "only a rule of one of your own coding workspaces can be personal",
-            "只有你自己的编程工作区的规则才能成为个人规则",
-        )
+        raise Refused("only a rule of one of your own coding workspaces can be personal")
     if sharing == "off":
         raise Refused(
-            f"this workspace has opted out of personal rules; `smlearn config set {PERSONAL} on` takes that back",
-            f"本工作区已退出个人规则；`smlearn config set {PERSONAL} on` 可以重新加入",
+            "this workspace has opted out of personal rules; `smlearn config set {personal} on` takes that back",
+            personal=PERSONAL,
         )
     if rule.layer == "target":
-        raise Refused(f"{rule.code} is only about {rule.place_name}", f"{rule.code} 只针对 {rule.place_name}")
+        raise Refused("{code} is only about {place_name}", code=rule.code, place_name=rule.place_name)
 
 
 def _require_personal(rule: Rule, workspace: Workspace) -> None:
     if not rule.workspace.is_personal:
-        raise Refused(f"{rule.code} is no personal rule", f"{rule.code} 不是个人规则")
+        raise Refused("{code} is no personal rule", code=rule.code)
     if not sharing_of(workspace):
-        raise Refused(f"{workspace.name} is not given personal rules", f"{workspace.name} 不加载个人规则")
+        raise Refused("{name} is not given personal rules", name=workspace.name)
 
 
 def _note(rule: Rule, workspace: Workspace, action: str, actor: str, reason: Words) -> None:

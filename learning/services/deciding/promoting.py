@@ -47,12 +47,9 @@ def promotion_plan(rule: Rule, workspace: Workspace, *, paths: Sequence[str] = (
     """Changes nothing."""
     require_active(rule)
     if not (workspace.has_files and workspace.profile.layout == "plain"):
-        raise Refused(
-            "only a coding workspace on this machine has project files to write into",
-            "只有本机的编程工作区才有可写入的项目文件",
-        )
+        raise Refused("only a coding workspace on this machine has project files to write into")
     if rule.layer == "target":
-        raise Refused(f"{rule.code} is only about {rule.place_name}", f"{rule.code} 只针对 {rule.place_name}")
+        raise Refused("{code} is only about {place_name}", code=rule.code, place_name=rule.place_name)
     root = Path(workspace.root)
     agents = agents_at_work(root, data_home()) or [USUAL]
     return Promotion(
@@ -68,11 +65,8 @@ def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
         plan = promotion_plan(rule, workspace, paths=shown.paths, skill=shown.skill)
         names = ", ".join(edit.name for edit in plan.edits)
         if plan.digest != seen:
-            raise Stale(
-                f"{names} or the rule has changed since the diff was shown, so nothing was written",
-                f"{names} 或这条规则在显示差异之后有了变化，因此未写入",
-            )
-        reason = Words(f"You wrote it into {names}.", f"你把它写入了 {names}。")
+            raise Stale("{names} or the rule has changed since the diff was shown, so nothing was written", names=names)
+        reason = Words("You wrote it into {names}.", names=names)
         after = {"text": rule.text, "paths": list(plan.paths), "skill": plan.skill}
         history_add(workspace, "promoted", actor=actor, reason=reason, rule=rule, after=after)
         guards_follow(rule, Instruction.of_line(workspace, norm_line(rule.text)), actor=actor)
@@ -87,10 +81,7 @@ def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
             workspace.save(update_fields=["options"])
         on_undo(line_take_back, workspace.root, [edit.name for edit in plan.edits if edit.changes], rule.text)
         apply_edits(Path(workspace.root), plan.edits)
-    words = Words(
-        f"{rule.code} is now a line of {names}. Commit that when you are ready.",
-        f"{rule.code} 已写入 {names}。准备好后请自行提交。",
-    )
+    words = Words("{code} is now a line of {names}. Commit that when you are ready.", code=rule.code, names=names)
     return Outcome(words, rule=rule)
 
 

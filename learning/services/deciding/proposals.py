@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from learning.engine.fates import plural
 from learning.models import Proposal, Workspace
 from learning.selectors.facts import active_rules
 from learning.selectors.guards import Instruction
@@ -26,7 +25,7 @@ def proposal_decide(
     proposal: Proposal, decision: str, *, actor: str, text: str = "", version: int | None = None
 ) -> Outcome:
     if decision not in DECISIONS:
-        raise Refused(f"the decision must be one of {', '.join(DECISIONS)}", f"裁决只能是 {'、'.join(DECISIONS)}")
+        raise Refused("the decision must be one of {decisions}", decisions=Words.listed(DECISIONS))
     with changing(proposal.workspace):
         return decision_apply(proposal, decision, actor=actor, text=text, version=version)
 
@@ -39,18 +38,13 @@ def proposals_adopt(shown: Sequence[tuple[Proposal, int]], *, actor: str) -> Out
         try:
             outcome = proposal_decide(proposal, "adopt", actor=actor, version=version)
         except Refused as refusal:
-            others.append(Words(f"{refusal.words.en}.", f"{refusal.words.zh}。"))
+            others.append(Words("{words}.", words=refusal.words))
             continue
         started, waiting = started + bool(outcome.rule), waiting + (outcome.proposal == proposal)
         others += [outcome.words] if not outcome.rule and outcome.proposal != proposal else []
-    counted = [Words(f"Now in force: {plural(started, 'rule')}.", f"已生效 {started} 条规则。")]
+    counted = [Words("Now in force: {rules:rule|rules}.", rules=started)]
     if waiting:
-        counted.append(
-            Words(
-                f"Waiting for a trial slot, and listed under Rules: {waiting}.",
-                f"另有 {waiting} 条在等待试用名额，见“规则”。",
-            )
-        )
+        counted.append(Words("Waiting for a trial slot, and listed under Rules: {waiting}.", waiting=waiting))
     return Outcome(Words.joined([*counted, *others]))
 
 
@@ -62,9 +56,9 @@ def decision_apply(
     proposal.refresh_from_db()
     withdrawn = proposal.status == "queued" and decision in ("reject", "defer")
     if proposal.status != "open" and not withdrawn:
-        raise Stale(f"{proposal.code} is already {proposal.status}", f"{proposal.code} 已经处理过了")
+        raise Stale("{code} is already {status}", code=proposal.code, status=proposal.status)
     if version not in (None, proposal.version):
-        raise Stale(f"{proposal.code} has changed since you saw it", f"{proposal.code} 在你查看之后有了变化")
+        raise Stale("{code} has changed since you saw it", code=proposal.code)
     if decision == "edit":
         proposal.text = allowed_text(workspace, text)
     if decision in ("adopt", "edit"):
@@ -89,7 +83,7 @@ def _adopt(proposal: Proposal, actor: str, *, edited: bool) -> Outcome:
     elif proposal.kind == "cap" and not proposal.text:
         offered = [offer["id"] for offer in proposal.findings.get("retire", ())]
         rules_evict(list(active_rules(proposal.workspace).filter(code__in=offered)), actor=actor)
-        outcome = Outcome(Words("Room is made.", "已腾出空间。"))
+        outcome = Outcome(Words("Room is made."))
     else:
         outcome = admit(proposal, proposal.findings, actor=actor)
     proposal.result = outcome.rule
@@ -113,7 +107,7 @@ def _suspend(proposal: Proposal, actor: str) -> Outcome:
     writes.rule_stop(rule, status, status=status, retire_reason=cause, actor=actor, reason=reason)
     if status == "suspended":
         outcome_note(rule, correct=False)
-    return Outcome(Words(f"{rule.code} is {status}.", f"{rule.code} 已停用。"), rule=rule)
+    return Outcome(Words("{code} is {status}.", code=rule.code, status=status), rule=rule)
 
 
 def _enforce(proposal: Proposal, actor: str) -> Outcome:
@@ -122,9 +116,8 @@ def _enforce(proposal: Proposal, actor: str) -> Outcome:
     if proposal.findings["blocks"] and rule.guards.exists():
         return Outcome(level_choose(Instruction.of_rule(rule), "block", actor=actor), rule=rule)
     words = Words(
-        f"{rule.code} stays as it is. "
-        f"`smlearn promote {rule.code} --to project` writes it into the project's instructions.",
-        f"{rule.code} 保持不变。`smlearn promote {rule.code} --to project` 可把它写入项目的指令文件。",
+        "{code} stays as it is. `smlearn promote {code} --to project` writes it into the project's instructions.",
+        code=rule.code,
     )
     return Outcome(words, rule=rule)
 
@@ -135,12 +128,12 @@ def _reword(proposal: Proposal, actor: str) -> Outcome:
     assert rule
     rule_reword(rule, text=proposal.text, actor=actor)
     _count_afresh(proposal, actor)
-    return Outcome(Words(f"{rule.code} stays, reworded.", f"{rule.code} 修改后继续生效。"), rule=rule)
+    return Outcome(Words("{code} stays, reworded.", code=rule.code), rule=rule)
 
 
 def _count_afresh(proposal: Proposal, actor: str) -> None:
     if rule := proposal.rule:
-        reason = Words(f"You kept it in spite of {proposal.code}.", f"你在 {proposal.code} 中选择保留。")
+        reason = Words("You kept it in spite of {code}.", code=proposal.code)
         writes.rule_change(rule, "kept", actor=actor, reason=reason, **writes.new_phase(rule))
 
 
@@ -149,24 +142,24 @@ def _keep(proposal: Proposal, actor: str) -> Outcome:
     rules = active_rules(proposal.workspace)
     kept = rules.get(code=proposal.findings["keeps"])
     for rule in rules.filter(code__in=proposal.findings.get("replaces", ())):
-        rule_veto(rule, actor=actor, reason=Words(f"It was replaced by {kept.code}.", f"已被 {kept.code} 取代。"))
+        rule_veto(rule, actor=actor, reason=Words("It was replaced by {code}.", code=kept.code))
     rule_reword(kept, text=proposal.text, actor=actor)
-    return Outcome(Words(f"{kept.code} stays in force.", f"{kept.code} 继续生效。"), rule=kept)
+    return Outcome(Words("{code} stays in force.", code=kept.code), rule=kept)
 
 
 def _reject(proposal: Proposal, actor: str) -> Outcome:
     workspace = proposal.workspace
     if proposal.kind in ONLY_DISMISSED or "escalates" in proposal.findings:
-        words = Words(f"{proposal.code} is dismissed.", f"已忽略 {proposal.code}。")
+        words = Words("{code} is dismissed.", code=proposal.code)
         writes.proposal_end(proposal, "dismissed", actor=actor, reason=words)
         if proposal.kind == "suspension":
             _count_afresh(proposal, actor)
         return Outcome(words)
-    words = Words(f"{proposal.code} is rejected.", f"已拒绝 {proposal.code}。")
+    words = Words("{code} is rejected.", code=proposal.code)
     writes.proposal_end(proposal, "rejected", actor=actor, reason=words)
     if in_force := active_rules(workspace).filter(code=proposal.findings.get("keeps", "")).first():
         rule_veto(in_force, actor=actor, reason=words)
-        words = Words(f"{words.en} {in_force.code} is revoked.", f"{words.zh}{in_force.code} 已撤销。")
+        words = Words("{words} {code} is revoked.", words=words, code=in_force.code)
     else:
         confidence_note(proposal)
         outcome_note(proposal, correct=False)
@@ -184,7 +177,7 @@ def _reject(proposal: Proposal, actor: str) -> Outcome:
 
 
 def _defer(proposal: Proposal, actor: str) -> Outcome:
-    words = Words(f"{proposal.code} returns with new evidence.", f"{proposal.code} 已暂缓，有新证据时再提。")
+    words = Words("{code} returns with new evidence.", code=proposal.code)
     writes.proposal_end(proposal, "deferred", actor=actor, reason=words)
     if proposal.kind == "restore" and proposal.rule:
         proposal.rule.restore_offered = False

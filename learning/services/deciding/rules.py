@@ -13,12 +13,12 @@ def rule_revoke(rule: Rule, *, actor: str, reason: Words | None = None) -> Outco
     with changing(rule.workspace):
         rule.refresh_from_db()
         if rule.retire_reason != "user-revoked":
-            rule_veto(rule, actor=actor, reason=reason or Words("You revoked it.", "你撤销了这条规则。"))
-            words = Words(f"{rule.code} is revoked.", f"已撤销 {rule.code}。")
+            rule_veto(rule, actor=actor, reason=reason or Words("You revoked it."))
+            words = Words("{code} is revoked.", code=rule.code)
         elif _withdraw_restores(rule, actor):
-            words = Words(f"{rule.code} stays revoked.", f"{rule.code} 保持撤销。")
+            words = Words("{code} stays revoked.", code=rule.code)
         else:
-            words = Words(f"{rule.code} was already revoked.", f"{rule.code} 此前已撤销。")
+            words = Words("{code} was already revoked.", code=rule.code)
     return Outcome(words, rule=rule)
 
 
@@ -26,7 +26,7 @@ def _withdraw_restores(rule: Rule, actor: str) -> bool:
     """A restore that still waits for its slot must not outlast a later revoke."""
     waiting = rule.workspace.proposals.filter(status="queued", findings__restores=rule.code)
     for proposal in waiting:
-        proposal_end(proposal, "closed", actor=actor, reason=Words("You revoked it again.", "你再次撤销了它。"))
+        proposal_end(proposal, "closed", actor=actor, reason=Words("You revoked it again."))
     return bool(waiting)
 
 
@@ -34,11 +34,11 @@ def rule_restore(rule: Rule, *, actor: str) -> Outcome:
     with changing(rule.workspace):
         rule.refresh_from_db()
         if rule.is_active:
-            return Outcome(Words(f"{rule.code} is already in force.", f"{rule.code} 已经生效。"), rule=rule)
+            return Outcome(Words("{code} is already in force.", code=rule.code), rule=rule)
         if rule.is_forgotten:
             raise Refused(
-                f"The wording of {rule.code} was erased, so there is nothing to restore. Teach it in new words.",
-                f"{rule.code} 的措辞已被抹除，无法恢复。请用新的措辞重新教一遍。",
+                "The wording of {code} was erased, so there is nothing to restore. Teach it in new words.",
+                code=rule.code,
             )
         outcome = admit(rule, {"restores": rule.code}, actor=actor)
         rule.refresh_from_db()
@@ -51,14 +51,11 @@ def rule_edit(rule: Rule, *, text: str, actor: str, was: str | None = None) -> O
         rule.refresh_from_db()
         earlier = rule.text
         if was is not None and was.split() != earlier.split():
-            raise Stale(
-                "The rule was reworded after you saw it, so nothing was changed.",
-                "规则在你查看之后被改写了，因此未作修改。",
-            )
+            raise Stale("The rule was reworded after you saw it, so nothing was changed.")
         rule_reword(rule, text=text, actor=actor)
     if rule.text == earlier:
-        return Outcome(Words("The wording is as it was.", "措辞没有变化。"), rule=rule)
-    return Outcome(Words(f"{rule.code} now reads: {rule.text}", f"{rule.code} 现为：{rule.text}"), rule=rule)
+        return Outcome(Words("The wording is as it was."), rule=rule)
+    return Outcome(Words("{code} now reads: {text}", code=rule.code, text=rule.text), rule=rule)
 
 
 def rule_confirm(rule: Rule, *, using: bool, actor: str) -> Outcome:
@@ -67,17 +64,15 @@ def rule_confirm(rule: Rule, *, using: bool, actor: str) -> Outcome:
         rule.refresh_from_db()
         require_active(rule)
         if rule.status != "adopted":
-            raise Stale(f"{rule.code} is still on trial", f"{rule.code} 仍在试用中")
+            raise Stale("{code} is still on trial", code=rule.code)
         if using:
-            reason = Words("You said that you use it.", "你确认在使用这条规则。")
+            reason = Words("You said that you use it.")
             rule_change(rule, "confirmed", actor=actor, reason=reason, low_confidence=False, spot_check_due=False)
-            return Outcome(Words(f"Thank you. {rule.code} stays.", f"谢谢，{rule.code} 继续生效。"), rule=rule)
+            return Outcome(Words("Thank you. {code} stays.", code=rule.code), rule=rule)
         if rule.layer == "target":
-            raise Refused(
-                f"a target's rule has no trial; revoke {rule.code}", f"标的规则没有试用期，请撤销 {rule.code}"
-            )
-        reason = Words("You said that you do not use it.", "你表示没有使用这条规则。")
+            raise Refused("a target's rule has no trial; revoke {code}", code=rule.code)
+        reason = Words("You said that you do not use it.")
         # It is in its file already, so it takes no slot from a new trial.
         changes = {"status": "extended", "failed_once": True, "slot_freed": True, **new_phase(rule)}
         rule_change(rule, "extended", actor=actor, reason=reason, **changes)
-        return Outcome(Words(f"{rule.code} goes back on trial.", f"{rule.code} 重新进入试用。"), rule=rule)
+        return Outcome(Words("{code} goes back on trial.", code=rule.code), rule=rule)

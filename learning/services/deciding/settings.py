@@ -32,19 +32,19 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
     require_known(key)
     value = value.strip()
     if key == "judge.daily_calls" and not re.fullmatch(r"[0-9]{0,6}", value):
-        raise Refused(f"{key} is a whole number under a million", f"{key} 须是小于一百万的整数")
+        raise Refused("{key} is a whole number under a million", key=key)
     if key in ("monitor_lines", "actions") and (value := value.lower()) not in ("", "on", "off"):
-        raise Refused(f"{key} is on or off", f"{key} 只能是 on 或 off")
+        raise Refused("{key} is on or off", key=key)
     if key == "personal" and (value := value.lower()) not in ("", *SHARING):
-        raise Refused(f"{key} is one of {', '.join(SHARING)}", f"{key} 只能是 {'、'.join(SHARING)}")
+        raise Refused("{key} is one of {values}", key=key, values=Words.listed(SHARING))
     if key == "norms" and ws and ws.path:
         for name in filter(None, map(str.strip, value.split(","))):
             if not (ws.path / os.path.expanduser(name)).is_file():  # noqa: PTH111
-                raise Refused(f"there is no file {name}, so nothing was saved", f"找不到文件 {name}，因此未保存")
+                raise Refused("there is no file {name}, so nothing was saved", name=name)
     if key in USER_SETTINGS:
         _judge_setting_set(key, with_full_paths(value) if value and key == "judge.command" else value)
     elif ws is None:
-        raise Refused(f"{key} is a workspace's setting", f"{key} 是工作区的设置")
+        raise Refused("{key} is a workspace's setting", key=key)
     else:
         with changing(ws):
             before = {key: ws.options.get(key, "")}
@@ -52,7 +52,7 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
                 {key: value} if value else {}
             )
             ws.save(update_fields=["options"])
-            reason = Words(f"You changed {key}.", f"你修改了 {key}。")
+            reason = Words("You changed {key}.", key=key)
             if (key, value) == ("actions", "off"):
                 ws.actions.all().delete()
             history_add(ws, "configured", actor=actor, reason=reason, before=before, after={key: value})

@@ -42,7 +42,7 @@ def undo_apply(workspace: Workspace, pk: int, *, actor: str) -> Outcome:
         for other in others:
             stack.enter_context(locked(other))
         if not (undo := offers.first()):
-            raise Stale("That can no longer be undone.", "这一步已无法撤回。")
+            raise Stale("That can no longer be undone.")
         undo.delete()
         try:
             with transaction.atomic():
@@ -59,7 +59,7 @@ def undo_apply(workspace: Workspace, pk: int, *, actor: str) -> Outcome:
 
 
 def _overtaken() -> Stale:
-    return Stale("Something has built on that step since, so nothing was undone.", "此后又有了新的变化，因此没有撤回。")
+    return Stale("Something has built on that step since, so nothing was undone.")
 
 
 def _as_it_stands(change: Change) -> Change:
@@ -91,7 +91,7 @@ def _record(workspace: Workspace, changes: list[Change], actor: str) -> Outcome:
     def touched(model: type[Rule] | type[Proposal]) -> dict[int, Change]:
         return {one["pk"]: one for one in changes if one["model"] == model._meta.label and one["before"]}
 
-    reason, said = Words("You undid your last step.", "你撤回了上一步。"), [Words("Undone.", "已撤回。")]
+    reason, said = Words("You undid your last step."), [Words("Undone.")]
     rules, proposals = touched(Rule), touched(Proposal)
     for rule in Rule.objects.filter(pk__in=rules).order_by("code"):
         if rule.is_active:
@@ -100,14 +100,14 @@ def _record(workspace: Workspace, changes: list[Change], actor: str) -> Outcome:
         before = {name: rules[rule.pk]["after"].get(name, value) for name, value in after.items()}
         history_add(rule.workspace, "undone", actor=actor, reason=reason, rule=rule, before=before, after=after)
         said.append(
-            Words(f"{rule.code} is in force as it was.", f"{rule.code} 照原样生效。")
+            Words("{code} is in force as it was.", code=rule.code)
             if rule.is_active
-            else Words(f"{rule.code} is out of force again.", f"{rule.code} 再次停用。")
+            else Words("{code} is out of force again.", code=rule.code)
         )
     for proposal in Proposal.objects.filter(pk__in=proposals).order_by("code"):
         history_add(proposal.workspace, "undone", actor=actor, reason=reason, proposal=proposal)
         if proposal.status == "open":
-            said.append(Words(f"{proposal.code} awaits your decision again.", f"{proposal.code} 重新等待你的裁决。"))
+            said.append(Words("{code} awaits your decision again.", code=proposal.code))
     if not (rules or proposals):
         history_add(workspace, "undone", actor=actor, reason=reason)
     return Outcome(Words.joined(said))

@@ -19,7 +19,7 @@ from learning.services.storing.writes import proposal_open
 from learning.workspace.markdown import as_text
 from smlearn_base.words import Words
 
-NO_ROOM = Words("An agent has no room left to load it.", "智能体已没有空间加载它。")
+NO_ROOM = Words("An agent has no room left to load it.")
 
 
 def rules_deliver(workspace: Workspace) -> Delivered:
@@ -79,10 +79,9 @@ def overflow_propose(workspace: Workspace, codes: Collection[str], *, where: str
             "cap",
             candidate=Candidate(text="", kind="preference", place=Place("global")),
             reason=Words(
-                f"These rules do not fit in what an agent loads, so it is not given them: {names}. "
-                "Adopt to retire them, or make room by revoking others or shortening AGENTS.md.",
-                f"这些规则超出了智能体的加载上限，因此未送达：{names}。"
-                "采纳即停用它们；也可撤销其他规则或精简 AGENTS.md。",
+                "These rules do not fit in what an agent loads, so it is not given them: {names}. Adopt to "
+                "retire them, or make room by revoking others or shortening AGENTS.md.",
+                names=names,
             ),
             findings={
                 "retire": [{"id": rule.code, "reason": NO_ROOM.as_json()} for rule in rules],
@@ -105,5 +104,5 @@ def _close_overflow_that_passed(workspace: Workspace, left_out: Collection[str])
             with locked(workspace):
                 still_open = workspace.proposals.filter(pk=proposal.pk, status="open")
                 if still_open.update(status="closed", decided_at=clock.now()):
-                    reason = Words("The room that agents have has changed.", "智能体的可用空间已变化。")
+                    reason = Words("The room that agents have has changed.")
                     history_add(workspace, "proposal-closed", actor=LEARNER, reason=reason, proposal=proposal)

@@ -80,7 +80,7 @@ def _rule_file_take_in(workspace: Workspace, renders: Renders, path: str, text: 
         wordings = [wording for wording in now.get(rule.code, []) if wording]
         rendered = {one_line(rule.text), *(wording for texts in earlier for wording in texts.get(rule.code, []))}
         if not wordings and all(rule.code in texts for texts in earlier):
-            rule_veto(rule, actor=EDITOR, reason=Words(f"Its line was removed from {path}.", f"已从 {path} 中删除。"))
+            rule_veto(rule, actor=EDITOR, reason=Words("Its line was removed from {path}.", path=path))
         elif wordings and rendered.isdisjoint(wordings) and (rule.code, wordings[0]) not in not_edits:
             warnings += text_edit(workspace, rule, wordings[0], path)
     return warnings

@@ -59,7 +59,7 @@ def state_export(workspace: Workspace, renders: Renders, *, overwrite: bool = Fa
         unchanged = found if found and found.strip() and state == before else ""
         if renders.write(STATE, unchanged or state_text(state), found=found):
             return
-    raise Refused("learn-state.json keeps changing", "learn-state.json 一直在变化")
+    raise Refused("learn-state.json keeps changing")
 
 
 def _noted(workspace: Workspace, state: dict[str, Any]) -> dict[str, int]:

@@ -96,21 +96,17 @@ def ledger_archive(workspace: Workspace) -> None:
 
 
 def bad_row_words(source: str, row: BadRow) -> Words:
-    return Words(
-        f"{source}, line {row.number}: skipped, since {redact(row.cause.en)}",
-        f"{source} 第 {row.number} 行已跳过：{redact(row.cause.zh)}",
-    )
+    cause = Words.by_language(lambda language: redact(row.cause.in_language(language)))
+    return Words("{source}, line {number}: skipped, since {cause}", source=source, number=row.number, cause=cause)
 
 
 def renamed_words(old: str, new: str) -> Words:
-    return Words(
-        f"event {old} came again with other content; kept as {new}", f"事件 {old} 的 ID 重复但内容不同，已存为 {new}"
-    )
+    return Words("event {old} came again with other content; kept as {new}", old=old, new=new)
 
 
 def shortened(warnings: list[Words]) -> list[Words]:
     more = len(warnings) - MOST_WARNINGS
-    return warnings[:MOST_WARNINGS] + ([Words(f"and {more} more", f"另有 {more} 条")] if more > 0 else [])
+    return warnings[:MOST_WARNINGS] + ([Words("and {more} more", more=more)] if more > 0 else [])
 
 
 def _open(workspace: Workspace, path: str) -> BinaryIO:

@@ -21,7 +21,7 @@ def profile_checked(file: Path, default: str) -> tuple[str, str]:
     try:
         own = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refused(f"{file.name} is not valid TOML: {error}", f"{file.name} 不是合法的 TOML：{error}") from error
+        raise Refused("{name} is not valid TOML: {error}", name=file.name, error=error) from error
     name = str(own.get("extends", default))
     load_profile(name, text)
     return name, text
@@ -38,8 +38,8 @@ def profile_read(workspace: Workspace) -> list[Words]:
     if text != workspace.profile_changes and came_with_clone(workspace, PROFILE):
         warnings.append(
             Words(
-                f"{PROFILE} is tracked by git and is not used; read it, then run `smlearn init --profile {PROFILE}`",
-                f"{PROFILE} 受 git 跟踪，暂未采用；确认内容后可运行 `smlearn init --profile {PROFILE}`",
+                "{profile} is tracked by git and is not used; read it, then run `smlearn init --profile {profile}`",
+                profile=PROFILE,
             )
         )
     else:
@@ -56,6 +56,6 @@ def profile_apply(workspace: Workspace, name: str, changes: str, *, actor: str) 
         before = {"profile": workspace.profile_name, "changes": workspace.profile_changes}
         workspace.profile_name, workspace.profile_changes = name, changes
         workspace.save(update_fields=["profile_name", "profile_changes"])
-        reason = Words("The workspace's profile changed.", "工作区的配置已更改。")
+        reason = Words("The workspace's profile changed.")
         after = {"profile": name, "changes": changes}
         history_add(workspace, "profile-changed", actor=actor, reason=reason, before=before, after=after)

@@ -50,7 +50,7 @@ def files_render(workspace: Workspace, *, overwrite: bool = False) -> None:
             if not render.overtaken:
                 break
         else:
-            render.faults.append(Words("the files keep changing while they are rendered", "文件在写入期间不断变化"))
+            render.faults.append(Words("the files keep changing while they are rendered"))
         with noting(render.faults, "the agents' files"):
             render.faults += rules_deliver(workspace).lingering
         workspace.render_error = "; ".join(dict.fromkeys(fault.en for fault in render.faults))

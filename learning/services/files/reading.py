@@ -50,6 +50,7 @@ def files_read(workspace: Workspace) -> list[Words]:
 
 def _missing(workspace: Workspace) -> Words:
     return Words(
-        f"{workspace.root} or its {MARKER} is missing, so the workspace is paused; run `smlearn init` where it is now",
-        f"找不到 {workspace.root} 或其中的 {MARKER}，工作区已暂停；请在其当前位置运行 `smlearn init`",
+        "{root} or its {marker} is missing, so the workspace is paused; run `smlearn init` where it is now",
+        root=workspace.root,
+        marker=MARKER,
     )

@@ -20,7 +20,7 @@ _LABELS = {
     "zh": ("类型", "证据强度", "原话证据", "建议写入位置", "规则文本", "冲突检查结论", "四选项裁决"),
     "en": ("kind", "strength", "quotations", "destination", "rule", "findings", "decisions"),
 }
-_DECISIONS = Words("adopt / edit and adopt / defer / reject", "采纳 / 修改后采纳 / 暂缓 / 拒绝")
+_DECISIONS = Words("adopt / edit and adopt / defer / reject")
 _TYPES = {"question": "C1", "preference": "C2", "de-emphasis": "C3", "new-skill": "C4", "amendment": "修订案"}
 
 
@@ -75,7 +75,7 @@ def _entry(proposal: Proposal, layout: Layout, *, quote: bool) -> list[str]:
         proposal.evidence.count(),
         proposal.evidence.exclude(target="").values("target").distinct().count(),
     )
-    strength = Words(f"{events} events on {targets} targets", f"{events} 次·{targets} 标的").in_language(language)
+    strength = Words("{events} events on {targets} targets", events=events, targets=targets).in_language(language)
     quoted = proposal.evidence.filter(forgotten=False).order_by("at", "key")[: QUOTATIONS if quote else 0]
     findings = [proposal.findings.get(name) for name in ("covered", "norm_conflict")]
     values = (

@@ -22,7 +22,7 @@ def skeleton_write(proposal: Proposal) -> Words:
     """Notes the files in the proposal's findings, which the caller saves."""
     workspace = proposal.workspace
     if not (workspace.has_files and workspace.path):
-        return Words("Its outline is kept with the proposal.", "大纲保存在提案中。")
+        return Words("Its outline is kept with the proposal.")
     phrase = proposal.intent.phrase if proposal.intent and not proposal.intent.provisional else ""
     is_harness = workspace.profile.layout == "harness"
     letters = r"[\W_]+" if is_harness else r"[^a-z\d]+"  # other agents take only these in a skill's name
@@ -34,8 +34,8 @@ def skeleton_write(proposal: Proposal) -> Words:
     _write_missing(proposal)
     on_undo(skill_take_back, workspace.root, files)
     if is_harness:
-        return Words(f"A skeleton is in {files[0]}.", f"骨架已写入 {files[0]}。")
-    return Words(f"The skill is in {', '.join(files)}.", f"skill 已写入 {'、'.join(files)}。")
+        return Words("A skeleton is in {files}.", files=files[0])
+    return Words("The skill is in {files}.", files=Words.listed(files))
 
 
 def skeletons_rebuild(workspace: Workspace) -> None:

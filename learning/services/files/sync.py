@@ -19,7 +19,7 @@ def files_refresh(workspace: Workspace) -> list[Words]:
     if not files_are_held():
         personal_spread()
     error = workspace.render_error if workspace.has_files else ""
-    return [Words(f"some files are out of date: {error}", f"部分文件未能更新：{error}")] if error else []
+    return [Words("some files are out of date: {error}", error=error)] if error else []
 
 
 def deliver_everywhere() -> None:
@@ -32,11 +32,11 @@ def deliver_everywhere() -> None:
 def workspace_rebuild(workspace: Workspace, *, actor: str) -> None:
     """Write every file again. One that cannot be read is backed up and replaced."""
     if workspace.root and not workspace.scratch and not folder_present(workspace):
-        raise Refused(f"the folder {workspace.root} is missing", f"找不到文件夹 {workspace.root}")
+        raise Refused("the folder {root} is missing", root=workspace.root)
     with locked(workspace):
-        history_add(workspace, "rebuilt", actor=actor, reason=Words("The files were written again.", "已重建文件。"))
+        history_add(workspace, "rebuilt", actor=actor, reason=Words("The files were written again."))
     files_render(workspace, overwrite=True)
     skeletons_rebuild(workspace)
     personal_spread()
     if error := render_errors(workspace):
-        raise Refused(f"some files do not match the records: {error}", f"部分文件与记录不一致：{error}")
+        raise Refused("some files do not match the records: {error}", error=error)

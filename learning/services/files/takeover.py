@@ -32,7 +32,7 @@ def record_take_in(workspace: Workspace, renders: Renders, path: str, text: str)
             try:
                 understood.append((entry, meaning_of(entry, renders.layout)))
             except Refused as refusal:
-                intake.kept(Words(f"{entry.id}, since {refusal}", f"{entry.id}（{refusal.words.zh}）"))
+                intake.kept(Words("{id}, since {cause}", id=entry.id, cause=refusal))
     rendered = {entry.id: entry.rule for old in earlier for entry in old.entries}
     standing = {entry.id for entry in record.entries if entry.rule == rendered.get(entry.id)}
     later = [pair for pair in understood if not intake.take(*pair, rendered=rendered, standing=standing)]
@@ -40,7 +40,7 @@ def record_take_in(workspace: Workspace, renders: Renders, path: str, text: str)
         intake.add(entry, meaning, intake.new_code(meaning))
     if loose := [line for line in record.loose if not any(line in old.loose for old in earlier)]:
         beginning = redact(loose[0])[:40]
-        intake.kept(Words(f"{len(loose)} line(s) from {beginning!r} on", f"自 {beginning!r} 起的 {len(loose)} 行"))
+        intake.kept(Words("{count} line(s) from {beginning!r} on", count=len(loose), beginning=beginning))
     return intake.warnings
 
 
@@ -48,12 +48,10 @@ class _Intake:
     def __init__(self, workspace: Workspace, path: str, *, untrusted: bool) -> None:
         self.workspace, self.path, self.untrusted = workspace, path, untrusted
         self.warnings: list[Words] = []
-        self.reason = Words(f"Found in {path}.", f"自 {path} 导入。")
+        self.reason = Words("Found in {path}.", path=path)
 
     def kept(self, what: Words) -> None:
-        self.warnings.append(
-            Words(f"{self.path}: kept but not understood: {what.en}", f"{self.path}：未能理解，已原样保留：{what.zh}")
-        )
+        self.warnings.append(Words("{path}: kept but not understood: {what}", path=self.path, what=what))
 
     def take(self, entry: Entry, meaning: Meaning, *, rendered: dict[str, str], standing: set[str]) -> bool:
         """False when the entry's id belongs to something else."""
@@ -77,9 +75,7 @@ class _Intake:
         code = next_code(self.workspace, meaning.id[0], (meaning.started or clock.now()).date())
         if not self.untrusted:
             self.warnings.append(
-                Words(
-                    f"{self.path}: {meaning.id} was taken, so it is now {code}", f"{meaning.id} 编号冲突，已改为 {code}"
-                )
+                Words("{path}: {id} was taken, so it is now {code}", path=self.path, id=meaning.id, code=code)
             )
         return code
 
@@ -87,8 +83,7 @@ class _Intake:
         if secrets_masked(meaning.text) != meaning.text:
             self.warnings.append(
                 Words(
-                    f"{self.path}: {code} holds a key or password, which was replaced by [secret]",
-                    f"{self.path}：{code} 含有密钥或密码，已替换为 [secret]",
+                    "{path}: {code} holds a key or password, which was replaced by [secret]", path=self.path, code=code
                 )
             )
         if self.untrusted:
@@ -96,7 +91,7 @@ class _Intake:
             return
         self.warnings += entry_import(self.workspace, entry, meaning, code=code, source=self.reason)
         if unknown := redact(", ".join([*(key for key in entry.fields if key not in KNOWN_KEYS), *entry.loose]))[:80]:
-            self.kept(Words(f"in {code}, {unknown}", f"{code} 中的 {unknown}"))
+            self.kept(Words("in {code}, {unknown}", code=code, unknown=unknown))
 
     def _add_untrusted(self, meaning: Meaning) -> None:
         if meaning.is_active:
@@ -106,8 +101,11 @@ class _Intake:
         else:
             self.warnings.append(
                 Words(
-                    f"{self.path} is tracked by git, so {meaning.id} ({meaning.status}) stays in {BACKUPS} only",
-                    f"{self.path} 受 git 跟踪，{meaning.id}（{meaning.status}）仅保留在 {BACKUPS} 中",
+                    "{path} is tracked by git, so {id} ({status}) stays in {backups} only",
+                    path=self.path,
+                    id=meaning.id,
+                    status=meaning.status,
+                    backups=BACKUPS,
                 )
             )
 

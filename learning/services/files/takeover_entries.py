@@ -29,7 +29,7 @@ def entry_import(workspace: Workspace, entry: Entry, meaning: Meaning, *, code: 
     }
     said = redact(entry.text("reason"))
     reason = (
-        Words.from_json(meaning.details.reason) if meaning.details.reason else Words(said, said) if said else source
+        Words.from_json(meaning.details.reason) if meaning.details.reason else Words.verbatim(said) if said else source
     )
 
     def veto(kind: str, reason: Words, at: datetime | None, **fields: object) -> None:
@@ -40,9 +40,9 @@ def entry_import(workspace: Workspace, entry: Entry, meaning: Meaning, *, code: 
     if meaning.status in VETOES:
         veto(meaning.status, reason, meaning.decided or meaning.started)
     elif meaning.is_active and (constraint := violated(workspace.profile, meaning.text)):
-        why = Words(f"It opposes a hard constraint: {constraint.text}", f"违反硬约束：{constraint.text}")
+        why = Words("It opposes a hard constraint: {text}", text=constraint.text)
         veto("blocked", why, None)
-        return [Words(f"{code} is blocked. {why.en}", f"{code} 已拦截。{why.zh}")]
+        return [Words("{code} is blocked. {why}", code=code, why=why)]
     else:
         rule = Rule.objects.create(**shared, **_rule_fields(entry, meaning, evidence))
         rule.evidence.set(evidence)

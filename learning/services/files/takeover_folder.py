@@ -107,8 +107,9 @@ def _rule_file_adopt(workspace: Workspace, renders: Renders, path: str) -> list[
             else:
                 notes.append(
                     Words(
-                        f"{path}: {code} has no entry in adopted-rules.md; its line is kept but is not a rule",
-                        f"{path}：{code} 在 adopted-rules.md 中没有记录；该行已保留，但不作为规则",
+                        "{path}: {code} has no entry in adopted-rules.md; its line is kept but is not a rule",
+                        path=path,
+                        code=code,
                     )
                 )
         if cloned and place.layer != "target":  # agents load these files, so nothing undecided may stay
@@ -124,13 +125,14 @@ def _without_rules(workspace: Workspace, renders: Renders, path: str, text: str)
 
 def _worded_otherwise(path: str, code: str) -> Words:
     return Words(
-        f"{path}: {code} is worded otherwise in adopted-rules.md, which wins; the file as it was is in {BACKUPS}",
-        f"{path}：{code} 的文本与 adopted-rules.md 不一致，以后者为准；原文件已备份到 {BACKUPS}",
+        "{path}: {code} is worded otherwise in adopted-rules.md, which wins; the file as it was is in {backups}",
+        path=path,
+        code=code,
+        backups=BACKUPS,
     )
 
 
 def _not_read(path: str) -> Words:
     return Words(
-        f"{path} is tracked by git, so its events may be someone else's; `smlearn import {path}` reads them",
-        f"{path} 受 git 跟踪，其中的事件可能出自他人，暂未读取；可用 `smlearn import {path}` 导入",
+        "{path} is tracked by git, so its events may be someone else's; `smlearn import {path}` reads them", path=path
     )

@@ -19,21 +19,18 @@ def came_with_clone(workspace: Workspace, path: str) -> bool:
 def untrusted_propose(workspace: Workspace, code: str, candidate: Candidate, path: str) -> list[Words]:
     """A rule in a file that git tracks may be a stranger's, so the person decides."""
     if violated(workspace.profile, candidate.text):
-        return [
-            Words(f"{path}: {code} opposes a hard constraint and is left out", f"{path}：{code} 违反硬约束，未导入")
-        ]
+        return [Words("{path}: {code} opposes a hard constraint and is left out", path=path, code=code)]
     if workspace.proposals.filter(imported__id=code, text=candidate.text).exists():
         return []
-    reason = Words(
-        f"It came as {code} in {path}, which git tracks, so it may be someone else's.",
-        f"来自受 git 跟踪的 {path}（{code}），可能出自他人。",
-    )
+    reason = Words("It came as {code} in {path}, which git tracks, so it may be someone else's.", code=code, path=path)
     proposal = proposal_open(workspace, "suggestion", candidate=candidate, reason=reason)
     proposal.imported = {"id": code}
     proposal.save(update_fields=["imported"])
     return [
         Words(
-            f"{path} is tracked by git, so {code} awaits your decision as {proposal.code}",
-            f"{path} 受 git 跟踪，{code} 已转为提案 {proposal.code}",
+            "{path} is tracked by git, so {code} awaits your decision as {proposal_code}",
+            path=path,
+            code=code,
+            proposal_code=proposal.code,
         )
     ]

@@ -18,8 +18,7 @@ def text_edit(workspace: Workspace, rule: Rule, text: str, path: str) -> list[Wo
     except Refused as refusal:
         back_up(workspace, path)
         words = Words(
-            f"the edit of {rule.code} in {path} was undone: {refusal.words.en}",
-            f"{path} 中对 {rule.code} 的修改已还原：{refusal.words.zh}",
+            "the edit of {code} in {path} was undone: {words}", code=rule.code, path=path, words=refusal.words
         )
         history_add(workspace, "edit-refused", actor=EDITOR, reason=words, rule=rule)
         return [words]

@@ -46,7 +46,7 @@ def trial_log_read(workspace: Workspace, marks: Mapping[str, ReadMark], *, histo
                 continue
             try:
                 if row.rule not in rules:
-                    raise Refused(f"there is no rule {row.rule}", f"没有规则 {row.rule}")
+                    raise Refused("there is no rule {rule}", rule=row.rule)
                 session = _session(workspace, task, row, nth=nth[task], historical=historical)
                 (_signal_restore if historical else _signal_add)(rules[row.rule], row, session)
             except Refused as refusal:

@@ -44,7 +44,7 @@ def files_locked(workspace: Workspace) -> Iterator[None]:
     try:
         lock.acquire(timeout=LOCK_SECONDS)
     except Timeout as error:
-        raise Refused("another process is holding this workspace's files", "另一个进程正占用该工作区的文件") from error
+        raise Refused("another process is holding this workspace's files") from error
     try:
         yield
     finally:

@@ -64,7 +64,4 @@ def _in_each(workspace: Workspace, names: Iterable[str], erase: Callable[[Path],
             continue  # a hook took it meanwhile
         except (OSError, Refused) as error:
             cause = cause_of(name, error)
-            raise Refused(
-                f"not all is erased yet: {cause.en}. Mend that and run forget again",
-                f"尚未全部抹除：{cause.zh}。处理后请再运行一次 forget",
-            ) from error
+            raise Refused("not all is erased yet: {cause}. Mend that and run forget again", cause=cause) from error

@@ -37,11 +37,9 @@ from smlearn_base.words import Words
 ROUND_WAIT_SECONDS = 20
 NAMED_COPIES = 5
 OUT_OF_REACH = Words(
-    "Not reached: database backups, your agent's own transcripts, files that you imported from elsewhere, git history,"
-    " and whatever a judge was already sent. "
-    "Rules in a judge's or your own words stay; `smlearn forget` also takes a rule's id.",
-    "未触及：数据库备份、agent 自己的对话记录、从别处导入的文件、git 历史，以及已经发给评审的内容。"
-    "由评审或你本人措辞的规则仍然保留，如需抹除，可把规则编号交给 `smlearn forget`。",
+    "Not reached: database backups, your agent's own transcripts, files that you imported from elsewhere, git "
+    "history, and whatever a judge was already sent. Rules in a judge's or your own words stay; `smlearn forget` "
+    "also takes a rule's id."
 )
 
 
@@ -124,7 +122,7 @@ def _forget(
             workspace.jobs.all().delete()
             reach.said(workspace.backtests.all()).delete()
             Undo.objects.all().delete()  # one may span workspaces
-            reason = Words("The stored text was erased on request.", "已按要求抹除存储的文字。")
+            reason = Words("The stored text was erased on request.")
             after = {"events": "all" if everything else sorted(keys)}
             history_add(workspace, "forgotten", actor=actor, reason=reason, after=after)
         _copies_blank(workspace, quotations, everything)  # rendering backs up a file that it does not know
@@ -227,23 +225,19 @@ def _still_held(reach: Reach, holders: Sequence[str]) -> list[Words]:
         ids = ", ".join(holders[:NAMED_COPIES]) + (", …" if len(holders) > NAMED_COPIES else "")
         notes.append(
             Words(
-                f"Other events hold the same words, so their quotations stay until you forget those too: {ids}",
-                f"其他事件含有同样的话，在抹除它们之前相关引用仍会保留：{ids}",
+                "Other events hold the same words, so their quotations stay until you forget those too: {ids}", ids=ids
             )
         )
     workspace.refresh_from_db()
     if not workspace.has_files and not workspace.is_personal:
         notes.append(
-            Words(
-                "The workspace's files are not on this machine now, so its ledger and reports were not erased.",
-                "工作区的文件目前不在本机，因此其中的台账和报告未被抹除。",
-            )
+            Words("The workspace's files are not on this machine now, so its ledger and reports were not erased.")
         )
     elif workspace.render_error:
         notes.append(
             Words(
-                f"Rule files may still quote it until they can be written: {workspace.render_error}",
-                f"规则文件在能够写入之前可能仍有引用：{workspace.render_error}",
+                "Rule files may still quote it until they can be written: {render_error}",
+                render_error=workspace.render_error,
             )
         )
     return notes
@@ -252,12 +246,7 @@ def _still_held(reach: Reach, holders: Sequence[str]) -> list[Words]:
 def _free_space_wipe() -> list[Words]:
     """SQLite keeps deleted text in free pages and in its log until both are rewritten."""
     if connection.vendor != "sqlite":
-        return [
-            Words(
-                "PostgreSQL keeps old row versions until VACUUM FULL, and its log until that is recycled.",
-                "PostgreSQL 在 VACUUM FULL 之前仍保留旧的行版本，其日志在回收之前也会保留。",
-            )
-        ]
+        return [Words("PostgreSQL keeps old row versions until VACUUM FULL, and its log until that is recycled.")]
     try:
         with connection.cursor() as cursor:
             if has_search_index():  # it too keeps what was deleted, until it is built again
@@ -269,8 +258,5 @@ def _free_space_wipe() -> list[Words]:
     except OperationalError:
         pass  # locked, or no room on the disk for the copy
     return [
-        Words(
-            "The database is in use, so its free pages may still hold the text. Run forget again when it is idle.",
-            "数据库正在使用，空闲页中可能仍有这些文字。请在空闲时再运行一次 forget。",
-        )
+        Words("The database is in use, so its free pages may still hold the text. Run forget again when it is idle.")
     ]

@@ -19,7 +19,7 @@ from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
 SAYS_THE_SAME = 0.4  # the similarity at which the offline judge groups two sentences
-_WHY = Words("Its wording was a sentence that is now forgotten.", "它的措辞是一句已被抹除的原话。")
+_WHY = Words("Its wording was a sentence that is now forgotten.")
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def wordings_replace(reach: Reach, quotations: Quotations, *, actor: str) -> lis
             workspace.proposals.filter(pk=proposal.pk).update(text=text, version=proposal.version + 1)
         else:
             proposal_end(proposal, "closed", actor=actor, reason=_WHY)
-            notes.append(Words(f"{proposal.code} is closed. {_WHY.en}", f"{proposal.code} 已关闭。{_WHY.zh}"))
+            notes.append(Words("{code} is closed. {why}", code=proposal.code, why=_WHY))
     for veto in reach.worded(workspace.vetoes.all()):
         if quotations.occur_in(veto.text) and (text := _reworded(veto, quotations)):
             workspace.vetoes.filter(pk=veto.pk).update(text=text)
@@ -162,8 +162,8 @@ def _reword_or_revoke(rule: Rule, text: str, actor: str) -> Words:
     try:
         if text:
             rule_reword(rule, text=text, actor=actor)
-            return Words(f"{rule.code} now reads: {text}", f"{rule.code} 现为：{text}")
+            return Words("{code} now reads: {text}", code=rule.code, text=text)
     except Refused:
         pass  # the other sentence does not fit the file's cap
     rule_veto(rule, actor=actor, reason=_WHY)
-    return Words(f"{rule.code} is revoked. {_WHY.en}", f"{rule.code} 已撤销。{_WHY.zh}")
+    return Words("{code} is revoked. {why}", code=rule.code, why=_WHY)

@@ -87,7 +87,7 @@ class Drafts:
         return [*self.norms.lines, *self._skill_questions(group)]
 
     def _ask(self, group: Group, rules: Sequence[KnownRule], intent: Intent, basis: str) -> bool:
-        self.asker.tell(Words("Drafting a rule", "正在起草规则"))
+        self.asker.tell(Words("Drafting a rule"))
         evidence = _evidence_json(self.workspace, self.workspace.events.filter(key__in=group.ids))
         payload = draft_payload(
             group.intent, evidence, rules_json(rules), self.norms.lines, self._skill_questions(group), group.profile

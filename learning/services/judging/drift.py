@@ -22,11 +22,11 @@ def drift_check(workspace: Workspace) -> dict[str, Any]:
     """Has the judge label old events again. Their labels stay as they are."""
     judge = None if workspace.demo else configured_judge()
     if judge is None:
-        raise Refused("the drift check needs a configured judge", "漂移检查需要先配置评审模型")
+        raise Refused("the drift check needs a configured judge")
     old = workspace.events.filter(labelled_by="judge", forgotten=False).exclude(intent=None).select_related("intent")
     pool = list(old.order_by("at", "pk")[:OLDEST_SAMPLED])
     if not pool:
-        raise Refused("the judge has labelled no event yet", "评审模型还没有标注过事件")
+        raise Refused("the judge has labelled no event yet")
     moment = clock.now().isoformat()
     sample = random.Random(moment[:10]).sample(pool, min(DRIFT_EVENTS, len(pool)))
     # An example that is one of these very sentences would give its answer away.
@@ -38,11 +38,11 @@ def drift_check(workspace: Workspace) -> dict[str, Any]:
     events = [{name: value for name, value in event_json(event).items() if name != "intent"} for event in sample]
     asker = Asker(workspace, judge)
     if not asker.ask("label", label_payload(events, vocabulary, workspace.profile), {"drift": moment}):
-        raise Refused(f"the judge did not answer: {asker.failure}", f"评审模型没有回答：{asker.failure}")
+        raise Refused("the judge did not answer: {failure}", failure=asker.failure)
     answer = workspace.questions.get(subject__drift=moment).answer or {}
     labels = {label["id"]: label["intent"] for label in answer.get("labels", ())}
     if not labels:
-        raise Refused("the judge passed on the question", "评审模型跳过了这个问题")
+        raise Refused("the judge passed on the question")
     agreed = sum(labels.get(event.key) == str(event.intent) for event in sample)
     warning = agreed < DRIFT_AGREEMENT * len(sample)
     workspace.drift = {"at": moment, "checked": len(sample), "agreed": agreed, "warning": warning}
@@ -53,7 +53,7 @@ def drift_check(workspace: Workspace) -> dict[str, Any]:
 def judge_test(workspace: Workspace) -> Words:
     """One small question that holds nothing of the person's."""
     if not (judge := configured_judge()):
-        raise Refused("no judge is set up", "还没有配置评审")
+        raise Refused("no judge is set up")
     payload = label_payload(
         [{"id": "test.1", "type": "correction", "raw": "Write dates in ISO form."}], [], workspace.profile
     )
@@ -61,5 +61,5 @@ def judge_test(workspace: Workspace) -> Words:
     answered = asker.ask("label", payload, {"drift": clock.now().isoformat()})
     workspace.questions.filter(kind="label", payload=payload).delete()
     if not answered:
-        raise Refused(f"The judge did not answer: {asker.failure}", f"评审没有回答：{asker.failure}")
-    return Words(f"The judge ({judge.name}) answers.", f"评审（{judge.name}）可以正常回答。")
+        raise Refused("The judge did not answer: {failure}", failure=asker.failure)
+    return Words("The judge ({name}) answers.", name=judge.name)

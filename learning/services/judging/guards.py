@@ -43,7 +43,7 @@ def guards_draft(workspace: Workspace, instructions: Sequence[Instruction], aske
     commands, folders = habits(workspace) if instructions else ([], [])
     for first in range(0, len(instructions), GUARD_RULES):
         some = instructions[first : first + GUARD_RULES]
-        asker.tell(Words("Drafting guards", "正在起草守卫"))
+        asker.tell(Words("Drafting guards"))
         rules = [{"id": one.code, "text": one.text} for one in some]
         asker.ask(
             "guard", guard_payload(rules, commands, folders, workspace.profile), {"wordings": [*map(_wording, some)]}
@@ -91,9 +91,9 @@ def guards_apply(question: JudgeQuestion, answer: GuardAnswer | None) -> None:
         definitions = _valid(instruction, drafted[instruction.code])
         chosen = instruction.guards.filter(source="person") | instruction.guards.exclude(level="observe")
         if not (chosen.filter(text=instruction.text) if definitions else chosen).exists():
-            reason = Words("The judge drafted its guard.", "评审起草了它的守卫。")
+            reason = Words("The judge drafted its guard.")
             if not definitions:
-                reason = Words("The judge found that code cannot test it.", "评审认为它无法用代码检验。")
+                reason = Words("The judge found that code cannot test it.")
             guards_put(instruction, definitions, source="judge", actor=LEARNER, reason=reason)
 
 
@@ -102,7 +102,7 @@ def guards_draft_offline(workspace: Workspace, instructions: Sequence[Instructio
     from learning.judges.offline_guards import evident_guards
 
     guarded = set(workspace.guards.values_list("code", flat=True))
-    reason = Words("Its guard was read from its words, with no judge.", "未经评审，直接按其措辞生成了守卫。")
+    reason = Words("Its guard was read from its words, with no judge.")
     for instruction in _provable(workspace) if instructions is None else instructions:
         if instruction.code not in guarded and (definitions := evident_guards(instruction.text)):
             with locked(workspace):
@@ -116,9 +116,7 @@ def _valid(instruction: Instruction, drafts: list[object]) -> list[dict]:
             definitions.append(valid_guard(draft))
         except Refused as refusal:
             cause, code = refusal.words, instruction.code
-            reason = Words(
-                f"The judge's guard for {code} was refused. {cause.en}", f"评审为 {code} 起草的守卫被拒绝。{cause.zh}"
-            )
+            reason = Words("The judge's guard for {code} was refused. {cause}", code=code, cause=cause)
             history_add(instruction.workspace, "guard-refused", actor=LEARNER, reason=reason, rule=instruction.rule)
     return definitions[:MOST_GUARDS_A_RULE]
 

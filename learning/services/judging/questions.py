@@ -132,7 +132,7 @@ def question_answer(question: JudgeQuestion, raw: object, *, actor: str) -> None
     with locked(question.workspace):
         question.refresh_from_db()
         if question.status == "answered":
-            raise Stale(f"{question.code} is already answered", f"{question.code} 已经回答过了")
+            raise Stale("{code} is already answered", code=question.code)
         _store(question, raw, actor)
         round_want(question.workspace)
 
@@ -142,7 +142,7 @@ def _store(question: JudgeQuestion, raw: object, answered_by: str) -> None:
     with locked(question.workspace):
         # `forget` may have erased the question while the judge was thinking.
         if not JudgeQuestion.objects.filter(pk=question.pk, payload=question.payload).exists():
-            raise Stale(f"{question.code} was withdrawn", f"{question.code} 已撤回")
+            raise Stale("{code} was withdrawn", code=question.code)
         question.answer = answer.model_dump(mode="json") if answer else PASSED
         question.status, question.error = "answered", ""
         question.answered_by, question.answered_at = answered_by, question.answered_at or clock.now()

@@ -63,7 +63,7 @@ def scan_apply(question: JudgeQuestion, answer: ScanAnswer | None) -> None:
     for covered in answer.covered:
         rule = rules.get(covered.rule)
         if rule and not rule.absorbed:
-            reason = Words(f"Your norms now say it: {covered.line}", f"本地规范已经写明：{covered.line}")
+            reason = Words("Your norms now say it: {line}", line=covered.line)
             writes.rule_change(rule, "absorbed", actor=LEARNER, reason=reason, absorbed=True)
     for synonyms in answer.synonyms:
         _synonyms_merge(workspace, synonyms.keep, synonyms.merge, question.answered_by)
@@ -115,7 +115,7 @@ def conflict_propose(one: Rule, other: Rule, *, forced: bool = False) -> None:
         old.workspace,
         "amendment",
         candidate=candidate_of(new),
-        reason=Words(f"{new.code} contradicts {old.code}.", f"{new.code} 与 {old.code} 矛盾。"),
+        reason=Words("{code} contradicts {old_code}.", code=new.code, old_code=old.code),
         evidence=writes.evidence_keys(new),
         intent=new.intent,
         rule=old,
@@ -140,7 +140,7 @@ def _norm_conflict_propose(rule: Rule, norm: str) -> None:
         rule.workspace,
         "norm-conflict",
         candidate=candidate_of(rule),
-        reason=Words(f"{rule.code} now conflicts with your norms: {norm}", f"{rule.code} 与本地规范冲突：{norm}"),
+        reason=Words("{code} now conflicts with your norms: {norm}", code=rule.code, norm=norm),
         evidence=writes.evidence_keys(rule),
         intent=rule.intent,
         rule=rule,
@@ -153,5 +153,5 @@ def _synonyms_merge(workspace: Workspace, keep: str, merge: str, judge: str) -> 
     if len(intents) < 2 or placed_by_person(*intents.values()):
         return
     intents_merge(intents[keep], [intents[merge]])
-    reason = Words("The judge found that two phrases mean the same.", "评审认为两个意图含义相同。")
+    reason = Words("The judge found that two phrases mean the same.")
     history_add(workspace, "merged", actor=judge, reason=reason, before={"intent": merge}, after={"intent": keep})

@@ -41,7 +41,7 @@ def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: st
                 break
         else:
             event = event_record(workspace, {**fields, "note": REPORTED}, session=session)
-        reason = Words("An agent recorded an event.", "智能体记录了一条事件。")
+        reason = Words("An agent recorded an event.")
         history_add(workspace, "event-recorded", actor=AGENT, reason=reason, after={"event": event.key})
     return event
 

@@ -41,7 +41,7 @@ class Speaker:
 
 def phrase_run(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:
     if not (phrase := parse_phrase(text)):
-        raise Refused("that is not one of SM Learn's phrases", "这不是 SM Learn 的指令")
+        raise Refused("that is not one of SM Learn's phrases")
     return command_run(workspace, *phrase, speaker)
 
 
@@ -59,16 +59,16 @@ def typed_command_run(workspace: Workspace, record: Record, *, person: str) -> l
         except Refused as refusal:
             said.append(refusal.words)
     with locked(workspace):
-        reason = Words(f"Typed in chat: {record.command}", f"在对话中输入：{record.command}")
+        reason = Words("Typed in chat: {command}", command=record.command)
         history_add(workspace, "chat", actor=speaker.actor, reason=reason, after={"record": record.key})
     said = [plainly(workspace, words, person=person) for words in said]
-    return [Words(f"SM Learn: {words.en}", f"SM Learn：{words.zh}") for words in said]
+    return [Words("SM Learn: {words}", words=words) for words in said]
 
 
 def command_run(workspace: Workspace, name: str, argument: str, speaker: Speaker) -> list[Words]:
     if name in LOOKS:
-        en, zh = (standing_answers(workspace, language, person=speaker.person)[name] for language in ("en", "zh"))
-        return [Words(en, zh)]
+        person = speaker.person
+        return [Words.from_json({one: standing_answers(workspace, one, person=person)[name] for one in ("en", "zh")})]
     if name == "remember":
         return [rule_remember(workspace, argument, actor=speaker.actor, session=speaker.session, person=speaker.person)]
     if (name, argument) == ("revoke", JUST_REMEMBERED):
@@ -88,26 +88,23 @@ def command_run(workspace: Workspace, name: str, argument: str, speaker: Speaker
         return [Words.from_json(round_take(workspace, trigger="manual", actor=speaker.actor).summary)]
     if name == "rebuild":
         workspace_rebuild(workspace, actor=speaker.actor)
-        return [Words("Every file was written again from the records.", "已根据记录重建全部文件。")]
+        return [Words("Every file was written again from the records.")]
     if name == "teach":
         return _teach(workspace, argument, speaker)
     if name == "note":
         return [_note(workspace, argument, speaker)]
-    raise Refused(f"there is no command {name!r}", f"没有指令 {name}")
+    raise Refused("there is no command {name!r}", name=name)
 
 
 def _theirs(record: Owned, speaker: Speaker) -> Owned:
     if speaker.person and record.person not in ("", speaker.person):
-        raise Refused(f"there is no {record.code} here", f"这里没有 {record.code}")
+        raise Refused("there is no {code} here", code=record.code)
     return record
 
 
 def _revoke(rule: Rule, speaker: Speaker) -> Words:
     rule_revoke(rule, actor=speaker.actor)
-    return Words(
-        f'Revoked {rule.code}; "restore {rule.code}" brings it back.',
-        f"已撤销 {rule.code}，说“恢复 {rule.code}”可复活。",
-    )
+    return Words('Revoked {code}; "restore {code}" brings it back.', code=rule.code)
 
 
 def _restore(rule: Rule, workspace: Workspace, speaker: Speaker) -> Words:
@@ -119,12 +116,7 @@ def _teach(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:
     said = [disclosed(f"{one.code} [{one.kind}] {one.text}", one.findings) for one in taught.proposals] + taught.notes
     if taught.plain:
         count, codes = len(taught.plain), " ".join(proposal.code for proposal in taught.plain)
-        said.append(
-            Words(
-                f'To confirm the {count} without a conflict, type "adopt {codes}".',
-                f"确认其中无冲突的 {count} 条，请输入“采纳 {codes}”。",
-            )
-        )
+        said.append(Words('To confirm the {count} without a conflict, type "adopt {codes}".', count=count, codes=codes))
     return said
 
 
@@ -133,14 +125,11 @@ def _note(workspace: Workspace, text: str, speaker: Speaker) -> Words:
     earlier = workspace.messages.filter(session=speaker.session, person=speaker.person)
     previous = None if text else earlier.exclude(text="").order_by("at", "pk").last()
     if not (raw := " ".join((previous.text if previous else text).split())):
-        raise Refused(
-            'there is no earlier message to note; write "note this down: …"',
-            "没有可记的上一条消息；请写“把这条记下来：…”",
-        )
+        raise Refused('there is no earlier message to note; write "note this down: …"')
     if len(raw) > NOTE_CHARACTERS:
         raise Refused(
-            f'a note holds {NOTE_CHARACTERS} characters at most; write its key sentence after "note this down:"',
-            f"一条记录最多 {NOTE_CHARACTERS} 字；请把关键句写在“把这条记下来：”之后",
+            'a note holds {note_characters} characters at most; write its key sentence after "note this down:"',
+            note_characters=NOTE_CHARACTERS,
         )
     kind = "follow-up" if raw.endswith(("?", "？", "吗", "呢")) else "correction"
     fields = {"type": kind, "src": "manual", "raw": raw, "target": speaker.target, "skill": "general"}
@@ -150,4 +139,4 @@ def _note(workspace: Workspace, text: str, speaker: Speaker) -> Words:
             event = message_classify(previous, fields)
         else:
             event = event_record(workspace, fields, session=speaker.session, person=speaker.person)
-    return Words(f"Noted as {event.key}: {event.raw}", f"已记为 {event.key}：{event.raw}")
+    return Words("Noted as {key}: {raw}", key=event.key, raw=event.raw)

@@ -38,9 +38,9 @@ def mentor_teach(
     """Without items it takes up those that an earlier import carried over."""
     carried = workspace.events.filter(src="mentor", processed=False, person=person)
     if not items and not carried.exists():
-        raise Refused("the list has no items", "清单里没有条目")
+        raise Refused("the list has no items")
     if not (home := skill_known(workspace, skill or GENERAL_HOME)):
-        raise Refused(f"there is no skill {skill} in this workspace", f"本工作区没有 skill {skill}")
+        raise Refused("there is no skill {skill} in this workspace", skill=skill)
     require_no_secret("\n".join(items))
     targets = known_targets(workspace)
     if items:
@@ -57,7 +57,7 @@ def mentor_teach(
     proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
     notes = [_note(event, round_) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
     if round_.error:
-        notes.insert(0, Words(f"The judge failed: {round_.error}", f"评审模型出错：{round_.error}"))
+        notes.insert(0, Words("The judge failed: {error}", error=round_.error))
     return Taught(proposals, notes, carried.count())
 
 
@@ -76,15 +76,15 @@ def _named_target(item: str, targets: list[str]) -> dict[str, str]:
 
 def _note(event: Event, round_: Round) -> Words:
     if rule := event.rules.last():
-        fate = Words(f"{rule.code} says it.", f"{rule.code} 已经覆盖。")
+        fate = Words("{code} says it.", code=rule.code)
     elif veto := event.vetoes.last():
         fate = Words.from_json(veto.reason)
     elif event.intent is None:
-        fate = Words("The judge found that it could not be a rule.", "评审认为它不能成为规则。")
+        fate = Words("The judge found that it could not be a rule.")
     elif event.intent.waiting_for:
         lack = Words.from_json(event.intent.lack)
-        fate = Words(f"It is in the watch pool and needs {lack.en}.", f"已进入观察池，还差{lack.zh}。")
+        fate = Words("It is in the watch pool and needs {lack}.", lack=lack)
     else:
         reasons = (row["reason"] for row in round_.audit["skipped"] if row["intent"] == str(event.intent))
         fate = Words.from_json(next(reasons, None))
-    return Words(f"“{event.raw}”: {fate.en}", f"「{event.raw}」：{fate.zh}")
+    return Words("“{raw}”: {fate}", raw=event.raw, fate=fate)

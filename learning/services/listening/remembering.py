@@ -32,35 +32,34 @@ def rule_remember(workspace: Workspace, text: str, *, actor: str, session: str, 
         draft, rules = stored_draft(group, workspace)
         for rule in rules:
             if rule.status in ACTIVE and (rule.id == draft.same_as or rule.text == text) and not draft.violates:
-                return Words(f"{rule.id} says that already: {rule.text}", f"{rule.id} 已经写明：{rule.text}")
+                return Words("{id} says that already: {text}", id=rule.id, text=rule.text)
         if draft.violates:
-            cause = Words(f"It opposes a hard constraint: {draft.violates}", f"违反硬约束：{draft.violates}")
+            cause = Words("It opposes a hard constraint: {violates}", violates=draft.violates)
             code = writes.next_code(workspace, "B", clock.now().date())
             writes.veto_add(workspace, "blocked", code=code, reason=cause, evidence=group.ids, text=text, intent=intent)
-            return Words(f"“{text}” is no rule. {cause.en}", f"「{text}」未成为规则。{cause.zh}")
+            return Words("“{text}” is no rule. {cause}", text=text, cause=cause)
         proposal = group_propose(intent, group, actor=actor, text=text)
         if proposal.kind != "suggestion":
             cause, code = Words.from_json(proposal.reason), proposal.code
             return Words(
-                f'{code} “{text}” has not started. {cause.en} Say "adopt {code}" to start it all the same.',
-                f"{code}「{text}」尚未生效。{cause.zh}如仍要启用，请说“采纳 {code}”。",
+                '{code} “{text}” has not started. {cause} Say "adopt {code}" to start it all the same.',
+                code=code,
+                text=text,
+                cause=cause,
             )
         proposal.text, proposal.conditions = text, {}
         proposal.save(update_fields=["text", "conditions"])
         outcome = decision_apply(proposal, "adopt", actor=actor)
         if not (started := outcome.rule):
             return outcome.words
-        reason = Words("You told the agent to remember it.", "你让智能体记住它。")
+        reason = Words("You told the agent to remember it.")
         history_add(workspace, "remembered", actor=actor, reason=reason, rule=started, after={"session": session})
-    return Words(
-        f'{started.code} is in force: “{started.text}” To undo it, say "revoke {started.code}".',
-        f"{started.code} 已生效：「{started.text}」如需撤销，请说“撤销 {started.code}”。",
-    )
+    return Words('{code} is in force: “{text}” To undo it, say "revoke {code}".', code=started.code, text=started.text)
 
 
 def last_remembered(workspace: Workspace, session: str) -> Rule:
     row = workspace.history.filter(action="remembered", after__session=session).order_by("pk").last()
     asked = workspace.events.filter(session=session, src="mentor").order_by("pk").last()
     if not (row and row.rule and row.rule.evidence.filter(pk=asked.pk if asked else 0).exists()):
-        raise Refused("that did not become a rule, so there is nothing to undo", "那句话没有成为规则，无需撤销")
+        raise Refused("that did not become a rule, so there is nothing to undo")
     return row.rule

@@ -37,7 +37,7 @@ def spool_read(workspace: Workspace) -> list[Words]:
         with FileLock(Path(own_folder(workspace.root, SPOOL)).with_suffix(".lock"), timeout=LOCK_SECONDS):
             return _drain(workspace)
     except Timeout:
-        return [Words("another process is still reading the hooks' records", "另一个进程仍在读取钩子的记录")]
+        return [Words("another process is still reading the hooks' records")]
 
 
 def _drain(workspace: Workspace) -> list[Words]:

@@ -36,19 +36,19 @@ class Asked:
 
 def questions_put(workspace: Workspace, asker: Asker, trigger: str) -> Asked:
     most = JUDGED_A_ROUND if trigger == "due" else None
-    asker.tell(Words("Reading messages", "正在读取消息"))
+    asker.tell(Words("Reading messages"))
     if asker.listening:
         capture_ask(workspace, asker, most=most)
     asker.await_answers()
 
     batch = Batch.take(workspace, limited=trigger in ("due", "replay"), teaching=trigger == "mentor")
-    asker.tell(Words("Labelling events", "正在标注事件"))
+    asker.tell(Words("Labelling events"))
     labels_ask(workspace, batch.window, asker, most=most)
     asker.await_answers()
     if asker.listening or not asker.collecting:
         labels_offline(workspace, batch.window)
 
-    asker.tell(Words("Checking rules", "正在检查规则"))
+    asker.tell(Words("Checking rules"))
     checks_ask(workspace, asker)
     placements_ask(workspace, asker)
     placements_update(workspace)
@@ -57,7 +57,7 @@ def questions_put(workspace: Workspace, asker: Asker, trigger: str) -> Asked:
     for rule in rules_to_reword(workspace) if asker.listening else ():
         rewrite_ask(rule, asker)
 
-    asker.tell(Words("Grouping", "正在聚类"))
+    asker.tell(Words("Grouping"))
     workspace.refresh_from_db()
     revision = workspace.revision
     return Asked(batch, *plan_make(batch, asker), revision, scanning, scanned)

@@ -91,7 +91,7 @@ def audit_write(round_: Round, plan: Plan) -> None:
         top_lack=Words.from_json(top.lack) if top else None,
         dropped=workspace.dropped,
         escalated=[
-            Words(f"{code} {texts[code]} {reason['en']}", f"{code} {texts[code]} {reason['zh']}")
+            Words.listed([code, texts[code], Words.from_json(reason)], " ")
             for code, status, reason in verdicts
             if status in TOLD_IN_FULL
         ],

@@ -52,7 +52,7 @@ def fates_write(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> None:
     for proposal in light:
         lapsed = proposal.kind == "suggestion" and proposal.round_id
         if proposal not in kept and (lapsed or evidence[("proposal", proposal.code)]):
-            reason = Words("Its group became something else.", "对应的簇已有了别的去向。")
+            reason = Words("Its group became something else.")
             writes.proposal_end(proposal, "closed", actor=LEARNER, reason=reason)
     _watch_pool_write(workspace, plan, intents)
     for _, fate in plan:

@@ -16,7 +16,7 @@ ADVISORY_CLASS = 0x534D4C  # keeps our PostgreSQL locks apart from other program
 
 @contextmanager
 def round_lock(workspace: Workspace, *, wait: float = 0) -> Iterator[None]:
-    busy = Busy("a round is already running in this workspace", "本工作区已有一轮学习正在进行")
+    busy = Busy("a round is already running in this workspace")
     if connection.vendor == "postgresql":
         if not _advisory_take(workspace, wait):
             raise busy

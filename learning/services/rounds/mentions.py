@@ -30,6 +30,6 @@ def mentions_apply(workspace: Workspace, events: QuerySet[Event]) -> None:
             same_section = event.section and event.section == rule.section and event.home in rule.homes
             unconfirmed = rule.low_confidence or rule.on_trial
             if unconfirmed and (event.mrule == rule.code or (same_section and rule.rule_kind != "de-emphasis")):
-                reason = Words(f"You strongly approved of it ({event.key}).", f"你明确认可了它（{event.key}）。")
+                reason = Words("You strongly approved of it ({key}).", key=event.key)
                 actor = event.person or "person"
                 rule_change(rule, "confirmed", actor=actor, reason=reason, low_confidence=False, spot_check_due=False)

@@ -26,15 +26,13 @@ from learning.services.storing.transactions import LEARNER
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
-INSISTENCE = Words("Check before you finish: {}", "交付前必须核对：{}")
+INSISTENCE = Words("Check before you finish: {{}}")
 
 
 def idle_trials_release(workspace: Workspace) -> None:
     """Called inside a change."""
     days = workspace.profile.thresholds.trial_idle_days
-    reason = Words(
-        f"No use for {days} days: untested, and its slot is free.", f"{days} 天未被使用：尚未检验，名额已释放。"
-    )
+    reason = Words("No use for {days} days: untested, and its slot is free.", days=days)
     for rule in filter(fell_idle, active_rules(workspace)):
         writes.rule_change(rule, "untested", actor=LEARNER, reason=reason, slot_freed=True)
 
@@ -64,7 +62,7 @@ def trials_settle(workspace: Workspace) -> None:
                 findings={"complaints": [rule.phase, tally.recurrences + tally.ignored]},
             )
         elif spot_check_falls(rule, signals):
-            reason = Words("Are you using this?", "你还在用这条规则吗？")
+            reason = Words("Are you using this?")
             uses = Tally.of(signals).uses
             uses -= uses % workspace.profile.thresholds.spot_check_uses
             writes.rule_change(
@@ -76,24 +74,19 @@ def _escalate(rule: Rule, step: str, tally: Tally) -> None:
     """Each step is given a fresh count, to show whether it was enough."""
     counted = tally.words
     if step == "remind":
-        reason = Words(
-            f"It was not obeyed, so its guard now reminds the agent ({counted.en}).",
-            f"它未被遵守，因此其守卫开始提醒智能体（{counted.zh}）。",
-        )
+        reason = Words("It was not obeyed, so its guard now reminds the agent ({counted}).", counted=counted)
         level_change(Instruction.of_rule(rule), guards_that_may_rise(rule), "remind", actor=LEARNER, reason=reason)
     elif step == "reword":
-        reason = Words(
-            f"It was not obeyed, so it is reworded more concretely ({counted.en}).",
-            f"它未被遵守，因此已改写得更具体（{counted.zh}）。",
-        )
+        reason = Words("It was not obeyed, so it is reworded more concretely ({counted}).", counted=counted)
         writes.rule_change(rule, "rewritten", actor=LEARNER, reason=reason, text=_rewritten(rule), rewritten=True)
     else:
         guarded = rule.guards.exclude(level__in=("off", "block")).exists()
-        blocks = Words("Adopt to block what breaks it. ", "采纳即拦截违反它的操作。") if guarded else Words("", "")
+        blocks = Words("Adopt to block what breaks it. ") if guarded else ""
         reason = Words(
-            f"It is still not obeyed ({counted.en}), and stays in force. {blocks.en}"
-            "You can reword it, or promote it into the project's own instructions.",
-            f"它仍未被遵守（{counted.zh}），规则继续生效。{blocks.zh}你可以改写它，或把它写入项目自己的指令文件。",
+            "It is still not obeyed ({counted}), and stays in force. {blocks}You can reword it, or promote it "
+            "into the project's own instructions.",
+            counted=counted,
+            blocks=blocks,
         )
         writes.proposal_open(
             rule.workspace,

@@ -38,8 +38,8 @@ def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str,
             events += map(_redacted, read.events)
             warnings += [bad_row_words(path.name, row) for row in read.bad]
     if not events and not messages:
-        cause = warnings[0] if warnings else Words("", "")
-        raise Refused(f"These files hold no event and no message. {cause.en}", f"文件里没有事件或消息。{cause.zh}")
+        cause = warnings[0] if warnings else ""
+        raise Refused("These files hold no event and no message. {cause}", cause=cause)
     with transaction.atomic():
         workspace.backtests.all().delete()
         return workspace.backtests.create(
@@ -57,12 +57,12 @@ def _redacted(record: dict[str, Any]) -> dict[str, Any]:
 
 def backtest_accept(workspace: Workspace, backtest_id: int) -> None:
     if not workspace.backtests.filter(pk=backtest_id, status="previewed").update(status="applying", done=0):
-        raise Stale("That preview was already applied or discarded.", "这份预览已经应用或丢弃了。")
+        raise Stale("That preview was already applied or discarded.")
 
 
 def backtest_discard(workspace: Workspace, backtest_id: int) -> None:
     if not workspace.backtests.filter(pk=backtest_id).delete()[0]:
-        raise Stale("That preview was already discarded or replaced.", "这份预览已经被丢弃或替换了。")
+        raise Stale("That preview was already discarded or replaced.")
 
 
 def backtest_run(backtest_id: int) -> None:
@@ -89,7 +89,7 @@ def backtest_run(backtest_id: int) -> None:
             person=backtest.person,
         )
     except Exception as error:
-        cause = error.words if isinstance(error, Refused) else Words(repr(error), repr(error))
+        cause = error.words if isinstance(error, Refused) else Words.verbatim(repr(error))
         row.update(status="failed", error=cause.as_json(), events=[], messages=[])
         if not isinstance(error, Refused):
             raise

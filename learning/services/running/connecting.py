@@ -23,7 +23,7 @@ def agent_disconnect(workspace: Workspace, agent: str) -> list[Words]:
 
 def _carried_out(workspace: Workspace, planner: Callable[[Path, str, Path], Plan], agent: str) -> list[Words]:
     if not folder_present(workspace):
-        raise Refused(f"the folder {workspace.root} is missing", f"找不到文件夹 {workspace.root}")
+        raise Refused("the folder {root} is missing", root=workspace.root)
     plan = planner(Path(workspace.root), agent, data_home())
     carry_out(plan, data_home())
     files_render(workspace)

@@ -12,9 +12,8 @@ from learning.services.judging.questions import Asker
 from smlearn_base.words import Words
 
 NO_JUDGE = Words(
-    "With no judge, only lines that spell out a command or a path in backticks get a guard. "
-    "`smlearn config set judge.preset claude` (or codex) sets one up.",
-    "没有评审时，只有用反引号写明命令或路径的行才会得到守卫。可用 `smlearn config set judge.preset claude` 配置评审。",
+    "With no judge, only lines that spell out a command or a path in backticks get a guard. `smlearn config set "
+    "judge.preset claude` (or codex) sets one up."
 )
 
 
@@ -24,7 +23,7 @@ def guards_prepare(workspace: Workspace, transcripts: Sequence[Path], warn: Call
     if asker.listening:
         guards_draft(workspace, unasked(workspace), asker)
     if asker.failure:
-        warn(Words(f"The judge drafted no guards: {asker.failure}", f"评审未能起草守卫：{asker.failure}"))
+        warn(Words("The judge drafted no guards: {failure}", failure=asker.failure))
     elif not asker.judge:
         warn(NO_JUDGE)
     guards_draft_offline(workspace, unguarded(workspace))

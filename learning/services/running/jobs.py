@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from learning.capture.transcripts import find_transcripts
-from learning.engine.fates import plural
 from learning.models import Job, Workspace
 from learning.models.undoing import journal_kept
 from learning.selectors.backlog import backlog_cost
@@ -36,7 +35,7 @@ def job_run(job_id: int) -> None:
     except Refused as refusal:
         status, told = "failed", [refusal.words]
     except Exception as error:
-        row.update(status="failed", told=[Words(repr(error), repr(error)).as_json()], arguments={})
+        row.update(status="failed", told=[Words.verbatim(repr(error)).as_json()], arguments={})
         raise
     row.update(status=status, told=[words.as_json() for words in told], arguments={}, undo=job.undo)
 
@@ -45,25 +44,15 @@ def _teach(job: Job, **arguments: Any) -> list[Words]:
     taught = mentor_teach(job.workspace, actor=job.actor, **arguments)
     told = list(taught.notes)
     if count := sum(proposal.kind != "mentor" for proposal in taught.proposals):
-        told.append(
-            Words(
-                f"Under Proposals, for a closer look: {plural(count, 'item')}.",
-                f"有 {count} 条需要细看，已放入“提案”。",
-            )
-        )
+        told.append(Words("Under Proposals, for a closer look: {items:item|items}.", items=count))
     if count := taught.carried:
-        told.append(
-            Words(
-                f"To follow once you have decided these: {plural(count, 'more item')}.",
-                f"处理完这些后，还有 {count} 条会陆续出现。",
-            )
-        )
+        told.append(Words("To follow once you have decided these: {items:more item|more items}.", items=count))
     return told
 
 
 def _adopt(job: Job, group: int, text: str) -> list[Words]:
     if not (intent := job.workspace.intents.filter(pk=group).first()):
-        raise Stale("that group is no longer in the watch pool", "这个簇已不在观察池中")
+        raise Stale("that group is no longer in the watch pool")
     with journal_kept() as journal:
         outcome = group_adopt(intent, actor=job.actor, text=text)
     job.undo = undo_offer(job.workspace, journal, actor=job.actor)
@@ -89,8 +78,10 @@ def _history(job: Job) -> list[Words]:
         transcripts_import(workspace, transcripts, told.append)
     found, new = len(transcripts), workspace.messages.count() - before
     read = Words(
-        f"Found {plural(found, 'past conversation')} of this folder, with {plural(new, 'new message')}.",
-        f"找到本文件夹的 {found} 段历史对话，其中新消息 {new} 条。",
+        "Found {conversations:past conversation|past conversations} of this folder, with {messages:new "
+        "message|new messages}.",
+        conversations=found,
+        messages=new,
     )
     cost = backlog_cost(workspace)
     return [read, *([cost.words] if cost.calls else []), *shortened(told)]

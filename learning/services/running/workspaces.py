@@ -32,14 +32,12 @@ _FOLDER_ID = "folder_id"  # an option that tells the registered folder from a ne
 
 _REPOSITORY = "repository"  # and one that knows a new clone for the same project
 _RELINKED = Words(
-    "This folder had lost its .learning/. It is linked to its rules again; "
-    "`smlearn connect AGENT` brings the hooks back.",
-    "该文件夹的 .learning/ 曾丢失，现已重新关联原有规则；可运行 `smlearn connect AGENT` 恢复钩子。",
+    "This folder had lost its .learning/. It is linked to its rules again; `smlearn connect AGENT` brings the "
+    "hooks back."
 )
 _HAD_A_PREDECESSOR = Words(
-    "Another workspace once lay at this path. If this is the same project, "
-    "`smlearn init --relink` brings its rules back.",
-    "此路径曾有另一个工作区。若是同一个项目，运行 `smlearn init --relink` 可找回它的规则。",
+    "Another workspace once lay at this path. If this is the same project, `smlearn init --relink` brings its "
+    "rules back."
 )
 
 
@@ -59,7 +57,7 @@ def workspace_register(
     with _registry_lock():
         workspace = _predecessor(root) if relink else _known(root, notes) or _emptied(root)
         if relink and not workspace:
-            raise Refused(f"no earlier workspace lay at {root}", f"{root} 处没有更早的工作区")
+            raise Refused("no earlier workspace lay at {root}", root=root)
         if workspace and marker.read_marker(root).get("id") != workspace.uid:
             notes.append(_RELINKED)
         elif not workspace and _predecessor(root):
@@ -100,20 +98,17 @@ def workspace_find(folder: Path | str, *, mend: bool = False) -> Workspace:
     where = found or folder
     if not found and (earlier := _predecessor(Path(os.path.realpath(folder)))):
         raise Refused(
-            f"{where} has lost its .learning/; `smlearn init` there brings back its {earlier.rules.count()} rules",
-            f"{where} 的 .learning/ 已丢失；在其中运行 `smlearn init` 可找回 {earlier.rules.count()} 条规则",
+            "{where} has lost its .learning/; `smlearn init` there brings back its {count} rules",
+            where=where,
+            count=earlier.rules.count(),
         )
-    raise Refused(
-        f"{where} is not a registered workspace; run `smlearn init` there",
-        f"{where} 不是已注册的工作区；请先在其中运行 `smlearn init`",
-    )
+    raise Refused("{where} is not a registered workspace; run `smlearn init` there", where=where)
 
 
 def _refuse_team_folder(root: Path) -> None:
     if (root / ".learning/team.json").exists():
         raise Refused(
-            "this folder learns on a team's server; use its pages or the chat phrases, or `smlearn sync --unlink`",
-            "该文件夹由团队服务器学习；请使用其页面或对话口令，或运行 `smlearn sync --unlink`",
+            "this folder learns on a team's server; use its pages or the chat phrases, or `smlearn sync --unlink`"
         )
 
 
@@ -125,7 +120,7 @@ def _registry_lock() -> FileLock:
 def _root_for(folder: Path | str) -> Path:
     real = os.path.realpath(folder)
     if not Path(real).is_dir():
-        raise Refused(f"there is no folder {folder}", f"文件夹 {folder} 不存在")
+        raise Refused("there is no folder {folder}", folder=folder)
     main = Path(marker.in_main_checkout(real))
     return main if main.is_dir() else Path(real)
 
@@ -137,11 +132,9 @@ def _known(root: Path, notes: list[Words]) -> Workspace | None:
         return workspace if workspace and workspace.root else None
     former = workspace.root
     if marker.read_marker(former).get("id") == workspace.uid and not root.samefile(former):
-        notes.append(
-            Words(f"This is a copy of {former}, so it gets an id of its own.", f"这是 {former} 的副本，已另给新 ID。")
-        )
+        notes.append(Words("This is a copy of {former}, so it gets an id of its own.", former=former))
         return _created(root, workspace.profile_name)
-    moved = Words(f"The workspace moved here from {former}.", f"工作区已从 {former} 移到此处。")
+    moved = Words("The workspace moved here from {former}.", former=former)
     notes.append(moved)
     with locked(workspace):
         workspace.root = str(root)
@@ -179,7 +172,7 @@ def _created(root: Path, profile_name: str) -> Workspace:
     options = {PENDING: True, _FOLDER_ID: _folder_id(root)}
     name = root.name or str(root)
     workspace = Workspace.objects.create(uid=uid, name=name, root=str(root), profile_name=profile_name, options=options)
-    history_add(workspace, "registered", actor="person", reason=Words(f"Registered {root}.", f"已注册 {root}。"))
+    history_add(workspace, "registered", actor="person", reason=Words("Registered {root}.", root=root))
     return workspace
 
 
@@ -199,7 +192,7 @@ def _trust(workspace: Workspace) -> None:
         workspace.options[TRUSTED] = True
         workspace.save(update_fields=["options"])
         workspace.read_marks.filter(path=PROFILE).delete()
-        reason = Words("Files that git tracks are the person's own.", "受 git 跟踪的文件视为本人所写。")
+        reason = Words("Files that git tracks are the person's own.")
         history_add(workspace, "trusted", actor="person", reason=reason)
 
 
@@ -223,17 +216,15 @@ def _remarks(workspace: Workspace, folder: Path) -> list[Words]:
     remarks = unreadable_norms(workspace)
     if workspace.root != os.path.realpath(folder):
         root = workspace.root
-        remarks.append(
-            Words(f"This git worktree shares the workspace in {root}.", f"该 git worktree 共用 {root} 的工作区。")
-        )
+        remarks.append(Words("This git worktree shares the workspace in {root}.", root=root))
     layout = layout_of(workspace)
     if workspace.profile.layout == "harness" and not layout.may_write_coverage:
         command = f'smlearn config set coverage_root "{layout.coverage}"'
         remarks.append(
             Words(
-                f"The coverage root is read but not written, so rules for one target go under .learning/targets/, "
-                f"which the pack does not load. To allow writing there: {command}",
-                f"coverage_root 只读不写，单一标的的规则将写入 .learning/targets/（不会被加载）。如允许写入：{command}",
+                "The coverage root is read but not written, so rules for one target go under .learning/targets/, "
+                "which the pack does not load. To allow writing there: {command}",
+                command=command,
             )
         )
     return remarks

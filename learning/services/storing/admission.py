@@ -29,7 +29,7 @@ def allowed_text(workspace: Workspace, text: str) -> str:
     """The text as one line, if it may be a rule."""
     text = " ".join(text.split())
     if len(text) > RULE_CHARACTERS:
-        raise Refused(f"a rule has at most {RULE_CHARACTERS} characters", f"规则最多 {RULE_CHARACTERS} 字")
+        raise Refused("a rule has at most {rule_characters} characters", rule_characters=RULE_CHARACTERS)
     _require_permitted(workspace, text)
     require_no_secret(text)
     return storable(text)
@@ -37,9 +37,9 @@ def allowed_text(workspace: Workspace, text: str) -> str:
 
 def _require_permitted(workspace: Workspace, text: str) -> None:
     if text in ("", FORGOTTEN):
-        raise Refused("a rule needs a text", "规则不能为空")
+        raise Refused("a rule needs a text")
     if constraint := violated(workspace.profile, text):
-        raise Refused(f"it opposes a hard constraint: {constraint.text}", f"违反硬约束：{constraint.text}")
+        raise Refused("it opposes a hard constraint: {text}", text=constraint.text)
 
 
 def rule_veto(rule: Rule, *, actor: str, reason: Words) -> None:
@@ -69,7 +69,7 @@ def admit(source: Rule | Proposal, findings: Mapping[str, Any], *, actor: str) -
 
     if opposed := [rule for rule in staying if _cannot_stand_together(source, restored, rule)]:
         codes = [rule.code for rule in opposed]
-        reason = Words(f"It cannot stand beside {', '.join(codes)}.", f"不能与 {'、'.join(codes)} 同时生效。")
+        reason = Words("It cannot stand beside {codes}.", codes=Words.listed(codes))
         replaces = {"replaces": [*(rule.code for rule in replaced), *codes]}
         return _refer(source, "amendment", reason, {**findings, **replaces}, opposed[0], actor)
 
@@ -79,26 +79,23 @@ def admit(source: Rule | Proposal, findings: Mapping[str, Any], *, actor: str) -
     neighbours, meter = rules_in(new.place, [known_rule(rule) for rule in staying]), size_meter(workspace)
     if too_big := overflow(new.place, [*neighbours, new], profile, meter):
         if not (offers := to_retire(new, neighbours, profile, meter, today)):
-            raise Refused(f"{too_big.en} Shorten the rule.", f"{too_big.zh}请缩短规则。")
+            raise Refused("{too_big} Shorten the rule.", too_big=too_big)
         retire = {"retire": [*findings.get("retire", ()), *offers]}
         return _refer(source, "cap", too_big, {**findings, **retire}, restored, actor)
 
     if lacks_slot(new, neighbours, profile):
         return _queue(source, findings, restored, actor)  # what it replaces stays in force until then
     for rule in replaced:
-        rule_veto(rule, actor=actor, reason=Words(f"It was replaced by {source.code}.", f"已被 {source.code} 取代。"))
+        rule_veto(rule, actor=actor, reason=Words("It was replaced by {code}.", code=source.code))
     rules_evict(evicted, actor=actor)
     rule = _restore(restored, source.text, actor) if restored else _start(source, code, support, actor)
     if not restored:
         outcome_note(rule, correct=True)
     _tidy_after(rule, findings, actor)
     if gone := [other.code for other in (*replaced, *evicted)]:
-        en, zh = (
-            f"{rule.code} is in force, in place of {', '.join(gone)}.",
-            f"{rule.code} 已生效，取代 {'、'.join(gone)}。",
-        )
-        return Outcome(Words(en, zh), rule=rule)
-    return Outcome(Words(f"{rule.code} is in force.", f"{rule.code} 已生效。"), rule=rule)
+        words = Words("{code} is in force, in place of {others}.", code=rule.code, others=Words.listed(gone))
+        return Outcome(words, rule=rule)
+    return Outcome(Words("{code} is in force.", code=rule.code), rule=rule)
 
 
 def readmit(rule: Rule) -> None:
@@ -107,16 +104,16 @@ def readmit(rule: Rule) -> None:
     others = list(active_rules(workspace).exclude(pk=rule.pk))
     newer = (other for other in others if other.in_force_at > rule.in_force_at)
     if opposed := next((other.code for other in newer if _cannot_stand_together(rule, rule, other)), ""):
-        raise Stale(f"{rule.code} cannot stand beside {opposed}.", f"{rule.code} 不能与 {opposed} 同时生效。")
+        raise Stale("{code} cannot stand beside {opposed}.", code=rule.code, opposed=opposed)
     known, neighbours = known_rule(rule), rules_in(rule.place, [known_rule(other) for other in others])
     if too_big := overflow(rule.place, [*neighbours, known], profile, size_meter(workspace)):
-        raise Stale(f"{too_big.en} Nothing was undone.", f"{too_big.zh}因此没有撤回。")
+        raise Stale("{too_big} Nothing was undone.", too_big=too_big)
     if lacks_slot(known, neighbours, profile):
         workspace.rules.filter(pk=rule.pk).update(slot_freed=True)  # its trial goes on, beside the one in its slot
 
 
 def rules_evict(rules: list[Rule], *, actor: str) -> None:
-    reason = Words("It was retired to make room.", "为腾出空间而停用。")
+    reason = Words("It was retired to make room.")
     for rule in rules:
         cause = "upstreamed" if rule.absorbed else "cap-eviction"
         writes.rule_stop(rule, "retired", status="retired", retire_reason=cause, actor=actor, reason=reason)
@@ -153,14 +150,13 @@ def _refer(
         gates=source.gates,
         question=source.question,
     )
-    words = Words(f"{reason.en} Decide {proposal.code} to go on.", f"{reason.zh}请先裁决 {proposal.code}。")
+    words = Words("{reason} Decide {code} to go on.", reason=reason, code=proposal.code)
     return Outcome(words, proposal=proposal)
 
 
 def _queue(source: Rule | Proposal, findings: Mapping[str, Any], restored: Rule | None, actor: str) -> Outcome:
     reason = Words(
-        f"{source.code} waits, since every trial slot of its file is taken; it starts when one is free.",
-        f"{source.code} 正在排队：该文件的试用名额已满，空出后自动开始。",
+        "{code} waits, since every trial slot of its file is taken; it starts when one is free.", code=source.code
     )
     if isinstance(source, Proposal):
         return Outcome(reason, proposal=source)
@@ -186,7 +182,7 @@ def _start(source: Rule | Proposal, code: str, support: int, actor: str) -> Rule
         code=code,
         evidence=writes.evidence_keys(source),
         actor=actor,
-        reason=Words(f"You adopted {source.code}.", f"你采纳了 {source.code}。"),
+        reason=Words("You adopted {code}.", code=source.code),
         auto=False,
         mentor=source.evidence.filter(src="mentor").exists(),
         support=support,
@@ -201,7 +197,7 @@ def _restore(rule: Rule, text: str, actor: str) -> Rule:
         rule,
         "restored",
         actor=actor,
-        reason=Words("You brought it back.", "你恢复了这条规则。"),
+        reason=Words("You brought it back."),
         status=first_status(rule.place, rule.workspace.profile),
         text=text,
         retire_reason="",
@@ -219,7 +215,7 @@ def _tidy_after(rule: Rule, findings: Mapping[str, Any], actor: str) -> None:
     lifted = (rule.code, findings.get("veto", {}).get("id", ""))
     workspace.vetoes.filter(code__in=lifted, lifted_at=None).update(lifted_at=clock.now())
     for proposal in workspace.proposals.filter(status__in=("open", "queued"), findings__restores=rule.code):
-        reason = Words(f"{rule.code} is back.", f"{rule.code} 已恢复。")
+        reason = Words("{code} is back.", code=rule.code)
         writes.proposal_end(proposal, "closed", actor=actor, reason=reason)
     if rule.intent_id:
         workspace.intents.filter(pk=rule.intent_id).update(waiting_for="")

@@ -47,7 +47,7 @@ def guards_step_back(rule: Rule) -> None:
     before = _state(instruction)
     rule.guards.filter(level__in=("remind", "block")).update(level="observe")
     GuardTally.objects.filter(guard__rule=rule).update(live=False)
-    reason = Words("The rule was reworded, so its guard only observes.", "规则已改写，其守卫退回观察。")
+    reason = Words("The rule was reworded, so its guard only observes.")
     _note(instruction, "guard-level", before, actor=LEARNER, reason=reason)
 
 
@@ -61,7 +61,7 @@ def guards_follow(rule: Rule, to: Instruction, *, actor: str) -> None:
         guard.workspace, guard.rule, guard.code, guard.text = to.workspace, to.rule, to.code, to.text
         guard.key = guard_key(to.code, guard.definition)
         guard.save()
-    reason = Words(f"It took over the guard of {rule.code}.", f"沿用 {rule.code} 的守卫。")
+    reason = Words("It took over the guard of {code}.", code=rule.code)
     _note(to, "guard-set", [], actor=actor, reason=reason)
 
 

@@ -16,7 +16,7 @@ def rules_merge(keep: Rule, merge: Rule) -> None:
         return
     guards_follow(merge, Instruction.of_rule(keep), actor=LEARNER)
     writes.evidence_add(keep, writes.evidence_keys(merge))
-    reason = Words(f"{keep.code} says it too: {keep.text}", f"{keep.code} 已经包含它：{keep.text}")
+    reason = Words("{code} says it too: {text}", code=keep.code, text=keep.text)
     writes.rule_stop(merge, "merged", status="retired", retire_reason="merged", actor=LEARNER, reason=reason)
     if keep.intent and merge.intent and not placed_by_person(keep.intent, merge.intent):
         intents_merge(keep.intent, [merge.intent])

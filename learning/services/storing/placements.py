@@ -88,10 +88,10 @@ def _place(placement: Placement, ground: _Ground) -> None:
     rule, workspace = placement.rule, placement.workspace
     if not rule.is_active:
         return
-    withheld, reason = _withholding(placement, ground) or ("", Words("It is given here.", "本工作区会加载它。"))
+    withheld, reason = _withholding(placement, ground) or ("", Words("It is given here."))
     if withheld != placement.withheld and {withheld, placement.withheld} != {"", "unchecked"}:
         state = writes.rule_state(rule)
-        said = Words(f"{workspace.name}: {reason.en}", f"{workspace.name}：{reason.zh}")
+        said = Words("{name}: {reason}", name=workspace.name, reason=reason)
         action = "withheld" if withheld else "given"
         history_add(workspace, action, actor=LEARNER, reason=said, rule=rule, before=state, after=state)
     placement.withheld, placement.reason = withheld, reason.as_json()
@@ -108,29 +108,25 @@ def says_the_same(record: Rule | Veto, rule: Rule) -> bool:
 def _withholding(placement: Placement, ground: _Ground) -> tuple[str, Words] | None:
     rule, found = placement.rule, placement.findings
     if ground.sharing == "off":
-        return "off", Words("This workspace has opted out of personal rules.", "本工作区已退出个人规则。")
+        return "off", Words("This workspace has opted out of personal rules.")
     if veto := next((veto for veto in ground.vetoes if says_the_same(veto, rule)), None):
-        return "revoked", Words(f"You {veto.kind} it here: {veto.text}", f"你在本工作区否决过它：{veto.text}")
+        return "revoked", Words("You {kind} it here: {text}", kind=veto.kind, text=veto.text)
     for own in ground.rules:
         if says_the_same(own, rule):
             if _kept_apart(own, rule):
-                return "said", Words(
-                    f"{own.code} says it here: {own.text}", f"本工作区的 {own.code} 已写明：{own.text}"
-                )
+                return "said", Words("{code} says it here: {text}", code=own.code, text=own.text)
         elif _contradicts(own, placement):
-            return "rule", Words(f"It contradicts {own.code}: {own.text}", f"与 {own.code} 矛盾：{own.text}")
+            return "rule", Words("It contradicts {code}: {text}", code=own.code, text=own.text)
     if placement.insisted:
         return None
     lines = ground.norms.lines
     if line := next((line for line in lines if demand_name(line) == demand_name(rule.text)), found.get("covered")):
-        return "said", Words(f"The instructions here say it already: {line}", f"本地规范已经写明：{line}")
+        return "said", Words("The instructions here say it already: {line}", line=line)
     if line := found.get("norm_conflict") or next((line for line in lines if opposes(rule.text, line)), ""):
-        return "norm", Words(f"It conflicts with the instructions here: {line}", f"与本地规范冲突：{line}")
+        return "norm", Words("It conflicts with the instructions here: {line}", line=line)
     unread = lines if ground.has_judge and not placement.checked else ()
     if line := next((line for line in unread if similarity(rule.text, line) >= SAME_TOPIC), ""):
-        return "unchecked", Words(
-            f"The judge has yet to compare it with: {line}", f"等待评审将它与这条规范比较：{line}"
-        )
+        return "unchecked", Words("The judge has yet to compare it with: {line}", line=line)
     return None
 
 
@@ -146,6 +142,6 @@ def _kept_apart(own: Rule, rule: Rule) -> bool:
 
 
 def _upstream(own: Rule, rule: Rule) -> None:
-    reason = Words(f"The personal rule {rule.code} says it now.", f"已由个人规则 {rule.code} 接替。")
+    reason = Words("The personal rule {code} says it now.", code=rule.code)
     guards_follow(own, Instruction.of_rule(rule), actor=LEARNER)
     writes.rule_stop(own, "upstreamed", status="retired", retire_reason="upstreamed", actor=LEARNER, reason=reason)

@@ -20,7 +20,7 @@ def rule_reword(rule: Rule, *, text: str, actor: str) -> None:
     require_active(rule)
     text = fitting_text(rule, text)
     if text != rule.text:
-        rule_change(rule, "edited", actor=actor, reason=Words("You reworded it.", "你修改了措辞。"), text=text)
+        rule_change(rule, "edited", actor=actor, reason=Words("You reworded it."), text=text)
         guards_step_back(rule)
 
 
@@ -32,7 +32,7 @@ def fitting_text(rule: Rule, text: str) -> str:
     after = [replace(other, text=text) if other.id == rule.code else other for other in rules_in(rule.place, known)]
     too_big = overflow(rule.place, after, workspace.profile, size_meter(workspace))
     if too_big and len(text) > len(rule.text):
-        raise Refused(f"{too_big.en} Shorten the rule.", f"{too_big.zh}请缩短规则。")
+        raise Refused("{too_big} Shorten the rule.", too_big=too_big)
     return text
 
 
@@ -40,16 +40,16 @@ def scenes_widen(rule: Rule, corrected_in: set[str]) -> None:
     """The same correction in another scene would otherwise join the evidence for ever, and change nothing."""
     profile, old = rule.workspace.profile, rule.conditions.get("scenes", [])
     scenes = [scene for scene in profile.scenes if scene in corrected_in or scene in old]
-    start, clause, end = rule.text.rpartition(scenes_clause(old, profile.language))
+    start, clause, end = rule.text.rpartition(scenes_clause(old).in_language(profile.language))
     if not old or scenes == old or not clause:  # without the clause, the wording is the person's own
         return
     with suppress(Refused):  # its file is full
-        text = fitting_text(rule, start + scenes_clause(scenes, profile.language) + end)
-        reason = Words("You made the same correction in another scene.", "你在另一个场景中做了同样的纠正。")
+        text = fitting_text(rule, start + scenes_clause(scenes).in_language(profile.language) + end)
+        reason = Words("You made the same correction in another scene.")
         conditions = rule.conditions | {"scenes": scenes}
         rule_change(rule, "edited", actor=LEARNER, reason=reason, text=text, conditions=conditions)
 
 
 def require_active(rule: Rule) -> None:
     if not rule.is_active:
-        raise Stale(f"{rule.code} is {rule.status}; restore it first", f"{rule.code} 已停用，请先恢复")
+        raise Stale("{code} is {status}; restore it first", code=rule.code, status=rule.status)

@@ -28,17 +28,17 @@ def signal_record(
     note: str = "",
 ) -> Signal:
     if not 0 < len(session.strip()) <= MOST_NAME_CHARACTERS:
-        raise Refused(f"a signal needs a session id of at most {MOST_NAME_CHARACTERS} characters", "信号需要会话 id")
+        raise Refused("a signal needs a session id of at most {most} characters", most=MOST_NAME_CHARACTERS)
     workspace, at = rule.workspace, at or clock.now()
     with locked(workspace):
         rule.refresh_from_db()
         if not rule.is_active:
-            raise Refused(f"{rule.code} is {rule.status} and takes no signals", f"{rule.code} 已停用，不再接收信号")
+            raise Refused("{code} is {status} and takes no signals", code=rule.code, status=rule.status)
         known = sessions_of(workspace).filter(key=session).order_by("started_at").last()
         # A trial log gives only the day.
         too_early = at.astimezone().date() < rule.in_force_at.astimezone().date()
         if too_early or (source != "trial-log" and known and was_given(rule, known) is False):
-            raise Refused(f"session {session} was not given {rule.code}", f"会话 {session} 没有加载 {rule.code}")
+            raise Refused("session {session} was not given {code}", session=session, code=rule.code)
         signal, _ = rule.signals.get_or_create(
             session=session, defaults={"at": at, "phase": rule.phase, "source": source}
         )

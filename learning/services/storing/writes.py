@@ -65,7 +65,7 @@ def evidence_add(record: Learned, keys: Collection[str]) -> None:
     person = people.pop() if len(people) == 1 else ""
     if person != record.person:
         if isinstance(record, Rule) and not was_bare:
-            reason = Words("A second person asked for it.", "又有一位成员提出了同样的要求。")
+            reason = Words("A second person asked for it.")
             before = {"person": record.person}
             history_add(record.workspace, "shared", actor=LEARNER, reason=reason, rule=record, before=before)
         record.person = person
@@ -137,9 +137,7 @@ def rule_stop(rule: Rule, action: str, *, status: str, retire_reason: str, actor
         about_the_pair = "keeps" in findings and rule.code in (findings["keeps"], *findings.get("replaces", ()))
         about_it_alone = proposal.rule_id == rule.pk and (proposal.kind == "suspension" or "escalates" in findings)
         if about_the_pair or about_it_alone or findings.get("restores") == rule.code:
-            proposal_end(
-                proposal, "closed", actor=actor, reason=Words(f"{rule.code} stopped.", f"{rule.code} 已停用。")
-            )
+            proposal_end(proposal, "closed", actor=actor, reason=Words("{code} stopped.", code=rule.code))
     slot_freed(rule.workspace)
 
 

@@ -9,6 +9,8 @@ from monitor.certification import certify
 from monitor.outcome_files import MOST_IMPORTED_ROWS, MOST_ROWS, Outcome, read_outcomes
 from monitor.report import Counted, Summary
 from monitor.values import DEFAULT_DOMAIN, domain_key, domain_name
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import json_option, say, say_json, say_table, warn
 from smlearn_site.cli.monitoring.monitor_options import bin_options, brief_bad_input
@@ -48,15 +50,22 @@ def calibration(
             if not domain or domain_key(one.domain) == domain_key(domain)
         ]
     elif store:
-        raise click.ClickException("--import needs a FILE")
+        raise Refused("--import needs a FILE")
     else:
         rows = _logged(domain or "")
     if not rows:
-        raise click.ClickException(f"there are no outcomes in {domain}" if domain else "no outcome is logged yet")
+        raise (
+            Refused("there are no outcomes in {domain}", domain=domain)
+            if domain
+            else Refused("no outcome is logged yet")
+        )
 
     tally, domains = report.overall(rows), report.by_domain(rows)
     if len(domains) > MOST_DOMAINS_MEASURED:
-        raise click.ClickException(f"there are over {MOST_DOMAINS_MEASURED} domains; choose one with --domain")
+        raise Refused(
+            "there are over {most_domains_measured} domains; choose one with --domain",
+            most_domains_measured=MOST_DOMAINS_MEASURED,
+        )
     summary = report.summarise(tally, **binned)
     groups = {"by_domain": domains, "over_time": {str(day): part for day, part in report.by_period(rows).items()}}
     parts = {
@@ -101,18 +110,39 @@ def _store(outcomes: list[Outcome], path: str) -> None:
 
     imported = outcomes_import(outcomes, name=click.format_filename(path, shorten=True), actor="person")
     known = len(outcomes) - imported.rows
-    warn(f"Imported {imported.rows} outcomes." + (f" Earlier files held the other {known}." if known else ""))
+    earlier = [Words("Earlier files held the other {count}.", count=known)] if known else []
+    warn(Words.joined([Words("Imported {count} outcomes.", count=imported.rows), *earlier]))
 
 
 def say_summary(summary: Summary) -> None:
     floor = summary.noise_floor
-    say(f"noise floor  {floor.mean:.4f} (95% of perfectly calibrated agents stay under {floor.high:.4f})")
+    say(
+        Words(
+            "noise floor  {mean:.4f} (95% of perfectly calibrated agents stay under {high:.4f})",
+            mean=floor.mean,
+            high=floor.high,
+        )
+    )
     say(f"MCE          {summary.mce:.4f}")
-    say(f"Brier score  {summary.brier:.4f}")
+    say(Words("Brier score  {brier:.4f}", brier=summary.brier))
     say(f"AUROC        {summary.auroc_reason or f'{summary.auroc:.4f}'}")
-    say(f"outcomes     {summary.n}, accuracy {summary.accuracy:.4f}, mean confidence {summary.mean_confidence:.4f}")
+    say(
+        Words(
+            "outcomes     {n}, accuracy {accuracy:.4f}, mean confidence {mean_confidence:.4f}",
+            n=summary.n,
+            accuracy=summary.accuracy,
+            mean_confidence=summary.mean_confidence,
+        )
+    )
     if held := summary.recalibration:
-        say(f"recalibrated ECE {held.ece_before:.4f} -> {held.ece_after:.4f} on {held.n} held-out outcomes")
+        say(
+            Words(
+                "recalibrated ECE {ece_before:.4f} -> {ece_after:.4f} on {n} held-out outcomes",
+                ece_before=held.ece_before,
+                ece_after=held.ece_after,
+                n=held.n,
+            )
+        )
     say(f"{summary.reading}\n")
     rows = [
         (

@@ -3,7 +3,9 @@ from pathlib import Path
 import click
 
 from monitor import advice, patterns
+from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.words import Words
 from smlearn_site.cli.common import json_option, say, say_json, say_table
 from smlearn_site.cli.monitoring.monitor_options import brief_bad_input
 
@@ -19,7 +21,7 @@ def _own_folder() -> Path:
 
 def _read(folder: Path) -> patterns.Patterns:
     if not folder.is_dir():
-        raise click.ClickException(f"there is no folder {folder}")
+        raise Refused("there is no folder {folder}", folder=folder)
     return patterns.read(folder)
 
 
@@ -47,7 +49,14 @@ def learner() -> None:
 def record(folder: Path, capability: str, fail: bool, error: str, note: str) -> None:
     """Count one operation."""
     recorded = patterns.record(folder, capability, failed=fail, error=error, note=note)
-    say(f"Recorded {capability}. Operations: {recorded['totalOps']}, errors: {recorded['totalErrors']}.")
+    say(
+        Words(
+            "Recorded {capability}. Operations: {totalOps}, errors: {totalErrors}.",
+            capability=capability,
+            totalOps=recorded["totalOps"],
+            totalErrors=recorded["totalErrors"],
+        )
+    )
 
 
 @learner.command()
@@ -59,7 +68,7 @@ def prefer(folder: Path, key: str, value: str) -> None:
     """Save a preference, which comes back with later decisions in any folder."""
     patterns.prefer(folder, key, value)
     patterns.prefer(_own_folder(), key, value)
-    say(f"Saved {key} = {value}." if value.strip() else f"Took back {key}.")
+    say(Words("Saved {key} = {value}.", key=key, value=value) if value.strip() else Words("Took back {key}.", key=key))
 
 
 @learner.command()
@@ -72,7 +81,7 @@ def insight(folder: Path, as_json: bool) -> None:
     if as_json:
         say_json(found)
         return
-    say(f"Operations: {found['operations']}, errors: {found['errors']}.\n")
+    say(Words("Operations: {operations}, errors: {errors}.\n", operations=found["operations"], errors=found["errors"]))
     used = [(one["name"], one["count"], one["fail"]) for one in found["capabilities"]]
     say_table(["capability", "count", "failed"], used, empty="Nothing is recorded.")
     say()
@@ -95,9 +104,15 @@ def reflect(folder: Path, as_json: bool) -> None:
     if as_json:
         say_json(lines)
     elif advice.can_reflect(counts):
-        say("\n".join(lines) or "Nothing stands out.")
+        say("\n".join(lines) or Words("Nothing stands out."))
     else:
         say(
-            f"Too little to reflect on: {counts['totalOps']} of {advice.LEAST_OPERATIONS} operations, "
-            f"{counts['totalErrors']} of {advice.LEAST_ERRORS} errors."
+            Words(
+                "Too little to reflect on: {totalOps} of {least_operations} operations, {totalErrors} of "
+                "{least_errors} errors.",
+                totalOps=counts["totalOps"],
+                least_operations=advice.LEAST_OPERATIONS,
+                totalErrors=counts["totalErrors"],
+                least_errors=advice.LEAST_ERRORS,
+            )
         )

@@ -7,7 +7,8 @@ import click
 from monitor.errors import BadInput
 from monitor.policy import State
 from monitor.values import parse_json
-from monitor.wording import Phrase as _
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
 from smlearn_site.cli.monitoring.monitor_options import ROW_NUMBER, bin_options, brief_bad_input
@@ -50,9 +51,9 @@ def monitor(
     """
     subcommand = click.get_current_context().invoked_subcommand
     if sum(choice is not None for choice in (state, outcome, pairs, selftest or None, subcommand)) != 1:
-        raise click.ClickException("give one of --json, --outcome, --calibrate, --selftest or a command")
+        raise Refused("give one of --json, --outcome, --calibrate, --selftest or a command")
     if (outcome is None) != (correct is None):
-        raise click.ClickException("--outcome ID goes with --correct or --wrong")
+        raise Refused("--outcome ID goes with --correct or --wrong")
     if state is not None:
         _decide(_json_of(state), patterns_folder, folder)
     elif outcome is not None:
@@ -68,7 +69,7 @@ def _json_of(argument: str) -> Any:
         return parse_json(argument)
     content = sys.stdin.buffer.read(MOST_STDIN_BYTES + 1)
     if len(content) > MOST_STDIN_BYTES:
-        raise BadInput(_("it is larger than %(most)s MB", most=MOST_STDIN_BYTES // 1_000_000))
+        raise BadInput(Words("it is larger than {most} MB", most=MOST_STDIN_BYTES // 1_000_000))
     return parse_json(content)
 
 
@@ -91,7 +92,11 @@ def _report(decision_id: str, here: Path, *, correct: bool) -> None:
     from monitor.services import outcome_report
 
     outcome_for(here, decision_id, correct, lambda: outcome_report(decision_id, correct=correct, scope=""))
-    say(f"{decision_id} is recorded as {'correct' if correct else 'wrong'}.")
+    say(
+        Words("{id} is recorded as correct.", id=decision_id)
+        if correct
+        else Words("{id} is recorded as wrong.", id=decision_id)
+    )
 
 
 def _calibrate(pairs: object, binned: dict[str, Any]) -> None:
@@ -100,7 +105,7 @@ def _calibrate(pairs: object, binned: dict[str, Any]) -> None:
     from smlearn_site.cli.monitoring.calibration import say_summary
 
     if not isinstance(pairs, list):
-        raise click.ClickException("PAIRS is a JSON list, such as [[0.9, true], [0.6, false]]")
+        raise Refused("PAIRS is a JSON list, such as [[0.9, true], [0.6, false]]")
     summary = summarise(Tally.of_pairs(pairs), **binned)
     say(f"calibration_error(ECE) = {round(summary.ece, 10)}")
     say_summary(summary)
@@ -117,8 +122,8 @@ def _selftest() -> None:
             else f"FAIL {check.name}: {check.found}, not {check.expected}"
         )
     if failed := sum(not check.passed for check in checks):
-        raise click.ClickException(f"{failed} of {len(checks)} checks failed")
-    say(f"All {len(checks)} checks passed.")
+        raise Refused("{failed} of {count} checks failed", failed=failed, count=len(checks))
+    say(Words("All {count} checks passed.", count=len(checks)))
 
 
 @monitor.command()
@@ -171,7 +176,13 @@ def undo(change: int) -> None:
     from monitor.services import tuning_undo
 
     domain = tuning_undo(change, actor="person")
-    say(f"In {domain.name}, help is asked for from uncertainty {domain.help_threshold}.")
+    say(
+        Words(
+            "In {name}, help is asked for from uncertainty {help_threshold}.",
+            name=domain.name,
+            help_threshold=domain.help_threshold,
+        )
+    )
 
 
 @monitor.command()
@@ -182,7 +193,7 @@ def undo(change: int) -> None:
 def certify(domain: str, budget: float | None, off: bool) -> None:
     """Have a domain's outcomes set the confidence below which help is asked for."""
     if off == (budget is not None):
-        raise click.ClickException("give either --budget or --off")
+        raise Refused("give either --budget or --off")
     boot()
     from monitor.selectors.outcomes import certificate_of
     from monitor.services import certification_start, certification_stop
@@ -192,4 +203,8 @@ def certify(domain: str, budget: float | None, off: bool) -> None:
     else:
         changed = certification_start(domain, budget=budget, actor="person")
     certificate = certificate_of(changed)
-    say(certificate.promise if certificate else f"No certified threshold applies in {changed.name}.")
+    say(
+        certificate.promise
+        if certificate
+        else Words("No certified threshold applies in {domain}.", domain=changed.name)
+    )

@@ -2,8 +2,9 @@ from pathlib import Path
 
 import click
 
+from smlearn_base.words import Words
 from smlearn_site.boot import boot, start_django
-from smlearn_site.cli.common import say, warn
+from smlearn_site.cli.common import printable, say, warn
 
 
 @click.command()
@@ -17,7 +18,7 @@ def backup(file: Path | None, restore: bool) -> None:
     if not restore:
         _save(file)
     elif file is None:
-        raise click.UsageError("name the FILE to restore")
+        raise click.UsageError(printable(Words("name the FILE to restore")))
     else:
         _restore(file)
 
@@ -34,10 +35,14 @@ def _restore(file: Path) -> None:
     from smlearn_site.backups import backup_restore
     from smlearn_site.launcher import require_none_running, sole_launcher
 
-    with sole_launcher(advice="stop it before restoring"):
+    with sole_launcher(advice=Words("stop it before restoring")):
         require_none_running()
         kept = backup_restore(file)
-    say(f"Restored {file}.")
+    say(Words("Restored {file}.", file=file))
     if kept:
-        warn(f"The database that it replaced is kept in {kept}.")
-    warn("Tokens that were ended stay ended. Roles and passwords are as they were at the backup; check the accounts.")
+        warn(Words("The database that it replaced is kept in {kept}.", kept=kept))
+    warn(
+        Words(
+            "Tokens that were ended stay ended. Roles and passwords are as they were at the backup; check the accounts."
+        )
+    )

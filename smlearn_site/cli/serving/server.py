@@ -9,7 +9,9 @@ from typing import TextIO
 import click
 
 from learning.agents.hooks.launch import launch
+from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.words import Words
 from smlearn_site import launcher
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import say, warn
@@ -40,7 +42,7 @@ def serve(demo: bool, port: int, no_browser: bool) -> None:
         link = launcher.address_of(listener) + link_issue()
         link_file.write_text(link)
         with launcher.worker_running():
-            warn("SM Learn is running; Ctrl-C stops it. Sign in with this link:")
+            warn(Words("SM Learn is running; Ctrl-C stops it. Sign in with this link:"))
             say(link)
             if not no_browser:  # in a thread, since a text-mode browser does not return
                 threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
@@ -54,7 +56,7 @@ def open_() -> None:
         webbrowser.open(link)
     else:
         launch(str(Path.home()), str(data_home()), "serve", "--port", str(launcher.free_port(DEFAULT_PORT)))
-    say("The dashboard is opening in your browser.")
+    say(Words("The dashboard is opening in your browser."))
 
 
 @click.command()
@@ -92,13 +94,13 @@ def _demo_prepare() -> None:
 
         demos_make(data_home() / demo_home.FOLDERS, warn)
         demo_home.demo_mark_current()
-    warn(f"The demo lives in {data_home()}, apart from your own workspaces.")
+    warn(Words("The demo lives in {data_home}, apart from your own workspaces.", data_home=data_home()))
 
 
 def _log_to(stream: TextIO, usual_level: int) -> None:
     named = os.environ.get("SMLEARN_LOG_LEVEL", "").upper()
     if named and named not in logging.getLevelNamesMapping():
-        raise click.ClickException(f"SMLEARN_LOG_LEVEL is {named!r}; choose DEBUG, INFO, WARNING or ERROR")
+        raise Refused("SMLEARN_LOG_LEVEL is {named!r}; choose DEBUG, INFO, WARNING or ERROR", named=named)
     level = named or usual_level
     logging.basicConfig(
         stream=stream,

@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from learning.workspace.marker import find_root
+from smlearn_base.words import Words
 from smlearn_site.cli.common import folder_option, json_option, say, say_json, warn
 
 
@@ -22,7 +23,11 @@ def sync(folder: Path, unlink: bool, as_json: bool) -> None:
     root = Path(find_root(str(folder)) or folder)
     if unlink:
         workstation.unlink(root)
-        say(f"Unlinked {root}. Revoke its token on the server; `smlearn init` makes it learn by itself.")
+        say(
+            Words(
+                "Unlinked {root}. Revoke its token on the server; `smlearn init` makes it learn by itself.", root=root
+            )
+        )
         return
     synced = workstation.sync(root)
     for words in synced.told[: workstation.MOST_TOLD]:
@@ -32,7 +37,13 @@ def sync(folder: Path, unlink: bool, as_json: bool) -> None:
         say_json({"sent": synced.sent, **briefing.model_dump(include={"workspace", "name", "person", "role", "rules"})})
         return
     say(
-        f"Synced with {briefing.name} as {briefing.person}. Sent: {synced.sent}. Rules in force: {len(briefing.rules)}."
+        Words(
+            "Synced with {name} as {person}. Sent: {sent}. Rules in force: {count}.",
+            name=briefing.name,
+            person=briefing.person,
+            sent=synced.sent,
+            count=len(briefing.rules),
+        )
     )
     if briefing.role == "viewer":
-        warn("A viewer is given the team's rules, and sends nothing.")
+        warn(Words("A viewer is given the team's rules, and sends nothing."))

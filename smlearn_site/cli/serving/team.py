@@ -4,8 +4,10 @@ import sys
 
 import click
 
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 from smlearn_site.boot import boot
-from smlearn_site.cli.common import json_option, say, say_json, say_table, warn
+from smlearn_site.cli.common import json_option, printable, say, say_json, say_table, warn
 
 ACTOR = "person"
 NO_ROLE = "none"
@@ -58,7 +60,11 @@ def workspace_host(name: str) -> None:
 
     found = accounts.workspace_named(name, Workspace.objects.filter(scratch=False, demo=False).exclude(root=""))
     accounts.workspace_host(found, actor=ACTOR)
-    say(f"{found} is now a team workspace. Link its folder with `smlearn connect AGENT --server URL`.")
+    say(
+        Words(
+            "{found} is now a team workspace. Link its folder with `smlearn connect AGENT --server URL`.", found=found
+        )
+    )
 
 
 @team.group()
@@ -74,7 +80,7 @@ def user_add(name: str, admin: bool) -> None:
     boot()
     from smlearn_site.team import accounts
 
-    say(f"Added {accounts.user_add(name, password=_password(), admin=admin)}.")
+    say(Words("Added {name}.", name=accounts.user_add(name, password=_password(), admin=admin)))
 
 
 @user.command("password")
@@ -85,7 +91,7 @@ def user_password(name: str) -> None:
     from smlearn_site.team import accounts
 
     accounts.password_set(accounts.user_get(name), _password())
-    say(f"Changed the password of {name}.")
+    say(Words("Changed the password of {name}.", name=name))
 
 
 @user.command("disable")
@@ -113,7 +119,7 @@ def role(name: str, place: str, role: str) -> None:
 
     found = accounts.workspace_named(place, accounts.hosted_workspaces())
     accounts.role_set(found, accounts.user_get(name), None if role == NO_ROLE else role, actor=ACTOR)
-    say(f"The role of {name} in {found} is {role}.")
+    say(Words("The role of {name} in {found} is {role}.", name=name, found=found, role=role))
 
 
 @team.group()
@@ -128,7 +134,7 @@ def token() -> None:
 def token_add(name: str | None, place: str | None, label: str) -> None:
     """Print a new token for USER in WORKSPACE; without them, one for this machine's own monitor."""
     if name and not place:
-        raise click.UsageError("name the WORKSPACE too")
+        raise click.UsageError(printable(Words("name the WORKSPACE too")))
     boot()
     from smlearn_site.signin import local_user
     from smlearn_site.team import accounts
@@ -137,7 +143,7 @@ def token_add(name: str | None, place: str | None, label: str) -> None:
     holder = accounts.user_get(name) if name else local_user()
     scope = accounts.workspace_named(place, accounts.hosted_workspaces()) if place else None
     issued, secret = token_issue(holder, scope, label=label)
-    warn(f"This is token {issued.pk}. It is not shown again.")
+    warn(Words("This is token {issued}. It is not shown again.", issued=issued.pk))
     say(secret)
 
 
@@ -151,14 +157,14 @@ def token_revoke(number: int) -> None:
 
     found = Token.objects.filter(pk=number).first()
     if found is None:
-        raise click.ClickException(f"there is no token {number}")
+        raise Refused("there is no token {number}", number=number)
     tokens.token_revoke(found)
-    say(f"Revoked token {number}.")
+    say(Words("Revoked token {number}.", number=number))
 
 
 def _password() -> str:
     if sys.stdin.isatty():
-        return click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
+        return click.prompt(printable(Words("Password")), hide_input=True, confirmation_prompt=True, err=True)
     return sys.stdin.readline().rstrip("\r\n")
 
 

@@ -5,6 +5,7 @@ import json
 import os
 
 from learning.agents.adapters.base import Agent, Fields, Files
+from smlearn_base.words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,8 +20,7 @@ _OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
-    still_to_do = "Start Claude Code here, trust the folder if it asks, and approve the MCP server `smlearn`."
-    still_to_do_zh = "请在该文件夹启动 Claude Code，按提示信任文件夹，并批准 MCP 服务器 `smlearn`。"
+    still_to_do = Words("Start Claude Code here, trust the folder if it asks, and approve the MCP server `smlearn`.")
     project = Files(
         hooks=".claude/settings.local.json",
         mcp=".mcp.json",

@@ -32,7 +32,7 @@ class ClaudeJudge(Preset):
             raise
         if result.get("subtype") != "success" or result.get("is_error"):
             said = excerpt(str(result.get("result") or result.get("subtype") or finished.stdout))
-            raise JudgeFailed(f"claude reported an error: {said}", f"claude 报错：{said}")
+            raise JudgeFailed("claude reported an error: {said}", said=said)
         finished.require_success()
         answer = result.get("structured_output") or read_object(str(result.get("result", "")))
         usage = result.get("usage")

@@ -7,6 +7,7 @@ import os
 from learning.agents.adapters.base import EVENTS, Agent, Fields, Files, text_in
 from learning.agents.adapters.calls import is_patch_command, outcome_of_status
 from learning.guards.actions import Action
+from smlearn_base.words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,8 +33,9 @@ def codex_file(folder: "Path | str") -> str:
 class Codex(Agent):
     name = "codex"
     title = "Codex"
-    still_to_do = "Start Codex here, trust the project, and trust the new hooks in /hooks. Until then it skips them."
-    still_to_do_zh = "请在该文件夹启动 Codex，信任项目，并在 /hooks 中信任新钩子；在此之前它会跳过钩子。"
+    still_to_do = Words(
+        "Start Codex here, trust the project, and trust the new hooks in /hooks. Until then it skips them."
+    )
     project = Files(
         hooks=".codex/hooks.json", mcp=".codex/config.toml", instructions="AGENTS.md", skills=".agents/skills"
     )

@@ -6,6 +6,7 @@ import os
 
 from learning.agents.adapters.base import Agent, Fields, Files, text_in, with_news
 from learning.agents.adapters.calls import outcome_of_status
+from smlearn_base.words import Words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,8 +29,7 @@ _EVENT_BY_FIELD = {
 class Copilot(Agent):
     name = "copilot"
     title = "GitHub Copilot"
-    still_to_do = "Start Copilot here and trust the folder. Until then it skips the hooks and the MCP server."
-    still_to_do_zh = "请在该文件夹启动 Copilot 并信任文件夹；在此之前它会跳过钩子和 MCP 服务器。"
+    still_to_do = Words("Start Copilot here and trust the folder. Until then it skips the hooks and the MCP server.")
     project = Files(
         hooks=".github/hooks/smlearn.json",
         mcp=".github/mcp.json",
