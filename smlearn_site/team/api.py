@@ -47,7 +47,8 @@ def upload(request: Any) -> HttpResponse:
         sent = Upload.model_validate_json(body.removeprefix(b"\xef\xbb\xbf"))
     except ValidationError as error:
         return _error(400, fault_of(error))
-    return _reply(Outcome(told=upload_take(request.user, request.workspace, sent)))
+    told = upload_take(request.user, request.workspace, sent)
+    return _reply(Outcome(told=[words.as_json() for words in told]))
 
 
 def _reply(content: BaseModel) -> HttpResponse:

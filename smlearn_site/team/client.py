@@ -62,7 +62,7 @@ class Client:
     def upload(self, kind: str, items: Iterable[dict[str, Any]]) -> list[Words]:
         """When this returns, the server has stored every item or said why not."""
         bodies = (f'{{"{kind}":[{",".join(batch)}]}}'.encode() for batch in _batches(items))
-        return [words for body in bodies for words in self._ask("POST", "upload/", body, Outcome).told]
+        return [Words.from_json(one) for body in bodies for one in self._ask("POST", "upload/", body, Outcome).told]
 
     def monitor(self, route: str, body: object) -> dict[str, Any]:
         address = f"{self.server}/monitor/api/v1/decisions/{route}"

@@ -7,7 +7,6 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from learning.engine.facts import KnownRule, Place
 from learning.workspace.rule_lines import RULE_ID
-from smlearn_base.words import Words
 
 MOST_ITEMS = 500  # of each kind, in one request
 MOST_REQUEST_BYTES = 2 * 2**20
@@ -40,7 +39,7 @@ class SignalReport(BaseModel):
 
 
 class Outcome(BaseModel):
-    told: list[Words] = []  # why an item was skipped, and what came of each command
+    told: list[dict[str, str]] = []  # by language: why an item was skipped, and what came of each command
 
 
 class SharedRule(BaseModel):
