@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 
 from learning.engine.facts import Evidence
 from learning.judges.offline import group_offline
-from learning.profiles import load_profile
 
 
 def _seconds(count: int) -> float:
@@ -18,7 +17,7 @@ def _seconds(count: int) -> float:
         Evidence(str(n), at, at.date(), str(n), "question", " ".join(chance.choices(words, k=10))) for n in range(count)
     ]
     start = time.process_time()
-    group_offline(events, load_profile("coding"))
+    group_offline(events)
     return time.process_time() - start
 
 

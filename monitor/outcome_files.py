@@ -36,12 +36,7 @@ class Outcome(NamedTuple):
     correct: bool
     domain: str
     at: datetime | None = None
-
-
-class IdentifiedOutcome(Outcome):
-    """From a row with an id. That is no part of the tuple, which callers unpack."""
-
-    id = ""
+    id: str = ""
 
 
 def read_outcomes(
@@ -68,16 +63,15 @@ def read_outcomes(
     outcomes = []
     for row, fields in rows:
         try:
-            outcome = (IdentifiedOutcome if "id" in fields else Outcome)(
+            outcome = Outcome(
                 confidence_of(str(fields["confidence"]), _scale_of(fields, scale)),
                 correct_of(str(fields["correct"])),
                 spelled(str(fields.get("domain") or domain)),
                 time_of(str(fields.get("date") or "")),
+                str(fields.get("id", "")),
             )
         except BadInput as error:
             raise error.in_row(row) from error
-        if isinstance(outcome, IdentifiedOutcome):
-            outcome.id = str(fields["id"])
         outcomes.append(outcome)
     _question_scale(rows, outcomes, scale)
     return outcomes

@@ -19,19 +19,6 @@ from pydantic import (
 from learning.engine.facts import Draft
 from learning.judges.protocol import BadAnswer, read_object
 
-__all__ = [
-    "ANSWERS",
-    "Answer",
-    "BadAnswer",
-    "CaptureAnswer",
-    "CheckAnswer",
-    "DraftAnswer",
-    "GuardAnswer",
-    "LabelAnswer",
-    "ScanAnswer",
-    "parse_answer",
-]
-
 NAME_CHARACTERS = 300
 TEXT_CHARACTERS = 4_000
 LIST_ITEMS = 200

@@ -7,10 +7,8 @@ from functools import partial
 from learning.agents.adapters import HOOKED
 from learning.judges.command import CommandJudge, split_command
 from learning.judges.keys import key_load
-from learning.judges.protocol import Judge, JudgeFailed, Reply
+from learning.judges.protocol import Judge
 from smlearn_base.errors import Refused
-
-__all__ = ["Judge", "JudgeFailed", "Reply", "judge_from"]
 
 KEY_PLACE = "judge.key_place"  # where a pasted key is kept; set with the key, and unset with the URL
 PRESETS = {preset.key: preset for _, agent in sorted(HOOKED.items()) if (preset := agent.judge())}

@@ -19,7 +19,7 @@ RESEMBLES_FROM = 0.50
 _COMPARED_SENTENCES = 40
 
 
-def group_offline(events: Sequence[Evidence], profile: Profile, ruled: Collection[str] = ()) -> list[list[Evidence]]:
+def group_offline(events: Sequence[Evidence], ruled: Collection[str] = ()) -> list[list[Evidence]]:
     """A partition of the events, each group and the groups in time order.
 
     `ruled` are the ids of active rules' evidence. Joining that can suspend a rule, so it takes more than a likeness.

@@ -179,11 +179,11 @@ def placements_await_judge(workspace: Workspace) -> bool:
     return held or (bool(unchecked) and new_sessions(workspace).exists())
 
 
-def rules_for(workspace: Workspace, *, skill: str = "", target: str = "", person: str = "") -> list[Rule]:
+def rules_for(workspace: Workspace, *, skill: str = "", target: str = "") -> list[Rule]:
     """The rules that a task should be given. Without a skill that is every overlay."""
     overlays = Q(layer="overlay", place_name=workspace.profile.skill_name(skill)) if skill else Q(layer="overlay")
     places = Q(layer="global") | overlays | Q(layer="target", place_name=target)
-    return list(rules_in_force(workspace).filter(places, person__in=("", person)))
+    return list(rules_in_force(workspace).filter(places, person=""))
 
 
 def render_errors(workspace: Workspace) -> str:

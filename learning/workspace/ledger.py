@@ -19,8 +19,6 @@ from learning.workspace.safe_files import append_lines, inside
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
-__all__ = ["BadRow", "EventFile", "append_events", "parse_event", "read_event_file"]
-
 LEDGER = ".learning/question-ledger.jsonl"
 ARCHIVE = ".learning/archive"
 ARCHIVE_FROM_BYTES = 128 * 1024

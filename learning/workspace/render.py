@@ -1,16 +1,13 @@
 """The three layers of rule files. Rendering edits a file's rule lines in place, so all its other lines survive."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from learning.engine.facts import KnownRule, Place
 from learning.profiles.schema import Profile
-from learning.workspace.layout import Layout
 from learning.workspace.markdown import as_text, is_table_rule, lines_of, one_line
 from learning.workspace.rule_lines import find_rule_lines, without_id
-
-__all__ = ["as_text", "rule_file", "rule_files", "rule_line", "widest_size"]
 
 _GLOBAL_HEADS = {
     "zh": [
@@ -27,28 +24,6 @@ _TABLE_HEADS = {
 _HARNESS_HEADINGS = _QUESTIONS, _SECTIONS, _DEMOTIONS = "## 必答问题（新增）", "## 输出段（新增）", "## 降权段"
 _PLAIN_HEADINGS = {"question": "## Always answer", "preference": "## Preferences", "de-emphasis": "## Keep short"}
 _OWN_KEYS = re.compile(r"(overlay_of|v|updated|rules)\s*[:：]")
-
-
-def rule_files(
-    profile: Profile,
-    rules: Sequence[KnownRule],
-    *,
-    layout: Layout | None = None,
-    existing: Mapping[str, str] | None = None,
-    gone: Collection[str] = (),
-) -> dict[str, str]:
-    """Relative path -> text, for the global file, each place with a rule, and each of the `existing` files.
-
-    `rules` are the active ones. Lines with an id in `gone` are taken out of the existing texts.
-    """
-    layout, existing = layout or Layout(profile), existing or {}
-    places = layout.files([Place("global"), *(rule.place for rule in rules)])
-    files = {path: [layout.place_at(path)] for path in existing} | places
-    known = {*gone, *(rule.id for rule in rules)}
-    return {
-        path: rule_file(profile, held[0], [r for r in rules if r.place in held], existing.get(path, ""), known)
-        for path, held in files.items()
-    }
 
 
 def rule_file(

@@ -31,19 +31,19 @@ HABITS = (
 
 
 @transaction.atomic
-def demo_fill(scope: str = "") -> None:
+def demo_fill() -> None:
     """Run seeded states through the real decision table and tuning. A second call adds nothing."""
-    if Domain.objects.filter(scope=scope, name=HABITS[0].domain).exists():
+    if Domain.objects.filter(scope="", name=HABITS[0].domain).exists():
         return
     random = Random(0)
     for habit in HABITS:
-        domain = domain_lock(scope, habit.domain)
+        domain = domain_lock("", habit.domain)
         logged = LoggedDecision.objects.bulk_create(
             [_simulate(domain, habit, random, DAYS * (1 - n / habit.decisions)) for n in range(habit.decisions)]
         )
         domain.outcomes = sum(one.correct is not None for one in logged)
         outcomes_changed(domain, refit=True)
-    certification_start(HABITS[0].domain, budget=0.2, actor=ACTOR, scope=scope)
+    certification_start(HABITS[0].domain, budget=0.2, actor=ACTOR, scope="")
 
 
 def _simulate(domain: Domain, habit: Habit, random: Random, days_ago: float) -> LoggedDecision:

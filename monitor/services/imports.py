@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from monitor.errors import BadInput
 from monitor.models import Domain, LoggedDecision, OutcomeImport, ThresholdChange
-from monitor.outcome_files import IdentifiedOutcome, Outcome
+from monitor.outcome_files import Outcome
 from monitor.overlap import Row, held_already
 from monitor.selectors.outcomes import with_outcomes
 from monitor.services.decisions import outcomes_changed, refuse_learner_domain
@@ -65,8 +65,7 @@ def outcomes_import(outcomes: Sequence[Outcome], *, name: str, actor: str, scope
 
 
 def _row_key(outcome: Outcome) -> str:
-    given = outcome.id if isinstance(outcome, IdentifiedOutcome) else ""
-    return hashlib.sha256(ascii(given).encode()).hexdigest()[:16] if given else ""
+    return hashlib.sha256(ascii(outcome.id).encode()).hexdigest()[:16] if outcome.id else ""
 
 
 def _known(logged: Sequence[LoggedDecision], imported: OutcomeImport) -> dict[int, str]:

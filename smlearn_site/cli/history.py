@@ -49,9 +49,6 @@ class History:
             actions += transcript.actions
         return messages, actions
 
-    def messages(self) -> Iterator["TypedMessage"]:
-        return iter(self.messages_and_actions(with_actions=False)[0])
-
     def store_bad_lines(self, workspace: "Workspace") -> None:
         from learning.services.storing.events import bad_lines_store
 

@@ -10,7 +10,7 @@ from learning.selectors import access
 from learning.selectors.briefing import NEWS_AGE, standing_answers
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
-from learning.workspace.render import as_text
+from learning.workspace.markdown import as_text
 from monitor.services import tuning_lines
 from smlearn_base.words import Words
 from smlearn_site.backups import EPOCH

@@ -15,7 +15,7 @@ from learning.models import Rule, Workspace
 from learning.services.listening.spool import spool_apply
 from learning.services.storing.events import events_store
 from learning.services.storing.signals import signal_record
-from learning.workspace.ledger import parse_event
+from learning.workspace.event_fields import parse_event
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words

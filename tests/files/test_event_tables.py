@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from learning.profiles import load_profile
-from learning.workspace.ledger import parse_event, read_event_file
+from learning.workspace.event_fields import parse_event
+from learning.workspace.ledger import read_event_file
 from smlearn_base.errors import Refused
 from tests.files.helpers import fields, line
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning.engine.facts import Draft
-from learning.judges.answers import ANSWERS, BadAnswer, DraftAnswer, parse_answer
+from learning.judges.answers import ANSWERS, DraftAnswer, parse_answer
+from learning.judges.protocol import BadAnswer
 from learning.judges.schemas import answer_schema, strict_schema
 
 ASKED = {

@@ -30,8 +30,8 @@ def each(events, **columns):
     return [replace(event, **{name: values[n] for name, values in columns.items()}) for n, event in enumerate(events)]
 
 
-def grouped(events, profile=CODING):
-    return [[event.raw for event in group] for group in group_offline(events, profile)]
+def grouped(events):
+    return [[event.raw for event in group] for group in group_offline(events)]
 
 
 def rule(text, status="adopted"):
@@ -119,7 +119,7 @@ def test_names_do_not_count_and_do_not_enter_the_rule():
     asked = said("青岚科技的租约何时到期", "远汀的租约何时到期", "QZLM 租约何时到期")
     events = each(asked, target=["600001_青岚科技", "600002_远汀物流", "QZLM_Quazlume"])
     draft = draft_offline(events, [], [], INVESTOR)
-    assert len(grouped(events, INVESTOR)) == 1
+    assert len(grouped(events)) == 1
     assert (draft.rule, draft.sure) == ("{公司}的租约何时到期", True)
 
 
@@ -132,7 +132,7 @@ def test_paraphrases_that_share_an_intent_or_a_norm_are_one_sure_group(field):
 
 def test_a_norm_that_hides_the_section_does_not_join_redirects():
     events = said("公司沿革不用讲", "股东名单略过", type="redirect", norm="跳过{段落}")
-    assert len(grouped(each(events, section=["公司沿革", "股东名单"]), INVESTOR)) == 2
+    assert len(grouped(each(events, section=["公司沿革", "股东名单"]))) == 2
 
 
 def test_different_given_intents_stay_apart_whatever_their_words():
@@ -202,9 +202,9 @@ sentences = st.lists(st.sampled_from([*UTC_THRICE, *OPPOSITES[0], "好", "x"]) |
 @given(sentences)
 def test_groups_are_a_partition_whatever_the_order(raws):
     events = said(*raws)
-    groups = group_offline(events, CODING)
+    groups = group_offline(events)
     assert sorted(event.id for group in groups for event in group) == sorted(event.id for event in events)
-    assert group_offline(events[::-1], CODING) == groups
+    assert group_offline(events[::-1]) == groups
 
 
 @given(st.text(max_size=20), st.text(max_size=20))
@@ -216,7 +216,7 @@ def test_similarity_and_opposition_are_symmetric(a, b):
 def test_the_groups_it_is_sure_of_are_pure_on_real_queries(shared):
     with (shared / "real" / "banking77.csv").open(encoding="utf-8") as file:
         intent_of = {row["text"]: row["intent"] for row in csv.DictReader(file)}
-    groups = [group for group in group_offline(said(*intent_of), CODING) if len(group) >= 3]
+    groups = [group for group in group_offline(said(*intent_of)) if len(group) >= 3]
     sure = [group for group in groups if draft_offline(group, [], [], CODING).sure]
     pure = [group for group in sure if len({intent_of[event.raw] for event in group}) == 1]
     print(f"{len(pure)} of {len(sure)} sure groups are pure, with {sum(map(len, sure))} of {len(intent_of)} queries")

@@ -31,7 +31,7 @@ def read(text, **options):
     ],
 )
 def test_files_as_people_save_them_read_as_the_clean_one(text):
-    assert read(text) == [(0.85, True, "general", None), (0.3, False, "general", None)]
+    assert read(text) == [(0.85, True, "general", None, ""), (0.3, False, "general", None, "")]
 
 
 @pytest.mark.parametrize(

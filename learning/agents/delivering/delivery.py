@@ -136,7 +136,7 @@ def _heading(rule: KnownRule) -> Words:
     return Words("On {name} only", name=name)
 
 
-def carriers(root: Path, agents: Collection[str], ownership: Ownership | None = None) -> list[str]:
+def carriers(root: Path, agents: Collection[str], ownership: Ownership) -> list[str]:
     """The files that get our block, so that no agent loads two. The start hook serves one that is left with none."""
     loaded = {name: loaded_files(name, root) for name in HOOKED}
     chosen: list[str] = []
@@ -170,19 +170,15 @@ def block_edits(
     agents: Collection[str],
     items: Sequence[Item],
     *,
-    carried_before: Collection[str] = (),
     tuning: Sequence[str] | None,
     language: str,
-    ownership: Ownership | None = None,
+    ownership: Ownership,
 ) -> tuple[list[Edit], list[Words]]:
-    ours = ownership or Ownership(
-        root, owner_names(root, data_home()), [item["line"] for item in items], carried_before
-    )
     general = [item for item in items if not item["target"] and not item.get("by_hook")]
     inert_tuning = tuning and [as_text(line.removeprefix("- ")) for line in tuning]
 
     def filled(name: str, text: str | None) -> str:
-        owner = ours.of(name)
+        owner = ownership.of(name)
 
         def holding(some: list[Item]) -> str:
             lines = block_lines(
@@ -195,11 +191,11 @@ def block_edits(
         return holding(take_fitting(general, lambda some: len(holding(some).encode()) <= room)[0])
 
     def emptied(name: str, text: str | None) -> str | None:
-        theirs = without_block(text or "", ours.of(name))
+        theirs = without_block(text or "", ownership.of(name))
         return None if theirs and theirs == _FRONT_MATTER.get(name) else theirs
 
-    changes = {(root / name).resolve(): (name, filled) for name in carriers(root, agents, ours)}
-    stale = [name for name in (*ENTRY_FILES, *RULE_FILES.values()) if ours.holds_ours(name)]
+    changes = {(root / name).resolve(): (name, filled) for name in carriers(root, agents, ownership)}
+    stale = [name for name in (*ENTRY_FILES, *RULE_FILES.values()) if ownership.holds_ours(name)]
     edits, problems = [], []
     for name, change in ({(root / name).resolve(): (name, emptied) for name in stale} | changes).values():
         try:

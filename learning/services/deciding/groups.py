@@ -66,7 +66,7 @@ def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, act
         intent.events.update(labelled_by="person")
         leaving.update(intent=new)
         workspace.intents.filter(pk=intent.pk).update(draft=None, draft_events=[], draft_question=None)
-        records_follow(workspace, workspace.events.filter(key__in=event_keys))
+        records_follow(workspace.events.filter(key__in=event_keys))
         after = {"intent": phrase, "events": sorted(event_keys)}
         reason = Words("You split this group.")
         history_add(workspace, "split", actor=actor, reason=reason, before={"intent": intent.phrase}, after=after)

@@ -9,11 +9,11 @@ from smlearn_base.errors import Refused, Stale
 from smlearn_base.words import Words
 
 
-def rule_revoke(rule: Rule, *, actor: str, reason: Words | None = None) -> Outcome:
+def rule_revoke(rule: Rule, *, actor: str) -> Outcome:
     with changing(rule.workspace):
         rule.refresh_from_db()
         if rule.retire_reason != "user-revoked":
-            rule_veto(rule, actor=actor, reason=reason or Words("You revoked it."))
+            rule_veto(rule, actor=actor, reason=Words("You revoked it."))
             words = Words("{code} is revoked.", code=rule.code)
         elif _withdraw_restores(rule, actor):
             words = Words("{code} stays revoked.", code=rule.code)

@@ -88,7 +88,7 @@ def labels_offline(workspace: Workspace, events: QuerySet[Event]) -> None:
     from learning.judges.offline import group_offline
 
     ruled = set(events.filter(rules__status__in=ACTIVE).values_list("key", flat=True))
-    clusters = group_offline(evidence_of(events), workspace.profile, ruled)
+    clusters = group_offline(evidence_of(events), ruled)
     phrases: dict[str, str] = {}
     firm: set[str] = set()
     taken: set[str] = set()
@@ -132,5 +132,5 @@ def _relabel(workspace: Workspace, phrases: Mapping[str, str], *, by: str) -> No
     # A first round has thousands of phrases, and building a query for each would hold the write lock for seconds.
     with connection.cursor() as cursor:
         cursor.executemany(_RELABEL, labels)
-    records_follow(workspace, moved)
+    records_follow(moved)
     unused_phrases_drop(workspace, former)

@@ -118,8 +118,7 @@ class Asker:
             self.bad_answers_in_a_row += 1
             # One question that it cannot answer must not hold up the others, but a judge that hangs would on each.
             self.silent = not isinstance(refusal, BadAnswer) or self.bad_answers_in_a_row >= FAILURES_TO_PAUSE
-        # A judge program from before guards may fail on them, and must not be paused for it.
-        if self.accounted and not (call.error and question.kind == "guard"):
+        if self.accounted:
             call.save()
         return not call.error
 

@@ -125,7 +125,7 @@ def events_copy(personal: Workspace, originals: QuerySet[Event], named_after: di
             new.append(_copy_of(event, workspace=personal, key=key, intent=intent, target=targets[event.workspace_id]))
     Event.objects.bulk_create(new)
     Event.objects.bulk_update(moved, ["intent"])
-    records_follow(personal, personal.events.filter(pk__in=[copy.pk for copy in moved]))
+    records_follow(personal.events.filter(pk__in=[copy.pk for copy in moved]))
     for workspace_id in {event.origin.workspace_id for event in new if event.origin}:
         personal.events.filter(origin__workspace=workspace_id).update(target=targets[workspace_id])  # it may be renamed
     return bool(new or moved)

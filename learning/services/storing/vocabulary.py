@@ -27,7 +27,7 @@ def intent_for(workspace: Workspace, phrase: str) -> Intent:
     return intents_for(workspace, [phrase])[phrase]
 
 
-def records_follow(workspace: Workspace, moved: QuerySet[Event]) -> None:
+def records_follow(moved: QuerySet[Event]) -> None:
     """A rule, proposal or veto belongs to the intent that most of its evidence now has."""
     for model in (Rule, Proposal, Veto):
         for record in model.objects.filter(evidence__in=moved).distinct():

@@ -7,7 +7,6 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 from learning.capture.lines import Record, blocks_of, id_from, record_at, record_of, text_at, texts_of, time_of
 from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
@@ -30,11 +29,6 @@ QUEUE_LOOKAHEAD = 50  # messages held back while a queued one may still turn up 
 class _Held:
     message: TypedMessage
     queue: str = ""  # for one known only from the queue: waiting, sent (a user line follows) or absorbed mid-turn
-
-
-def claude_code_messages(lines: Iterable[bytes], *, session: str, at: datetime) -> Iterator[TypedMessage]:
-    """`session` and `at` stand in until a line gives its own."""
-    return read(lines, Reading(session, at))
 
 
 def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:

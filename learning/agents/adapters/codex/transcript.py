@@ -5,7 +5,6 @@ import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain
 
 from learning.agents.adapters.calls import added_in_diff, is_patch_command, outcome_of_status, patch_actions
 from learning.capture.lines import Record, id_from, record_at, record_of, text_at, texts_of, time_of
@@ -18,13 +17,6 @@ _PROMPTS = ("user_message", "UserMessage", "user")
 _ACTING = (b'"CommandExecution"', b'"FileChange"', b'"function_call', b'"custom_tool_call')
 _EXIT_STATUS = re.compile(r'(?:^Exit code: |^Process exited with code |"exit_code": ?)(\d{1,3})', re.MULTILINE)
 _PROGRAMS = {"exec", "mcp", "subagent", "internal"}  # as a session's source
-
-
-def codex_messages(lines: Iterable[bytes], *, session: str, at: datetime) -> Iterator[TypedMessage]:
-    """`session` and `at` stand in until a line gives its own."""
-    lines = iter(lines)
-    opening = next(filter(record_of, lines), b"")
-    return read(chain([opening], lines), Reading(session, at, [record_of(opening)]))
 
 
 def folder_in(line: Record) -> str:
