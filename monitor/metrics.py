@@ -6,9 +6,10 @@ from typing import Literal, get_args
 import numpy as np
 
 from monitor.errors import BadInput
-from monitor.record import BINS, wilson_interval
+from monitor.record import BINS
 from monitor.tally import Counts, Floats, Tally
 from monitor.values import EDGE_TOLERANCE
+from smlearn_base.shares import wilson_interval
 from smlearn_base.words import Words, quoted
 
 Binning = Literal["equal-width", "right-closed", "equal-mass"]

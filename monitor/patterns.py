@@ -1,7 +1,6 @@
 """learned_patterns.json: counts of operations and errors, and preferences. Other tools may write it too."""
 
 import json
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -12,6 +11,7 @@ from filelock import FileLock
 
 from monitor.errors import BadInput
 from monitor.values import parse_json
+from smlearn_base.atomic import DRAFT, replace_whole
 from smlearn_base.words import Words, quoted
 
 FILE_NAME = "learned_patterns.json"
@@ -86,12 +86,9 @@ def _editing(folder: Path) -> Iterator[Patterns]:
         yield patterns
         # The only thing that UTF-8 cannot hold is half a surrogate pair, which this writes as its JSON escape.
         content = (json.dumps(patterns, ensure_ascii=False, indent=2) + "\n").encode("utf-8", "backslashreplace")
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
-            draft = Path(scratch, FILE_NAME)
-            draft.write_bytes(content)
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
+        for draft in folder.glob(DRAFT.format(FILE_NAME)):  # of a writer that was killed
+            draft.unlink()
+        replace_whole(path, content)
 
 
 def _stored(path: Path) -> object:

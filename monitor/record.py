@@ -4,18 +4,11 @@ import math
 from dataclasses import dataclass
 
 from monitor.values import EDGE_TOLERANCE
+from smlearn_base.shares import wilson_interval
 
 BINS = 10
-Z_95 = 1.959963984540054
 LEAST_OUTCOMES = 5
 SLOWING_GAP = 0.2
-
-
-def wilson_interval(hits: int, n: int) -> tuple[float, float]:
-    """The 95% interval of a share. Unlike the normal one it keeps a width at 0 and 1, where small bins often lie."""
-    centre = (hits + Z_95**2 / 2) / (n + Z_95**2)
-    reach = Z_95 * (hits * (n - hits) / n + Z_95**2 / 4) ** 0.5 / (n + Z_95**2)
-    return (centre - reach if hits else 0.0), (centre + reach if hits < n else 1.0)
 
 
 def bin_floor(confidence: float) -> float:

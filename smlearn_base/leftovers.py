@@ -6,11 +6,13 @@ They are listed in the data folder before they are made, so that the next comman
 import glob
 import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+from smlearn_base.atomic import DRAFT
 
 _LIST = "unfinished"
 
@@ -27,6 +29,12 @@ def swept_afterwards(home: Path, *patterns: str) -> Iterator[None]:
         finally:
             if lock.lock_counter == 1:
                 _sweep(home)
+
+
+def drafts_swept(home: Path, paths: Iterable[Path]) -> AbstractContextManager[None]:
+    """Around replacing these files. A draft lies beside the file that a link leads to."""
+    real = [Path(glob.escape(os.path.realpath(path))) for path in paths]
+    return swept_afterwards(home, *(str(path.parent / DRAFT.format(path.name)) for path in real))
 
 
 def leftovers_sweep(home: Path) -> None:

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from smlearn_base.shares import wilson_interval
 from smlearn_base.words import Words
 
-CONFIDENCE = 0.95
 FEWEST_SESSIONS = 5
 VERDICTS = {
     "fewer": Words("You ask less often."),
@@ -30,7 +30,7 @@ class Effect:
 
 
 def effect_of(before_asked: int, before_sessions: int, after_asked: int, after_sessions: int) -> Effect:
-    before, after = _wilson(before_asked, before_sessions), _wilson(after_asked, after_sessions)
+    before, after = wilson_interval(before_asked, before_sessions), wilson_interval(after_asked, after_sessions)
     verdict = "too-early"
     if min(before_sessions, after_sessions) >= FEWEST_SESSIONS:
         was, now = before_asked / before_sessions, after_asked / after_sessions
@@ -40,12 +40,3 @@ def effect_of(before_asked: int, before_sessions: int, after_asked: int, after_s
         elif now - was > math.hypot(now - after[0], before[1] - was):
             verdict = "more"
     return Effect(before_asked, before_sessions, after_asked, after_sessions, before, after, verdict)
-
-
-def _wilson(asked: int, sessions: int) -> tuple[float, float]:
-    if not sessions:
-        return 0.0, 1.0
-    from scipy.stats import binomtest
-
-    interval = binomtest(asked, sessions).proportion_ci(CONFIDENCE, method="wilson")
-    return float(interval.low), float(interval.high)

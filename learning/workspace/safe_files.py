@@ -3,9 +3,9 @@
 import hashlib
 import os
 import re
-import shutil
 from pathlib import Path
 
+from smlearn_base.atomic import DRAFT, replace_whole
 from smlearn_base.errors import Refused
 
 MOST_TEXT_BYTES = 16 * 2**20
@@ -60,29 +60,15 @@ def not_utf8(name: str) -> Refused:
 def write_atomic(path: Path, text: str, *, expected: str | None = None) -> bool:
     """Whether the file was replaced. It is not when it holds the text already, or no longer holds `expected`."""
     content = text.encode()
-    exists = path.is_file()
-    if exists and path.stat().st_size == len(content) and path.read_bytes() == content:
+    if path.is_file() and path.stat().st_size == len(content) and path.read_bytes() == content:
         return False
     path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with temporary.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if exists:
-            shutil.copymode(path, temporary)
-        if expected is not None and read_text(path) != expected:
-            return False
-        temporary.replace(path)
-    finally:
-        temporary.unlink(missing_ok=True)
-    return True
+    return replace_whole(path, content, unless=lambda: expected is not None and read_text(path) != expected)
 
 
 def remove_temporaries(path: Path) -> None:
     """Clear what a killed `write_atomic` left. The name may be a pattern. The caller must be the only writer."""
-    for temporary in path.parent.glob(f".{path.name}.{'[0-9a-f]' * 8}.tmp"):
+    for temporary in path.parent.glob(DRAFT.format(path.name)):
         temporary.unlink(missing_ok=True)
 
 

@@ -9,10 +9,10 @@ from django.db.models.functions import Floor, Least, TruncDate
 
 from monitor.models import LoggedDecision
 from monitor.policy import Verdict
-from monitor.record import wilson_interval
 from monitor.report import MOST_PERIODS, Counted, period_start
 from monitor.selectors.outcomes import counted
 from monitor.values import EDGE_TOLERANCE, LEARNER_DOMAIN, domain_key
+from smlearn_base.shares import wilson_interval
 
 NOVELTY_BANDS = 5
 Decisions = QuerySet[LoggedDecision]

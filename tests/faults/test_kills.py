@@ -76,3 +76,10 @@ def test_a_killed_restore_over_a_damaged_database_leaves_no_copy_and_revives_no_
 
     site.run("backup", "--restore", saved)
     assert site.rows("SELECT revoked_at IS NOT NULL FROM team_token") == [(1,)]
+
+
+def test_the_copy_of_the_settings_that_a_killed_connect_left_is_gone_after_any_command(site, tmp_path):
+    kill_before(site, tmp_path / "copy", "before os.rename work/.cursor/mcp.json", "connect", "cursor")
+    assert list(site.folder.glob(".cursor/.mcp.json.*.tmp"))
+    site.run("status")
+    assert not list(site.base.rglob("*.tmp"))

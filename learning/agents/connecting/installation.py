@@ -21,6 +21,7 @@ from learning.workspace.git_files import is_tracked
 from learning.workspace.marker import read_marker
 from learning.workspace.safe_files import write_atomic
 from smlearn_base.errors import Refused
+from smlearn_base.leftovers import drafts_swept
 from smlearn_base.words import Words
 
 AGENTS = (*sorted(HOOK_FILES), HARNESS.name)
@@ -109,8 +110,9 @@ def plan_disconnect(root: Path, agent: str, home: Path, *, worktree: Path | None
 def carry_out(plan: Plan, home: Path) -> None:
     kept = _originals_path(plan.root, home)
     kept.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomic(kept, json.dumps(plan.originals))
-    apply_edits(plan.root, plan.edits)
+    with drafts_swept(home, [kept, *(plan.root / edit.name for edit in plan.edits)]):
+        write_atomic(kept, json.dumps(plan.originals))
+        apply_edits(plan.root, plan.edits)
     for edit in plan.edits:
         for folder in Path(edit.name).parents[:-1] if edit.changes and edit.after is None else ():
             with suppress(OSError):  # it holds files of theirs

@@ -20,6 +20,7 @@ from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.workspace.faults import noting
 from learning.workspace.safe_files import read_text, write_atomic
 from smlearn_base.errors import Refused
+from smlearn_base.leftovers import drafts_swept
 from smlearn_base.words import Words
 
 _TITLE = "## SM Learn: personal rules"
@@ -52,8 +53,10 @@ def plan_user_disconnect(agent: str, home: Path) -> UserPlan:
 
 def user_carry_out(plan: UserPlan, home: Path) -> None:
     (home / "connections").mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_atomic(home / "connections/user.json", json.dumps(plan.originals))
-    _apply(plan.edits)
+    kept = home / "connections/user.json"
+    with drafts_swept(home, [kept, *(Path(edit.name) for edit in plan.edits)]):
+        write_atomic(kept, json.dumps(plan.originals))
+        _apply(plan.edits)
     with _state(home) as state:
         state["agents"].pop(plan.agent, None)
         state["agents"] |= {} if plan.under is None else {plan.agent: plan.under}

@@ -1,11 +1,13 @@
 """The hooks' small files under .learning/: the briefing, notices for the person, and claims to say a thing once."""
 
 # The prompt hook has no time to import pathlib.
-# ruff: noqa: PTH103, PTH105, PTH107, PTH110, PTH112, PTH118, PTH123, PTH204, PTH208
+# ruff: noqa: PTH103, PTH107, PTH112, PTH118, PTH123, PTH204, PTH208
 import json
 import os
 import time
 from contextlib import suppress
+
+from smlearn_base.atomic import replace_whole
 
 BRIEFING = ("agents", "briefing.json")
 SPOOL = "spool"
@@ -28,14 +30,7 @@ def put(root: str, folder_name: str, name: str, text: str) -> None:
     """Write whole or not at all, for this user's eyes only."""
     folder = own_folder(root, folder_name)
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    partial = os.path.join(folder, f"{os.urandom(6).hex()}.tmp")
-    try:
-        with open(partial, "x", encoding="utf-8", errors="replace") as file:
-            file.write(text)
-        os.replace(partial, os.path.join(folder, name))
-    finally:
-        if os.path.exists(partial):
-            os.remove(partial)
+    replace_whole(os.path.join(folder, name), text.encode(errors="replace"), durable=False)
 
 
 def read_briefing(root: str) -> dict:

@@ -1,0 +1,32 @@
+"""Replacing a file whole or not at all."""
+
+# The prompt hook has no time to import pathlib.
+# ruff: noqa: PTH101, PTH105, PTH107, PTH116, PTH118, PTH123
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
+DRAFT = ".{}." + "[0-9a-f]" * 8 + ".tmp"  # given a file's name, the glob pattern of what a killed writer leaves
+
+
+def replace_whole(
+    path: "str | os.PathLike[str]", content: bytes, *, durable: bool = True, unless: Callable[[], bool] | None = None
+) -> bool:
+    """Whether it was replaced: `unless` is asked at the last moment. A `durable` file also survives a power cut."""
+    folder, name = os.path.split(path)
+    draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):  # before it holds anything, so that a private file's draft is private
+                os.chmod(draft, os.stat(path).st_mode)
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        if unless and unless():
+            return False
+        os.replace(draft, path)
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(draft)
+    return True
