@@ -13,7 +13,7 @@ def own_patterns(settings, home):
 def run(db, monkeypatch, folder):
     """The command in this process, on the test database, in a folder that is no workspace."""
     for module in ("monitor", "calibration"):
-        monkeypatch.setattr(f"smlearn_site.cli.{module}.boot", lambda: None)
+        monkeypatch.setattr(f"smlearn_site.cli.monitoring.{module}.boot", lambda: None)
     monkeypatch.chdir(folder)
 
     def invoke(*words, stdin=None, ok=True):
