@@ -8,7 +8,7 @@ import random
 import re
 from pathlib import Path
 
-from learning.capture.detector import clean_message
+from learning.capture.messages import clean_message
 
 SAMPLES = Path(__file__).resolve().parents[1] / "tests" / "data" / "redaction"
 SEED = 20261226

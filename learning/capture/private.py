@@ -46,23 +46,27 @@ _UNMISTAKABLE_EN = (
     r"(?! (?:table|field|column|model|class|form|page|app|calculat|component|command|script|function|module|service))"
     r"|lives? at \d+ \w+ (?:st|street|road|rd|ave|avenue|lane|drive|way|court)\b|i(?: was|'ve been| got) diagnosed)"
 )
-_HINTS_EN = ("my ", "our ", "bought", "sold", "short", "buy", "sell", "share", "stock", "long ", " at ", "diagnos")
+_HINTS_EN = ("my ", "bought", "sold", "shorted", "live at ", "lives at ", "diagnosed")
+_TRADE_HINTS_EN = ("our ", "short", "buy", "sell", "share", "stock", "long ", " at ")
 _HINTS_ZH = "仓止浮套割抄挂撤我咱买卖址T"
 _SENTENCE = r"[^\n。！？；.!?]+(?:[.!?](?!\s|$)[^\n。！？；.!?]*)*"
+_QUOTED_IN_CODE = r"(?:[^\n\"'`;&|()。！？；]|(?<=\w)'(?=\w))+"
 
 
-def without_private_talk(text: str, *, broad_trades: bool = True) -> str:
+def without_private_talk(text: str, *, broad_trades: bool = False, code: bool = False) -> str:
     def unless_private(sentence: re.Match[str]) -> str:
         if not _is_private(sentence[0].replace("’", "'"), broad_trades):
             return sentence[0]
         return " " + PRIVATE if sentence[0].startswith(" ") else PRIVATE
 
-    return re.sub(_SENTENCE, unless_private, text) if _hints_in_english(text) or _hints_in_chinese(text) else text
+    if not (_hints_in_english(text, broad_trades) or _hints_in_chinese(text)):
+        return text
+    return re.sub(_QUOTED_IN_CODE if code else _SENTENCE, unless_private, text)
 
 
-def _hints_in_english(text: str) -> bool:
+def _hints_in_english(text: str, broad_trades: bool) -> bool:
     lowered = text.lower()
-    return any(hint in lowered for hint in _HINTS_EN)
+    return any(hint in lowered for hint in (_HINTS_EN + _TRADE_HINTS_EN if broad_trades else _HINTS_EN))
 
 
 def _hints_in_chinese(text: str) -> bool:
@@ -74,7 +78,7 @@ def _is_private(sentence: str, broad_trades: bool) -> bool:
         re.search(_UNMISTAKABLE_ZH, sentence) or (broad_trades and _is_a_trade_in_chinese(sentence))
     ):
         return True
-    return _hints_in_english(sentence) and bool(
+    return _hints_in_english(sentence, broad_trades) and bool(
         re.search(_UNMISTAKABLE_EN, sentence) or (broad_trades and re.search(_OWN_TRADES_EN, sentence))
     )
 

@@ -1,56 +1,20 @@
-"""Takes secrets and personal data out of a text that was overheard, and finds secrets in one that was written.
+"""The one way in. All that is overheard passes `redact` before it is stored or sent, in hooks too.
 
-The prompt hook imports this, so it needs the standard library alone, and a pattern is compiled only when the text
-holds one of its hints. Every pattern is bounded or anchored, so that the time grows with the length alone.
+What a person writes to be a rule is not overheard: it is kept exactly, and only `secrets_masked` looks at it.
 """
 
 import re
 
-from learning.capture.named_values import HINTS, secret_spans
+from learning.capture.keys import without_secrets
 from learning.capture.private import without_private_talk
+from smlearn_base.text import storable
 
-SECRET = "[secret]"
 PERSONAL = "[personal]"
-FREE_TEXT = ("raw", "norm", "intent", "note", "section", "task", "scene", "target")  # of an event's ledger fields
+_MARKS = r"\[(?:secret|personal|private)\]"
+# The fields of a record that are left as they are. One that is not listed is redacted, so a new field is safe.
+_IDS = frozenset(("id", "ts", "at", "session", "mrule", "skill", "home", "type", "sub", "apr", "src", "disp", "rule"))
 
-_START = r"(?<![A-Za-z0-9_])"
-_PREFIXES = (
-    *("sk-", "sk_", "rk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xoxa-", "xoxb-", "xoxp-"),
-    *("xapp-", "hf_", "npm_", "pypi-", "whsec_", "gsk_", "xai-", "shpat_", "dop_v1_", "ya29.", "aiza", "ltai"),
-)
-
-# (hints, pattern, what replaces it). Group 1, where there is one, is the lead-in that stays.
-_SECRETS: tuple[tuple[tuple[str, ...], str, str], ...] = (
-    (("private key",), r"(?s)-*BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY.*?(?:END [A-Z0-9 ]{0,30}KEY(?: BLOCK)?-*|\Z)", SECRET),
-    (
-        ("://",),
-        r"(?i)(://)(?:[^\s/:@]{0,200}:(?!(?:[$<{]\W?\w+\W?|pass(?:word)?)@)[^\s/]{1,200}|\w{20,200})(?=@)",
-        rf"\1{SECRET}",
-    ),
-    (("@tcp(", "@unix("), r"(\w:)(?![$<{%])\S{1,200}(?=@(?:tcp|unix)\()", rf"\1{SECRET}"),
-    (("hook",), r"(hooks\.slack\.com/services/|/api/webhooks/|/bot/v2/hook/)[\w/-]+", rf"\1{SECRET}"),
-    (("=",), r"(?i)([?&](?:key|sig|signature|auth|code|x-amz-signature)=)[\w%.~+/-]{12,}", rf"\1{SECRET}"),
-    (("bearer",), r"(?ai)(bearer\s{1,9})(?=[\w.~+/=-]{20}|[a-z._-]{0,20}\d)[\w.~+/=-]{6,}", rf"\1{SECRET}"),
-    (("authorization",), r"(?ai)(authorization\W{1,5}(?:basic|token)\s{1,9})[\w.+/=-]{6,}", rf"\1{SECRET}"),
-    (("cookie:",), r"(?i)(cookie: ?)[\w-]{1,60}=[^\n'\"]+", rf"\1{SECRET}"),
-    (("curl",), r"(\s(?:-u|--user)\s[^\s:]{1,80}:)(?!\$)[^\s'\"]+", rf"\1{SECRET}"),
-    (
-        ("mysql", "mariadb", "sshpass", " login", "redis-cli", "mongo"),
-        r"((?:mysql|mariadb)[^\n|;&]{0,120}?\s-p|(?:sshpass|(?:docker|podman|az|oc) login|mongo)[^\n|;&]{0,120}?\s-p\s?"
-        r"|redis-cli[^\n|;&]{0,120}?\s-a\s)(?![\"']?[$\[]|\d{1,5}(?::\d+)?\s)(?:'[^'\n]+'|\"[^\"\n]+\"|[^\s`]+)",
-        rf"\1{SECRET}",
-    ),
-    ((":aa",), r"(?a)(?<!\d)\d{8,10}:AA[\w-]{30,}", SECRET),  # a Telegram bot's
-    (("eyj",), r"(?a)(?<![\w-])eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]+)?", SECRET),
-    (("akia", "asia"), r"A[KS]IA[0-9A-Z]{12,}", SECRET),
-    (
-        _PREFIXES,
-        rf"(?ai){_START}(?:{'|'.join(map(re.escape, _PREFIXES))})"
-        r"(?=[\w-]{0,60}?(?-i:\d[A-Za-z]+\d|\d{4}|[a-z][A-Z]{2}|[a-z][A-Z][a-z]?[A-Z\d]|[A-Za-z\d]{20}))[\w-]{10,}",
-        SECRET,
-    ),
-)
-_LONG_WORD = r"(?a)(?<![\w+/=-])[\w+/=-]{28,}"
+_DIGITS = bytes.maketrans(b"123456789", b"0" * 9)
 _EMAIL = r"(?a)(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,6}[A-Za-z]{2,24}\b"
 _NUMBERS = (
     r"(?a)(?<![\w.+])(?<![\w.]-)(?:"
@@ -70,78 +34,65 @@ _LABELLED_NUMBER = (
 )
 
 
-def redact(text: str) -> str:
-    """The text with `[secret]` and `[personal]` in place of what must not be stored. Twice is the same as once."""
-    text = without_secrets(text)
+def redact(text: str, *, broad_trades: bool = False, code: bool = False) -> str:
+    """The text with `[secret]`, `[personal]` and `[private]` for what must not be kept. Twice is the same as once.
+
+    `broad_trades` is the profile's. `code` is for a command or a file's lines: what is cut out ends with its
+    quotation marks, so that the commands stay, and a bare run of digits is taken for an id.
+    """
+    text = secrets_masked(text)
     if "@" in text:
         text = re.sub(_EMAIL, PERSONAL, text)
-    if sum(map(text.count, "0123456789")) >= 6:
-        text = re.sub(_NUMBERS, PERSONAL, text)
-        text = re.sub(_LABELLED_NUMBER, rf"\1{PERSONAL}", text)
-    return text
+    if b"0000000" in text.encode("ascii", "replace").translate(_DIGITS, b" -.()") or "号" in text or "账户" in text:
+        text = _without_numbers(text, code=code)
+    return without_private_talk(text, broad_trades=broad_trades, code=code)
 
 
-def redact_typed(text: str, *, broad_trades: bool = True) -> str:
-    """`redact` for a turn of a conversation, which also loses its sentences about trades and private life."""
-    return without_private_talk(redact(text), broad_trades=broad_trades)
+def redact_fields(record: dict, *, broad_trades: bool = False) -> dict:
+    """`redact` for every text of an event, a message or any other flat record."""
+    is_written = record.get("src") == "mentor"
 
+    def cleaned(name: str, text: str) -> str:
+        if name == "target":
+            return redact_name(text)
+        if is_written and name in ("raw", "norm", "intent"):
+            return secrets_masked(text)
+        return redact(text, broad_trades=broad_trades and name != "section")
 
-def redact_code(text: str) -> str:
-    """For a command or a file's lines, whose long numbers are nobody's telephone."""
-    text = without_secrets(text.replace("\0", "").encode(errors="replace").decode())
-    return re.sub(_EMAIL, PERSONAL, text) if "@" in text else text
+    return {
+        name: cleaned(name, value) if value and name not in _IDS and isinstance(value, str) else value
+        for name, value in record.items()
+    }
 
 
 def redact_name(name: str) -> str:
     """`redact` for a target. A few digits of a digest keep two redacted targets apart, and are too few to undo."""
-    if (redacted := redact(name)) == name:
+    if (redacted := redact(name := storable(name))) == name:
         return name
     from zlib import crc32
 
     return f"{redacted} {crc32(name.encode(errors='replace')) % 1000}"
 
 
-def event_redacted(event: dict) -> dict:
-    """A mentor's item was written to be a rule, so its addresses and numbers are meant."""
-    special: dict = {"target": redact_name}
-    if event.get("src") == "mentor":
-        special |= dict.fromkeys(("raw", "norm", "intent"), without_secrets)
-    return event | {name: special.get(name, redact)(event[name]) for name in FREE_TEXT if name in event}
+def secrets_masked(text: str) -> str:
+    """For written text. Addresses and numbers stay: a person who writes one into a rule means it to be there."""
+    return without_secrets(storable(text))
+
+
+def says_nothing(text: str) -> bool:
+    """Whether redaction has left no word of it."""
+    return "[" in text and not re.search(r"\w", re.sub(_MARKS, "", text))
 
 
 def alike_but_for_redaction(one: str, other: str) -> bool:
     """Whether two texts may be one that was redacted differently, as another release may have done."""
-    heads = [re.split(r"\[(?:secret|personal|private)\]", text)[0] for text in (one, other)]
+    heads = [re.split(_MARKS, text)[0] for text in (one, other)]
     return one == other or any(
         head != text and rest.startswith(head)
         for head, text, rest in zip(heads, (one, other), heads[::-1], strict=True)
     )
 
 
-def without_secrets(text: str) -> str:
-    """Addresses and numbers stay: a person who writes one into a rule means it to be there."""
-    lowered = text.lower()
-    for hints, pattern, replacement in _SECRETS:
-        if any(hint in lowered for hint in hints):
-            text = re.sub(pattern, replacement, text)
-    if any(hint in lowered for hint in HINTS):
-        text = _without_named_values(text)
-    if max(map(len, text.split()), default=0) >= 28:
-        text = re.sub(_LONG_WORD, lambda word: SECRET if _looks_random(word[0]) else word[0], text)
-    return text
-
-
-def _without_named_values(text: str) -> str:
-    kept, done = [], 0
-    for start, end in sorted(secret_spans(text)):
-        if start >= done:
-            kept += [text[done:start], SECRET]
-        done = max(done, end)
-    return "".join(kept) + text[done:]
-
-
-def _looks_random(word: str) -> bool:
-    """Keys hop between capitals, small letters and digits; names, paths and commit hashes do not."""
-    kinds = ["9" if each.isdigit() else "A" if each.isupper() else "a" for each in word if each.isalnum()]
-    hops = sum(kinds[at] != kinds[at - 1] for at in range(1, len(kinds)))
-    return len(set(kinds)) == 3 and hops > 0.45 * len(kinds)
+def _without_numbers(text: str, *, code: bool) -> str:
+    text = re.sub(_NUMBERS, lambda number: number[0] if code and number[0].isdigit() else PERSONAL, text)
+    return re.sub(_LABELLED_NUMBER, rf"\1{PERSONAL}", text)

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from learning.capture import cues
 from learning.capture.exclusions import is_excluded, own_words
+from learning.capture.keys import SECRET
 from learning.capture.private import PRIVATE
-from learning.capture.redact import PERSONAL, SECRET
+from learning.capture.redact import PERSONAL
 from learning.capture.standing import is_standing
 from learning.capture.typed import words_after_command
 from learning.engine.facts import GENERAL_HOME

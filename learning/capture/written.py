@@ -1,15 +1,10 @@
 """What a person writes as a rule is kept exactly, or refused. Only what is overheard is redacted."""
 
-from learning.capture.detector import storable, without_vendor_keys
-from learning.capture.redact import without_secrets
+from learning.capture.redact import secrets_masked
 from smlearn_base.errors import Refused
+from smlearn_base.text import storable
 
 _SHOWN_CHARACTERS = 120
-
-
-def secrets_masked(text: str) -> str:
-    """For a copy of written text that cannot be refused, such as a list's original. Addresses and numbers stay."""
-    return without_vendor_keys(without_secrets(storable(text)))
 
 
 def require_no_secret(text: str) -> None:

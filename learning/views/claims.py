@@ -7,10 +7,10 @@ from django.views.decorators.http import require_safe
 from learning.models import Message
 from learning.selectors import access
 from learning.selectors.pages.paging import page_of
-from learning.workspace.event_fields import storable
 from monitor.claims import DOMAIN_PREFIX, WORDINGS, activity_of
 from monitor.views.claim_figures import wording_names
 from monitor.views.place import Place
+from smlearn_base.text import storable
 
 
 @require_safe

@@ -2,7 +2,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
-from learning.capture.written import require_no_secret, secrets_masked
+from learning.capture.redact import secrets_masked
+from learning.capture.written import require_no_secret
 from learning.models import Event, Proposal
 from learning.services.deciding.proposals import proposals_adopt
 from learning.services.listening.mentor import is_plain

@@ -7,9 +7,9 @@ from typing import Any
 
 from learning.engine.facts import NO_HOME
 from learning.profiles.schema import Profile
-from learning.workspace.markdown import COLOUR_CODES
 from learning.workspace.moments import read_moment
 from smlearn_base.errors import Refused
+from smlearn_base.text import storable
 
 FIELDS = (
     *("id", "ts", "session", "task", "skill", "home", "target", "scene", "type", "sub", "apr", "src"),
@@ -29,7 +29,6 @@ _CHOICES = {
 # These only shade an event, so a word of the writer's own is no reason to lose it.
 _IN_DOUBT = {"sub": "other", "apr": "weak", "disp": ""}
 _SPELLINGS = {name: {word.replace("-", ""): word for word in words} for name, words in _CHOICES.items()}
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _SECTION_NUMBER = re.compile(r"^§\s*[\d.]+\s*|^[\d.]+$")
 
 
@@ -60,15 +59,10 @@ def iso_text(moment: datetime) -> str:
     return moment.isoformat(timespec="auto" if moment.second or moment.microsecond else "minutes")
 
 
-def storable(text: str) -> str:
-    """Without the characters that a database refuses."""
-    return _UNSTORABLE.sub("", text)
-
-
 def _text(name: str, value: object) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise Refused("`{name}` is not text", name=name)
-    text = storable(COLOUR_CODES.sub("", str(value))).replace("\xa0", " ").strip()
+    text = storable(str(value)).replace("\xa0", " ").strip()
     most = MOST_SENTENCE_CHARACTERS if name in _SENTENCES else MOST_NAME_CHARACTERS
     if len(text) > most:
         raise Refused("`{name}` is longer than {most} characters", name=name, most=most)

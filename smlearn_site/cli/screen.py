@@ -21,8 +21,8 @@ def screen(folder: Path, profile_name: str | None) -> None:
     when nothing is kept. A bad line gets an "error" too, and the exit status is 1.
     """
     from learning.capture import screen as offline
-    from learning.capture.detector import clean_message
     from learning.capture.lines import bounded_lines
+    from learning.capture.messages import clean_message
     from learning.capture.typed import typed_text
     from learning.profiles import load_profile
     from learning.workspace.marker import find_root, read_marker

@@ -6,7 +6,6 @@ Nothing is removed or marked as sent before the server has answered, and sending
 import hashlib
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -17,11 +16,9 @@ from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS
 from learning.agents.local.foreign_records import foreign_records_drop
 from learning.agents.local.records import parse_record
 from learning.agents.local.spool import spooled_files, spooled_record
-from learning.capture.detector import redact_fully, without_vendor_keys
-from learning.capture.redact import FREE_TEXT, event_redacted, redact, redact_name
-from learning.capture.written import secrets_masked
+from learning.capture.redact import redact, redact_fields, secrets_masked
 from learning.profiles.schema import Profile
-from learning.workspace.event_fields import iso_text, storable
+from learning.workspace.event_fields import iso_text
 from learning.workspace.ledger import BadRow, ledger_files, read_stretch
 from learning.workspace.safe_files import inside, read_text, stamp
 from learning.workspace.trial_log import TRIAL_LOG, TrialRow, read_trial_log
@@ -122,30 +119,22 @@ class Outbox:
         done.update(bad, (row.digest for row in rows))
 
 
-def redacted_record(fields: object, *, broad_trades: bool = True) -> dict[str, Any]:
+def redacted_record(fields: object, *, broad_trades: bool = False) -> dict[str, Any]:
     record = parse_record(fields)
-    is_written = record.command in WRITTEN
-    text = secrets_masked(record.text) if is_written else redact_fully(record.text, broad_trades=broad_trades)
-    return record.model_dump(exclude={"transcript"}) | {
-        "text": text[:MOST_MESSAGE_CHARACTERS],
-        "target": without_vendor_keys(redact_name(record.target))[:MOST_NAME_CHARACTERS],
-    }
+    clean = redact_fields(record.model_dump(exclude={"transcript"}), broad_trades=broad_trades)
+    text = secrets_masked(record.text) if record.command in WRITTEN else clean["text"]
+    return clean | {"text": text[:MOST_MESSAGE_CHARACTERS], "target": clean["target"][:MOST_NAME_CHARACTERS]}
 
 
 def _redacted_event(event: dict[str, Any], profile: Profile) -> dict[str, Any]:
     moment = datetime.fromisoformat(event["ts"])
     # A time without an offset is this machine's, which the server cannot know.
     when = {"ts": iso_text(moment if moment.tzinfo else moment.astimezone())}
-    event = event_redacted(event)
-    is_written = event.get("src") == "mentor"
-    cleaned = secrets_masked if is_written else partial(redact_fully, broad_trades=profile.broad_trades)
-    return event | when | {name: cleaned(event[name]) for name in FREE_TEXT if name in event}
+    return redact_fields(event | when, broad_trades=profile.broad_trades)
 
 
 def _signal(row: TrialRow) -> dict[str, Any]:
-    texts = {
-        name: without_vendor_keys(redact(storable(getattr(row, name))))[:300] for name in ("skill", "target", "note")
-    }
+    texts = {name: redact(getattr(row, name))[:300] for name in ("skill", "target", "note")}
     answers = {"satisfied": row.satisfied, "recurrence": row.recurrence, "ignored": row.ignored}
     return {"rule": row.rule, "day": row.day.isoformat(), "key": row.digest, **texts, **answers}
 

@@ -11,10 +11,10 @@ from django.utils import timezone
 
 from learning.models import Workspace
 from learning.selectors.access import may
-from learning.workspace.event_fields import storable
 from learning.workspace.safe_files import append_lines, read_text
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.text import storable
 from smlearn_site.team.models import Token
 
 PREFIX = "sml_"

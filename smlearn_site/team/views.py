@@ -17,8 +17,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from learning.selectors import access
 from learning.views.common import current_uid
-from learning.workspace.event_fields import storable
 from smlearn_base.errors import Refused
+from smlearn_base.text import storable
 from smlearn_site.team import accounts
 from smlearn_site.team.models import Membership, Token
 from smlearn_site.team.tokens import token_issue, token_revoke

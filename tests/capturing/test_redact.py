@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.capture.detector import clean_context, clean_message
-from learning.capture.messages import CONTEXT_CHARACTERS, MESSAGE_CHARACTERS
-from learning.capture.redact import redact, redact_typed
+from learning.capture.messages import CONTEXT_CHARACTERS, MESSAGE_CHARACTERS, clean_context, clean_message
+from learning.capture.redact import redact, redact_fields
 from tests.capturing.samples import API_KEY, BEARER, KEY_BODY, PASSWORD, PRIVATE_KEY
 
 SECRETS = [
@@ -34,6 +33,16 @@ SECRETS = [
     ("try {}", "AKIA" + "ABCDEFGH12345678"),
     ("try {}", "eyJ" + "hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2lnbmF0dXJl"),
     ("try {}", "x7Kp2Qm9Zr4Tb8Vn1Lc6Hd3Jf5Gs0Wy"),
+    ("echo {} | docker login -u ci --password-stdin", "swordfish"),
+    ("printf '%s' {} | gh auth login --with-token", "'two words'"),
+    ("echo {} | sudo -S apt update", PASSWORD),
+    ("podman login --password-stdin quay.example <<< {}", "swordfish"),
+    ("账号密码是 admin / {}", "swordfish"),
+    ("用户名和密码：root/{}", PASSWORD),
+    ("username/password: admin / {}", "swordfish"),
+    ("try {}", "SK" + "0123456789abcdef" * 2),
+    ("try {}", "gldt-" + "abcdefghij0123456789"),
+    ("try {}", "sq0csp-" + "a1" * 21 + "a"),
     ("write to {} today", "someone@example.com"),
     ("手机{}", "13800138000"),
     ("call {}", "+1 415 555 0100"),
@@ -73,6 +82,8 @@ def test_a_private_key_goes_with_its_body_even_when_cut_short(key):
         "use sk-learn-pipelines and the task-runner-2000",
         "600519 的营收是 150560000000 元，同比 15.7%",
         "撤销 L-2026-09-01-01",
+        'echo "$TOKEN" | docker login --password-stdin',
+        "the login is src/pages/login2.tsx",
     ],
 )
 def test_ordinary_text_is_left_as_typed(text):
@@ -91,7 +102,7 @@ def test_ordinary_text_is_left_as_typed(text):
     ],
 )
 def test_private_talk_goes_and_the_sentence_beside_it_stays(sentence):
-    assert redact_typed(f"{sentence}。结论放最前面") == "[private]。结论放最前面"
+    assert redact(f"{sentence}。结论放最前面", broad_trades=True) == "[private]。结论放最前面"
 
 
 @pytest.mark.parametrize(
@@ -105,16 +116,24 @@ def test_private_talk_goes_and_the_sentence_beside_it_stays(sentence):
     ],
 )
 def test_research_and_code_talk_are_not_private(text):
-    assert redact_typed(text) == text
+    assert redact(text, broad_trades=True) == text
 
 
 def test_the_full_detector_knows_vendors_keys_and_opens_no_connection(monkeypatch):
     opened = []
     monkeypatch.setattr(socket.socket, "connect", lambda *address: opened.append(address))
     key = "0123456789abcdef" * 2 + "-us12"
-    assert key in redact(f"send with {key}")
-    assert clean_message(f"send with {key}") == "send with [secret]"
+    assert redact(f"send with {key}") == redact(f"send with {key}", code=True) == "send with [secret]"
     assert not opened
+
+
+def test_a_command_loses_private_talk_and_numbers_but_keeps_its_commands_and_ids():
+    line = 'git commit -m "my salary is 90k" -m "call +1 415 555 0100" && gh run view 17123456789'
+    assert redact(line, code=True) == 'git commit -m "[private]" -m "call [personal]" && gh run view 17123456789'
+
+
+def test_a_field_that_nobody_listed_is_redacted():
+    assert redact_fields({"id": BEARER, "later": API_KEY, "n": 1}) == {"id": BEARER, "later": "[secret]", "n": 1}
 
 
 def test_a_long_message_keeps_its_two_ends():

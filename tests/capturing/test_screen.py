@@ -6,8 +6,8 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from learning.capture.detector import clean_message
 from learning.capture.exclusions import is_excluded
+from learning.capture.messages import clean_message
 from learning.capture.screen import RAW_LATIN, RAW_WIDE, clipped, screen
 from learning.capture.standing import is_standing
 from learning.capture.typed import typed_text

@@ -11,7 +11,7 @@ from learning.agents.hooks.pointing import pointing_phrase, shown_note
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS, TURN_END_CHARACTERS
 from learning.agents.local.local_files import take_notices
 from learning.agents.local.spool import spool_write
-from learning.capture.redact import redact_typed
+from learning.capture.redact import redact
 from learning.capture.standing import is_standing
 from learning.capture.typed import is_refusal, typed_text
 
@@ -86,7 +86,7 @@ def _close(call: Call, root: str, home: str, briefing: dict, record: Record) -> 
 
 
 def _redacted(text: str, briefing: dict) -> str:
-    return redact_typed(text, broad_trades=briefing.get("broad_trades", False))
+    return redact(text, broad_trades=briefing.get("broad_trades", False))
 
 
 def _pass_on(record: Record, root: str, home: str, briefing: dict, *, read_soon: bool) -> None:

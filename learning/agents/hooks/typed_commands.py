@@ -14,7 +14,7 @@ from learning.agents.limits import MOST_MESSAGE_CHARACTERS
 from learning.agents.local.local_files import twin_was_first, write_briefing
 from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
-from learning.capture.redact import redact_typed, without_secrets
+from learning.capture.redact import redact, secrets_masked
 from smlearn_base.words import Words
 
 _TAKEN = Words("SM Learn has taken this command, so nothing more needs to be run. The user will be shown the result.")
@@ -53,7 +53,7 @@ def obey(
         launch(root, home, "learn")
         return _ROUND_STARTED.in_language(language), []
     broad_trades = briefing.get("broad_trades", False)
-    text = without_secrets(argument) if name in WRITTEN else redact_typed(argument, broad_trades=broad_trades)
+    text = secrets_masked(argument) if name in WRITTEN else redact(argument, broad_trades=broad_trades)
     if name == "remember" and text != argument:
         return "", [_HOLDS_A_SECRET.in_language(language)]
     spool_write(root, record | {"kind": "command", "command": name, "text": text[:MOST_MESSAGE_CHARACTERS]})

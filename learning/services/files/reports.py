@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from learning import clock
-from learning.capture.written import secrets_masked
+from learning.capture.redact import secrets_masked
 from learning.models import Proposal, Workspace
 from learning.selectors.layout import layout_of
 from learning.services.files.workspace_files import files_locked, folder_present

@@ -1,8 +1,7 @@
 """Rules and vetoes that someone else recorded in the files: an earlier database, or the pack's inline round."""
 
 from learning import clock
-from learning.capture.redact import redact
-from learning.capture.written import secrets_masked
+from learning.capture.redact import redact, secrets_masked
 from learning.engine.facts import Candidate
 from learning.models import Rule, Veto, Workspace
 from learning.services.files.takeover_entries import MOST_EVIDENCE, entry_import, kind_of

@@ -3,8 +3,7 @@
 from datetime import datetime
 
 from learning import clock
-from learning.capture.redact import redact
-from learning.capture.written import secrets_masked
+from learning.capture.redact import redact, secrets_masked
 from learning.engine.constraints import violated
 from learning.models import Event, Intent, Rule, Veto, Workspace
 from learning.services.storing.transactions import LEARNER, history_add

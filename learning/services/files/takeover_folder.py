@@ -15,7 +15,7 @@ from learning.services.files.trial_log import trial_log_read
 from learning.services.files.workspace_files import BACKUPS, Renders, back_up
 from learning.services.storing.transactions import locked
 from learning.workspace.entries import ADOPTED, read_record
-from learning.workspace.event_fields import MOST_NAME_CHARACTERS, storable
+from learning.workspace.event_fields import MOST_NAME_CHARACTERS
 from learning.workspace.faults import noting
 from learning.workspace.learn_state import STATE, read_state
 from learning.workspace.ledger import ledger_files
@@ -25,6 +25,7 @@ from learning.workspace.rule_lines import rule_texts
 from learning.workspace.safe_files import inside, read_text
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_base.errors import Refused
+from smlearn_base.text import storable
 from smlearn_base.words import Words
 
 PENDING = "takeover_pending"  # an option, set until the takeover has finished

@@ -16,11 +16,11 @@ from learning.models import ReadMark, Rule, Signal, Workspace
 from learning.services.files.ledger import bad_row_words, shortened
 from learning.services.storing.signals import signal_record
 from learning.services.storing.transactions import locked
-from learning.workspace.event_fields import storable
 from learning.workspace.ledger import BadRow
 from learning.workspace.safe_files import inside, read_text, stamp
 from learning.workspace.trial_log import TRIAL_LOG, TrialRow, read_trial_log
 from smlearn_base.errors import Refused
+from smlearn_base.text import storable
 from smlearn_base.words import Words
 
 SOURCE = "trial-log"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from django.db.models import Q
 
 from learning.capture.private import PRIVATE
-from learning.capture.redact import redact_typed
+from learning.capture.redact import redact
 from learning.capture.screen import Finding, clipped
 from learning.capture.standing import is_standing
 from learning.engine.facts import GENERAL_HOME
@@ -75,7 +75,7 @@ def _findings_by_message(
     from learning.judges.quoting import is_quoted_from, key_words
 
     def redacted(text: str) -> str:
-        return clipped(redact_typed(text, broad_trades=profile.broad_trades))
+        return clipped(redact(text, broad_trades=profile.broad_trades))
 
     findings: dict[str, list[Finding]] = defaultdict(list)
     for item in answer.events:

@@ -13,7 +13,7 @@ from learning.agents.local.local_files import SPOOL, leave_notice, own_folder
 from learning.agents.local.records import Record, parse_record
 from learning.agents.local.spool import spooled_files, spooled_record
 from learning.capture.messages import CONTEXT_CHARACTERS, TypedMessage
-from learning.capture.redact import redact_typed
+from learning.capture.redact import redact
 from learning.models import Session, Workspace
 from learning.services.files.delivery import overflow_propose
 from learning.services.files.transcripts import transcript_follow
@@ -121,7 +121,7 @@ def _session_note(session: Session, record: Record) -> None:
     if record.given is not None:
         session.given = sorted({*(session.given or ()), *record.given})
     is_new_turn = record.kind == "turn" and not (session.output_at and record.moment <= session.output_at)
-    text = redact_typed(record.text, broad_trades=session.workspace.profile.broad_trades)
+    text = redact(record.text, broad_trades=session.workspace.profile.broad_trades)
     if is_new_turn and not (text and session.output.endswith(text)):
         session.output = TURN_BREAK.join(filter(None, [session.output, text]))[-SESSION_OUTPUT_CHARACTERS:]
         session.output_at = record.moment

@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
 
 from learning.capture.messages import TypedMessage
-from learning.capture.redact import redact
+from learning.capture.redact import redact_fields
 from learning.capture.transcripts import is_transcript, read_transcript
 from learning.models import Backtest, Workspace
 from learning.services.files.ledger import bad_row_words, shortened
@@ -19,7 +20,6 @@ from smlearn_base.errors import Refused, Stale
 from smlearn_base.words import Words
 
 UNFINISHED = ("previewing", "applying")
-FREE_TEXT = ("raw", "norm", "note", "intent", "text", "context")
 
 
 def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str, encoding: str = "") -> Backtest:
@@ -28,14 +28,15 @@ def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str,
     messages: list[dict[str, Any]] = []
     warnings: list[Words] = []
     names = []
+    redacted = partial(redact_fields, broad_trades=workspace.profile.broad_trades)
     for path in paths:
         names.append(path.name)
         if is_transcript(path):
             typed = read_transcript(path, warnings.append)
-            messages += [_redacted(asdict(message) | {"at": message.at.isoformat()}) for message in typed]
+            messages += [redacted(asdict(message) | {"at": message.at.isoformat()}) for message in typed]
         else:
             read = read_event_file(path, workspace.profile, encoding=encoding)
-            events += map(_redacted, read.events)
+            events += map(redacted, read.events)
             warnings += [bad_row_words(path.name, row) for row in read.bad]
     if not events and not messages:
         cause = warnings[0] if warnings else ""
@@ -49,10 +50,6 @@ def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str,
             messages=messages,
             warnings=[warning.as_json() for warning in shortened(warnings)],
         )
-
-
-def _redacted(record: dict[str, Any]) -> dict[str, Any]:
-    return {name: redact(value) if name in FREE_TEXT else value for name, value in record.items()}
 
 
 def backtest_accept(workspace: Workspace, backtest_id: int) -> None:

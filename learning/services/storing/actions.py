@@ -10,8 +10,7 @@ from django.db import connection
 from django.utils import timezone
 
 from learning import clock
-from learning.capture.detector import storable
-from learning.capture.redact import redact_code
+from learning.capture.redact import redact
 from learning.guards.actions import Action, is_inside
 from learning.models import StoredAction, Workspace
 from learning.selectors.actions import keeps_actions
@@ -19,6 +18,7 @@ from learning.services.storing.messages import RETENTION
 from learning.services.storing.tallies import tallies_count
 from learning.services.storing.transactions import locked
 from learning.workspace.git_files import ignored_files
+from smlearn_base.text import storable
 
 ACTION_CHARACTERS = 2_000
 PATH_CHARACTERS = 1_000
@@ -85,7 +85,7 @@ def _name(session: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _path(path: str) -> str:
-    return redact_code(path[:PATH_CHARACTERS])
+    return redact(path[:PATH_CHARACTERS], code=True)
 
 
 def _command(line: str) -> str:
@@ -93,7 +93,7 @@ def _command(line: str) -> str:
         return _short_command(line)
     from learning.guards.shell import shortened
 
-    return shortened(redact_code(line[:_LONGEST_PARSED]), ACTION_CHARACTERS)
+    return shortened(redact(line[:_LONGEST_PARSED], code=True), ACTION_CHARACTERS)
 
 
 @lru_cache(maxsize=4096)
@@ -102,4 +102,4 @@ def _short_command(line: str) -> str:
 
 
 def _cut(text: str) -> str:
-    return redact_code(text[:_REDACTED_CHARACTERS])[:ACTION_CHARACTERS]
+    return redact(text[:_REDACTED_CHARACTERS], code=True)[:ACTION_CHARACTERS]

@@ -18,8 +18,8 @@ from learning.selectors.scans import evidently_opposed
 from learning.services.storing import writes
 from learning.services.storing.self_check import outcome_note
 from learning.services.storing.writes import Outcome
-from learning.workspace.event_fields import storable
 from smlearn_base.errors import Refused, Stale
+from smlearn_base.text import storable
 from smlearn_base.words import Words
 
 RULE_CHARACTERS = 1000

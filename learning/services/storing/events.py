@@ -9,7 +9,7 @@ from typing import Any
 
 from learning import clock
 from learning.capture.quotations import FORGOTTEN, FORGOTTEN_BRIEFLY
-from learning.capture.redact import alike_but_for_redaction, event_redacted, redact
+from learning.capture.redact import alike_but_for_redaction, redact, redact_fields, says_nothing
 from learning.capture.standing import is_standing
 from learning.models import BadLine, Event, Message, Session, Workspace
 from learning.services.storing.transactions import locked
@@ -65,7 +65,7 @@ def event_record(workspace: Workspace, fields: Mapping[str, Any], *, session: st
     """One event that is happening now. The same words in the same session give the event that is there."""
     given = {name: value for name, value in fields.items() if value not in (None, "")}
     clean = parse_event({"ts": iso_text(clock.now()), **given, "id": "new", "session": session}, workspace.profile)
-    clean = event_redacted(clean)
+    clean = redact_fields(clean, broad_trades=workspace.profile.broad_trades)
     with locked(workspace):
         earlier = workspace.events.filter(session=clean["session"])
         if same := earlier.filter(raw=clean["raw"], type=clean["type"], target=clean.get("target", "")).first():
@@ -100,13 +100,14 @@ def bad_lines_store(workspace: Workspace, source: str, rows: Sequence[BadRow]) -
 
 
 def _row(workspace: Workspace, fields: Mapping[str, Any]) -> Event:
-    clean = {"src": "live"} | event_redacted(parse_event(dict(fields), workspace.profile))
+    profile = workspace.profile
+    clean = {"src": "live"} | redact_fields(parse_event(dict(fields), profile), broad_trades=profile.broad_trades)
     at = datetime.fromisoformat(clean["ts"]).astimezone()
     # Skills are left out: their spelling follows the profile, which may change between two readings.
     digest = digest_of([clean.get(name) for name in FIELDS if name not in ("skill", "home")])
     columns = {column: clean[name] for name, column in _COLUMNS.items() if name in clean}
-    if clean["raw"] in (FORGOTTEN, FORGOTTEN_BRIEFLY):
-        columns |= {"raw": "", "forgotten": True, "processed": True}
+    if clean["raw"] in (FORGOTTEN, FORGOTTEN_BRIEFLY) or says_nothing(clean["raw"]):
+        columns |= {"raw": "", "norm": "", "given_intent": "", "forgotten": True, "processed": True}
     return Event(workspace_id=workspace.pk, at=at, day=at.date(), digest=digest, **columns)
 
 

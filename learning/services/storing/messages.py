@@ -8,9 +8,8 @@ from itertools import islice
 from django.utils import timezone
 
 from learning import clock
-from learning.capture.detector import clean_context, clean_message, storable
 from learning.capture.exclusions import is_excluded
-from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
+from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage, clean_context, clean_message
 from learning.capture.redact import redact_name
 from learning.capture.replies import is_reply
 from learning.capture.screen import Finding, screen
@@ -21,6 +20,7 @@ from learning.models import Message, Session, Workspace
 from learning.selectors.norms import known_targets
 from learning.services.storing.capture_events import event_key, findings_store
 from learning.services.storing.transactions import locked
+from smlearn_base.text import storable
 
 RETENTION = timedelta(days=90)
 BATCH = 500
@@ -50,7 +50,7 @@ def messages_store(
                 awaits_claim=bool(context) and message.follows_turn,
                 at=message.at.astimezone(),
                 session=storable(message.session),
-                target=redact_name(storable(subjects.of(message) if subjects else message.target)),
+                target=redact_name(subjects.of(message) if subjects else message.target),
                 person=person,
                 historical=historical,
                 state="excluded" if excluded else "new",

@@ -1,0 +1,8 @@
+import re
+
+_UNSTORABLE = r"[\x00\ud800-\udfff]|\x1b\[[\d;]{0,20}m"
+
+
+def storable(text: str) -> str:
+    """Without NUL and halves of surrogate pairs, which databases refuse, and colour codes, which would split a key."""
+    return text if text.isascii() and "\0" not in text and "\x1b" not in text else re.sub(_UNSTORABLE, "", text)
