@@ -99,7 +99,7 @@ def _value_at(text: str, start: int, kind: str, how: str) -> tuple[int, int] | N
     else:
         return None
     value = text[start:end]
-    if len(value) < 4 or re.match(_STAND_IN, value) or "[secret]" in value:
+    if len(value) < 4 or re.match(_STAND_IN, value) or "[secret" in value:
         return None
     if not value.isascii():  # so it is quoted
         return (start, end) if how and kind == "password" and not re.search(_NAME, value) else None
