@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import timedelta
+from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
 
 from learning import clock
 from learning.engine.disclosure import disclosed
-from learning.models import Intent, Proposal, Round, Workspace
+from learning.models import Intent, JudgeCall, Proposal, Workspace
 from learning.selectors import access
 from learning.selectors.personal import personal_rules_given, rules_in_force
 from learning.selectors.settings import judge_state
@@ -23,8 +24,9 @@ ON_THE_SERVER = Words("The team's dashboard has all of it.")
 
 def recent_summaries(workspace: Workspace) -> dict[str, str]:
     """Oldest first. A rule that has been retired since is no longer spelled out."""
-    rounds = list(workspace.rounds.filter(status="done", changed=True).order_by("-pk")[:MOST_SUMMARIES])
-    retired = set(workspace.rules.filter(status="retired").values_list("code", flat=True))
+    news = workspace.rounds.filter(status="done", changed=True).order_by("-pk")
+    rounds = list(news.values_list("number", "started_at", "summary")[:MOST_SUMMARIES])
+    retired = set(workspace.rules.filter(status="retired").values_list("code", flat=True)) if rounds else set()
     gone = Words("(no longer in force)").in_language(workspace.profile.language)
 
     def current(line: str) -> str:
@@ -35,16 +37,18 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
         _judge_trouble(workspace)
         | _personal_news(workspace)
         | {
-            f"{round_.number} {round_.started_at.timestamp()}": "\n".join(
-                map(current, Words.from_json(round_.summary).in_language(workspace.profile.language).splitlines())
+            f"{number} {started_at.timestamp()}": "\n".join(
+                map(current, Words.from_json(summary).in_language(workspace.profile.language).splitlines())
             )
-            for round_ in reversed(rounds)
+            for number, started_at, summary in reversed(rounds)
         }
     )
 
 
 def _personal_news(workspace: Workspace) -> dict[str, str]:
     """In place of the personal workspace's summaries, which may quote what was said in another workspace."""
+    if not workspace.placements.exists():
+        return {}
     return {
         f"{rule.code} {rule.in_force_at.timestamp()}": (
             f'🧠 SM Learn: {rule.code} now holds in all your projects: {as_text(rule.text)} Undo: "revoke {rule.code}"'
@@ -54,7 +58,8 @@ def _personal_news(workspace: Workspace) -> dict[str, str]:
 
 
 def _judge_trouble(workspace: Workspace) -> dict[str, str]:
-    if workspace.demo or not (judge := judge_state()).retry_at:
+    latest_error = JudgeCall.objects.order_by("-pk").values_list("error", flat=True).first()
+    if workspace.demo or not latest_error or not (judge := judge_state()).retry_at:
         return {}
     at = f"{judge.retry_at.astimezone():%Y-%m-%d %H:%M}"
     words = Words(
@@ -66,9 +71,9 @@ def _judge_trouble(workspace: Workspace) -> dict[str, str]:
     return {f"judge {at}": as_text(words.in_language(workspace.profile.language))}
 
 
-def _without_rules(round_: Round, language: str) -> list[str]:
+def _without_rules(summary: dict[str, str] | None, language: str) -> list[str]:
     """The round's summary, less the lines that spell out rules: those still in force are listed beside it."""
-    lines = Words.from_json(round_.summary).in_language(language).splitlines()
+    lines = Words.from_json(summary).in_language(language).splitlines()
     return [line for line in lines if not line.lstrip().startswith("L-") and not line.endswith((":", "："))]
 
 
@@ -78,9 +83,10 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
     def said(words: Words) -> str:
         return as_text(words.in_language(language))
 
-    def answer(lines: Iterable[str], total: int, title: Words, command: str) -> str:
+    def answer(rows: QuerySet[Any], lines: list[str], title: Words, command: str, more: Iterable[str] = ()) -> str:
+        total = len(lines) if len(lines) < MOST_ANSWER_LINES else rows.count()
         rest = ON_THE_SERVER if person else Words("In full: `smlearn {command}`", command=command)
-        return "\n".join([f"{title.in_language(language)} ({total})", *lines, rest.in_language(language)])
+        return "\n".join([f"{title.in_language(language)} ({total})", *lines, *more, rest.in_language(language)])
 
     rules = rules_in_force(workspace).order_by("-code")
     proposals: QuerySet[Proposal] = workspace.proposals.filter(status="open").order_by("-strength", "pk")
@@ -89,32 +95,25 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         reader = User.objects.filter(username=person).first() or AnonymousUser()
         rules = rules.filter(person__in=("", person))
         proposals, watched = access.visible(reader, proposals, workspace), access.visible(reader, watched, workspace)
-    in_force = [f"- {rule.code} [{rule.status}] {as_text(rule.text)}" for rule in rules[:MOST_ANSWER_LINES]]
-    last_round = None if person else workspace.rounds.filter(status="done").order_by("pk").last()
+    in_force = [
+        f"- {code} [{status}] {as_text(text)}"
+        for code, status, text in rules.values_list("code", "status", "text")[:MOST_ANSWER_LINES]
+    ]
+    awaiting = [
+        f"{number}. {code} [{kind}] {said(disclosed(text, findings))} — {said(Words.from_json(reason))}"
+        for number, (code, kind, text, findings, reason) in enumerate(
+            proposals.values_list("code", "kind", "text", "findings", "reason")[:MOST_ANSWER_LINES], start=1
+        )
+    ]
+    lacking = [
+        f"- {as_text(phrase)} — {said(Words.from_json(lack))}"
+        for phrase, lack in watched.values_list("phrase", "lack")[:MOST_ANSWER_LINES]
+    ]
+    summaries = workspace.rounds.filter(status="done").order_by("-pk").values_list("summary", flat=True)
+    last_round = _without_rules(None if person else summaries.first(), language)
+    how_to_decide = Words('Proposals; type "adopt 1", "reject 2", "defer 3" or "adopt all"')
     return {
-        "learned": answer(
-            [*in_force, *_without_rules(last_round, language)] if last_round else in_force,
-            rules.count(),
-            Words("Rules in force"),
-            "rules",
-        ),
-        "proposals": answer(
-            (
-                f"{number}. {one.code} [{one.kind}] {said(disclosed(one.text, one.findings))}"
-                f" — {said(Words.from_json(one.reason))}"
-                for number, one in enumerate(proposals[:MOST_ANSWER_LINES], start=1)
-            ),
-            proposals.count(),
-            Words('Proposals; type "adopt 1", "reject 2", "defer 3" or "adopt all"'),
-            "proposals",
-        ),
-        "watch": answer(
-            (
-                f"- {as_text(group.phrase)} — {said(Words.from_json(group.lack))}"
-                for group in watched[:MOST_ANSWER_LINES]
-            ),
-            watched.count(),
-            Words("Watch pool"),
-            "watch",
-        ),
+        "learned": answer(rules, in_force, Words("Rules in force"), "rules", last_round),
+        "proposals": answer(proposals, awaiting, how_to_decide, "proposals"),
+        "watch": answer(watched, lacking, Words("Watch pool"), "watch"),
     }

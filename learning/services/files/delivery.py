@@ -13,7 +13,7 @@ from learning.selectors.claims import monitor_lines
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
 from learning.selectors.norms import norm_line, norms_of
-from learning.selectors.personal import as_personal, personal_rules_given
+from learning.selectors.personal import as_personal, personal_rules_given, personal_workspace
 from learning.services.storing.transactions import LEARNER, history_add, locked
 from learning.services.storing.writes import proposal_open
 from learning.workspace.markdown import as_text
@@ -25,19 +25,18 @@ NO_ROOM = Words("An agent has no room left to load it.")
 def rules_deliver(workspace: Workspace) -> Delivered:
     if not workspace.has_files:
         return Delivered()
-    stopped = list(workspace.rules.exclude(status__in=ACTIVE))
+    rules = list(workspace.rules.all())
+    stopped = [rule for rule in rules if not rule.is_active]
+    personal = list(personal_rules_given(workspace)) if personal_workspace() else []
     delivered = deliver(
         Path(workspace.root),
         workspace.profile,
-        [
-            *map(known_rule, workspace.rules.filter(status__in=ACTIVE)),
-            *map(as_personal, personal_rules_given(workspace)),
-        ],
+        [*(known_rule(rule) for rule in rules if rule.is_active), *map(as_personal, personal)],
         stopped=[rule.code for rule in stopped],
         former=[*map(known_rule, stopped)],
-        promoted=promoted_items(workspace),
+        promoted=promoted_items(workspace) if stopped else (),
         tuning=monitor_lines(workspace),
-        guards=guards_given(workspace),
+        guards=guards_given(workspace) if personal or workspace.guards.exists() else (),
         summaries=recent_summaries(workspace),
         answers=standing_answers(workspace, workspace.profile.language),
     )
@@ -99,7 +98,8 @@ def _already_asked(workspace: Workspace, codes: Collection[str]) -> bool:
 
 
 def _close_overflow_that_passed(workspace: Workspace, left_out: Collection[str]) -> None:
-    for proposal in workspace.proposals.filter(kind="cap", status="open", findings__overflow="delivery"):
+    asked = workspace.proposals.filter(kind="cap", status="open", findings__overflow="delivery")
+    for proposal in asked.only("workspace", "findings"):
         if {entry["id"] for entry in proposal.findings["retire"]} != set(left_out):
             with locked(workspace):
                 still_open = workspace.proposals.filter(pk=proposal.pk, status="open")

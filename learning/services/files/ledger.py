@@ -57,7 +57,7 @@ def ledger_read(
             now = "more"  # the next reading goes on from here
             warnings.append(too_many_bad_rows(path).words)
         bad_lines_store(workspace, path, bad)
-        _mark_save(mark, f"{now} {_digest_up_to(file, mark.offset)}")
+        mark_save(mark, f"{now} {_digest_up_to(file, mark.offset)}")
     return shortened([*(bad_row_words(path, row) for row in bad), *warnings])
 
 
@@ -66,7 +66,7 @@ def ledger_pass_over(workspace: Workspace, path: str) -> None:
     with _open(workspace, path) as file:
         lines = sum(block.count(b"\n") for block in iter(lambda: file.read(2**20), b""))
         mark = ReadMark(workspace=workspace, path=path, offset=file.tell(), lines=lines)
-        _mark_save(mark, f"passed {_digest_up_to(file, mark.offset)}")
+        mark_save(mark, f"passed {_digest_up_to(file, mark.offset)}")
 
 
 def ledger_archive(workspace: Workspace) -> None:
@@ -116,9 +116,12 @@ def _open(workspace: Workspace, path: str) -> BinaryIO:
     return file.open("rb")
 
 
-def _mark_save(mark: ReadMark, fingerprint: str) -> None:
+def mark_save(mark: ReadMark, fingerprint: str) -> None:
     values = {"offset": mark.offset, "lines": mark.lines, "fingerprint": fingerprint}
-    ReadMark.objects.update_or_create(workspace=mark.workspace, path=mark.path, defaults=values)
+    row = ReadMark(workspace_id=mark.workspace_id, path=mark.path, **values)
+    ReadMark.objects.bulk_create(
+        [row], update_conflicts=True, unique_fields=["workspace", "path"], update_fields=list(values)
+    )
 
 
 def _digest_up_to(file: BinaryIO, offset: int) -> str:

@@ -11,9 +11,8 @@ from learning.models.workspaces import new_uid
 from learning.profiles import SHIPPED, load_profile
 from learning.selectors.layout import layout_of
 from learning.selectors.norms import unreadable_norms
-from learning.services.files.personal import personal_spread
 from learning.services.files.profile import PROFILE, profile_apply, profile_checked
-from learning.services.files.projection import files_render, ignore_in_git, marker_write
+from learning.services.files.projection import ignore_in_git, marker_write
 from learning.services.files.takeover_folder import PENDING
 from learning.services.files.takeover_trust import TRUSTED
 from learning.services.files.workspace_files import back_up
@@ -74,8 +73,6 @@ def workspace_register(
     if trust:
         _trust(workspace)
     notes += workspace_read(workspace)
-    files_render(workspace)
-    personal_spread()
     return Registered(workspace, list(dict.fromkeys([*notes, *_remarks(workspace, Path(folder))])))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F
+from django.db.models.functions import Least
 
 from learning.models import History, Proposal, Round, Rule, Workspace
 from smlearn_base.words import Words
@@ -31,11 +32,16 @@ def files_are_held() -> bool:
 
 
 @contextmanager
-def locked(workspace: Workspace) -> Iterator[None]:
-    """A transaction in which no one else changes the workspace, which is read afresh. Touches no file."""
+def locked(workspace: Workspace, *, shows_in_files: bool = True) -> Iterator[None]:
+    """A transaction in which no one else changes the workspace, which is read afresh. Touches no file.
+
+    A change that shows in no file leaves the files as up to date as they were, so it causes no render.
+    """
+    rendered = F("rendered_revision")  # 0 marks an unfinished render, and stays 0
+    keeping_up = {} if shows_in_files else {"rendered_revision": rendered + Least(rendered, 1)}
     with files_held(), transaction.atomic():
         # The update takes the row's lock on PostgreSQL; SQLite's transactions are exclusive already.
-        Workspace.objects.filter(pk=workspace.pk).update(revision=F("revision") + 1)
+        Workspace.objects.filter(pk=workspace.pk).update(revision=F("revision") + 1, **keeping_up)
         workspace.refresh_from_db()
         yield
 
