@@ -1,11 +1,18 @@
 import gc
 import os
+import shutil
 import subprocess
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
+
+from smlearn_base.digests import digest_of
+
+ROOT = Path(__file__).resolve().parents[1]
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # test processes already fill the cores
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -29,6 +36,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "COPILOT_HOME", "DATABASE_URL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test cuts the power
     data = user / "smlearn-data"
     data.mkdir(mode=0o700)
     monkeypatch.setenv("SMLEARN_HOME", str(data))
@@ -59,19 +67,36 @@ def investor(db, folder):
 @pytest.fixture
 def shared():
     """Public data sets that are kept beside the project, not in it."""
-    path = Path(__file__).resolve().parents[2] / "shared"
+    path = ROOT.parent / "shared"
     if not path.is_dir():
         pytest.skip("the public data sets are not here")
     return path
 
 
 @pytest.fixture(scope="session")
-def migrated_database(tmp_path_factory):
-    data = tmp_path_factory.mktemp("migrated")
-    environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
-    code = "from smlearn_site.boot import boot; boot(); import django.db; django.db.connection.close()"
-    subprocess.run([sys.executable, "-c", code], env=environment | {"SMLEARN_HOME": str(data)}, check=True)
-    return (data / "smlearn.sqlite3").read_bytes()
+def migrated_database(tmp_path_factory, pytestconfig):
+    """An empty database as the product makes it, kept from run to run while the migrations stay the same."""
+    sources = [*ROOT.glob("*/migrations/*.py"), *ROOT.glob("*/*/migrations/*.py"), ROOT / "smlearn_site/schema.py"]
+    made_by = [version("django"), version("django-q2"), *(path.read_text("utf-8") for path in sorted(sources))]
+    kept = pytestconfig.cache.mkdir("databases") / digest_of(made_by)
+    with FileLock(f"{kept}.lock"):
+        if not kept.exists():
+            data = tmp_path_factory.mktemp("migrated")
+            environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
+            code = "from smlearn_site.boot import boot; boot(); import django.db; django.db.connection.close()"
+            subprocess.run([sys.executable, "-c", code], env=environment | {"SMLEARN_HOME": str(data)}, check=True)
+            shutil.move(data / "smlearn.sqlite3", kept)
+    return kept.read_bytes()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(request):
+    from django.db import connection
+
+    if connection.vendor == "sqlite":
+        Path(connection.settings_dict["NAME"]).write_bytes(request.getfixturevalue("migrated_database"))
+    else:
+        request.getfixturevalue("django_db_setup")  # pytest-django's own
 
 
 @pytest.fixture

@@ -48,7 +48,7 @@ def start_rule(workspace, text="Name the source of each figure", place=GLOBAL, *
             code=next_code(workspace, "L", clock.now().date()),
             evidence=evidence,
             actor="smlearn",
-            reason=Words("asked", "asked"),
+            reason=Words("asked"),
         )
 
 

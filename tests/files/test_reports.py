@@ -9,7 +9,13 @@ from tests.files.helpers import OVERLAY, fields, read
 def test_the_days_report_shows_a_proposal_and_keeps_it_once_decided(investor):
     events_store(investor, [fields(1, target="600001_Acme")])
     candidate = Candidate("Name the source", "preference", OVERLAY)
-    proposal_open(investor, "amendment", candidate=candidate, reason=Words("Why", "原因"), evidence=["s1.1"])
+    proposal_open(
+        investor,
+        "amendment",
+        candidate=candidate,
+        reason=Words.from_json({"en": "Why", "zh": "原因"}),
+        evidence=["s1.1"],
+    )
     report = investor.path / ".learning/proposals/2026-10-13-learn.md"
     proposals_archive(investor)
     first = read(report)

@@ -110,7 +110,7 @@ def test_our_own_records_are_recovered_after_the_database_is_lost(either):
         either.rules.filter(pk=rule.pk).update(intent=intent_for(either, text), support=3)
     for kind, code in (("rejected", "P-2026-10-13-01"), ("blocked", "B-2026-10-13-01")):
         veto = {"text": kind, "intent": intent_for(either, kind), "evidence": ["s1.2"]}
-        veto_add(either, kind, code=code, reason=Words("No.", "No."), **veto)
+        veto_add(either, kind, code=code, reason=Words("No."), **veto)
     for rule in either.rules.filter(layer="overlay"):
         rule_revoke(rule, actor="person")
     rule_restore(either.rules.get(text=texts[3]), actor="person")

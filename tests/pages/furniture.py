@@ -65,7 +65,7 @@ def propose(workspace, text, kind="suggestion", *, against=None, person="", **fi
     keys = ask(workspace, text, 1, person=person)
     candidate = Candidate(text, "preference", Place("global"), contradicts=(against.code,) if against else ())
     with changing(workspace):
-        reason = Words("It needs a person.", "需要人来决定。")
+        reason = Words.from_json({"en": "It needs a person.", "zh": "需要人来决定。"})
         return proposal_open(workspace, kind, candidate=candidate, reason=reason, evidence=keys, rule=against, **fields)
 
 
@@ -82,7 +82,9 @@ def furnish(workspace):
     proposal_decide(propose(workspace, "Sort the imports"), "defer", actor="person")
     actions_store(workspace, [Action("command", text="git commit -m x", session="s0", at=clock.now().timestamp())])
     guard_set(Instruction.of_rule(workspace.rules.get(text=CHANGELOG)), CHANGELOG_GUARD, actor="person")
-    bad_lines_store(workspace, "ledger.jsonl", [BadRow(7, Words("it is not JSON", "不是 JSON"), "{broken")])
+    bad_lines_store(
+        workspace, "ledger.jsonl", [BadRow(7, Words.from_json({"en": "it is not JSON", "zh": "不是 JSON"}), "{broken")]
+    )
     return workspace
 
 
