@@ -1,6 +1,7 @@
-"""Finding agents' transcripts and reading them as a stream of typed messages and actions."""
+"""Reading agents' transcripts as a stream of typed messages and actions."""
 
 import io
+import re
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
@@ -15,12 +16,12 @@ from learning.capture.lines import Record, bounded_lines, record_of
 from learning.capture.messages import TypedMessage
 from learning.capture.reading import Reading
 from learning.guards.actions import Action
-from learning.workspace.marker import find_root
 from smlearn_base.words import Words
 
 LINE_BYTES = 16 * 1024 * 1024
 OPENING_LINES = 40  # read to tell a file's format and folder
 _BUFFER_BYTES = 256 * 1024
+_CALL_ARGUMENT = re.compile(rb'"(?:command|cmd|old_str|old_string)\\?": ?\\?["\[]')
 _UNREADABLE = (OSError, zstandard.ZstdError)
 _EVENT_FIELDS = frozenset(("v", "ts", "session", "skill", "home"))
 
@@ -56,7 +57,7 @@ class Transcript:
         self.reading.actions_of = self.agent.actions_of if with_actions else None
         self.reading.line_offset = self.reading.turn_offset = offset
         self.reading.folder = _folder_in(opening)
-        self._lines_read = self._too_long = 0
+        self._lines_read = self._too_long = self._like_calls = 0
 
     @property
     def actions(self) -> list[Action]:
@@ -77,6 +78,12 @@ class Transcript:
         if long := self._too_long:
             limit = f"{LINE_BYTES // 2**20} MB"
             warn(Words("{path}: skipped {long} lines over {limit}", path=path, long=long, limit=limit))
+        if self._like_calls and not self.reading.actions:
+            warn(
+                Words(
+                    "{path}: its tool calls are in a form that SM Learn does not know, so none was counted.", path=path
+                )
+            )
         if not (seen or self.reading.actions or self.is_a_subagents):
             read = self._lines_read
             warn(
@@ -98,7 +105,14 @@ class Transcript:
                 reading.line_offset = stream.tell()
             else:
                 yield line
+                if reading.actions_of and not reading.actions:
+                    self._like_calls += _looks_like_a_call(line)
                 reading.line_offset += len(line)
+
+
+def _looks_like_a_call(line: bytes) -> bool:
+    """Lines about hooks name commands too."""
+    return bool(_CALL_ARGUMENT.search(line)) and (b"tool" in line or b"call" in line) and b"hook" not in line
 
 
 def with_side_transcripts(paths: Iterable[Path]) -> list[Path]:
@@ -111,19 +125,17 @@ def _writer_of(opening: list[Record]) -> Agent:
     return next((agent for record in opening[:3] for agent in HOOKED.values() if agent.wrote(record)), USUAL)
 
 
-def find_transcripts(root: Path) -> list[Path]:
-    """This user's sessions with any agent that ran in the workspace, oldest first."""
-    candidates = [
-        path
-        for agent in HOOKED.values()
-        for pattern in agent.transcripts
-        for path in Path(agent.user_folder()).glob(pattern)
-    ]
-    root = root.resolve()
-    found = [
-        path for path in candidates if not path.name.startswith("agent-") and _belongs(_folder_in(_opening(path)), root)
-    ]
-    return sorted(found, key=lambda path: (path.stat().st_mtime, path))
+def folder_of(path: Path) -> str:
+    """Where its session began; empty if it does not say."""
+    return _folder_in(_opening(path)).partition("\0")[0]
+
+
+def beginning_of(path: Path, most_bytes: int) -> bytes:
+    try:
+        with _open(path) as stream:
+            return stream.read(most_bytes)
+    except _UNREADABLE:
+        return b""
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -147,13 +159,3 @@ def _opening(path: Path) -> Iterator[Record]:
 def _folder_in(opening: Iterable[Record]) -> str:
     """An agent's names for its own folders are lossy, so the lines are asked."""
     return next((folder for record in opening for agent in HOOKED.values() if (folder := agent.folder_in(record))), "")
-
-
-def _belongs(folder: str, root: Path) -> bool:
-    """Subfolders and worktrees do, even deleted subfolders; a workspace nested in this one does not."""
-    if not Path(folder).is_absolute() or "\0" in folder:
-        return False
-    nearest = find_root(folder)
-    if nearest and Path(nearest).resolve().is_relative_to(root):
-        return Path(nearest).resolve() == root
-    return Path(folder).resolve().is_relative_to(root)

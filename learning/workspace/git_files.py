@@ -55,6 +55,12 @@ def first_commit(root: Path) -> str:
     return done.stdout.decode().strip() if done and not done.returncode else ""
 
 
+def git_output(root: Path, *words: str) -> str:
+    """Empty when git fails."""
+    done = _git(root, "-c", "core.quotePath=false", "-c", "log.showSignature=false", *words)
+    return done.stdout.decode(errors="replace") if done and not done.returncode else ""
+
+
 def _git(folder: Path, *words: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes] | None":
     # A repository's own configuration can name a program for core.fsmonitor, which listing files would run.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *words]

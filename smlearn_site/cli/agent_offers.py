@@ -17,10 +17,10 @@ def make_offers(root: Path, agent: str) -> None:
 
 
 def _offer_history(root: Path) -> None:
-    from learning.capture.transcripts import find_transcripts
+    from learning.capture.finding import find_transcripts
     from smlearn_site.cli import cli
 
-    if not (found := find_transcripts(root)):
+    if not (found := find_transcripts(root).paths):
         return
     say(
         Words(

@@ -58,13 +58,16 @@ class History:
 
 def history_in(workspace: "Workspace", paths: tuple[Path, ...], find: bool, encoding: str) -> History:
     """Every table is read before any is stored, so that a refused file changes nothing."""
-    from learning.capture.transcripts import find_transcripts, is_transcript
+    from learning.capture.finding import find_transcripts
+    from learning.capture.transcripts import is_transcript
 
     if not paths and not find:
         raise click.UsageError(printable(Words("name a file or a folder, or give --find")))
-    history = History(transcripts=find_transcripts(workspace.path) if find and workspace.path else [])
-    if find and not history.transcripts:
-        warn(Words("Found no transcript of this workspace."))
+    history = History()
+    if find and workspace.path:
+        found = find_transcripts(workspace.path)
+        history.transcripts += found.paths
+        warn(found.words)
     for path in paths:
         files = [path] if not path.is_dir() else sorted(_history_files(path))
         if not files:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from learning.capture.transcripts import find_transcripts
+from learning.capture.finding import Found, find_transcripts
 from learning.models import Job, Workspace
 from learning.models.undoing import journal_kept
 from learning.selectors.backlog import backlog_cost
@@ -70,19 +70,14 @@ def _judge_test(job: Job) -> list[Words]:
 
 def _history(job: Job) -> list[Words]:
     workspace, told = job.workspace, list[Words]()
-    transcripts = find_transcripts(Path(workspace.root)) if workspace.has_files else []
+    found = find_transcripts(Path(workspace.root)) if workspace.has_files else Found()
     before = workspace.messages.count()
     if workspace.profile.escalates:
-        guards_prepare(workspace, transcripts, told.append)
+        guards_prepare(workspace, found.paths, told.append)
     else:
-        transcripts_import(workspace, transcripts, told.append)
-    found, new = len(transcripts), workspace.messages.count() - before
-    read = Words(
-        "Found {conversations:past conversation|past conversations} of this folder, with {messages:new "
-        "message|new messages}.",
-        conversations=found,
-        messages=new,
-    )
+        transcripts_import(workspace, found.paths, told.append)
+    new = Words("Read {count:new message|new messages}.", count=workspace.messages.count() - before)
+    read = Words.joined([found.words, new])
     cost = backlog_cost(workspace)
     return [read, *([cost.words] if cost.calls else []), *shortened(told)]
 
