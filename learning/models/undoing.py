@@ -1,11 +1,11 @@
 """Noting what a decision changes, row by row, so that it can be put back."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from django.db import models
 
@@ -13,6 +13,7 @@ from learning import clock
 from learning.models.workspaces import Workspace
 
 Values = dict[str, Any]
+UndoKey = Literal["instruction", "skill", "outcome"]  # stored, so never renamed
 Row = TypeVar("Row", bound=models.Model)
 
 
@@ -23,7 +24,7 @@ class Undo(models.Model):
     actor = models.TextField()
     at = models.DateTimeField(default=clock.now)
     rows = models.JSONField()  # [{model, pk, before, after}]; a side is null where the row does not exist
-    calls = models.JSONField(default=list, blank=True)  # [[dotted path, arguments]] that undo what is no row
+    calls = models.JSONField(default=list, blank=True)  # [[key, arguments]] that undo what is no row
     others = models.JSONField(default=list, blank=True)  # further workspaces that it changed
 
     def __str__(self) -> str:
@@ -93,10 +94,10 @@ def journal_open(workspace: Workspace) -> Iterator[None]:
         journal.compare()
 
 
-def on_undo(function: Callable[..., object], *arguments: Any) -> None:
+def on_undo(key: UndoKey, *arguments: Any) -> None:
     """For an effect that is no undoable row, such as a file. The arguments must be JSON."""
     if journal := _open.get():
-        journal.calls.append((f"{function.__module__}.{function.__name__}", arguments))
+        journal.calls.append((key, arguments))
 
 
 class JournalledRows(models.QuerySet[Row]):

@@ -110,3 +110,11 @@ def test_an_undo_is_its_authors_and_ends_with_forgetting(client, coding, afterwa
         client.force_login(User.objects.create_superuser("mia"))
     client.post(undo)
     assert coding.proposals.get().status == "rejected"
+
+
+def test_an_undo_with_an_unknown_key_calls_nothing_and_changes_nothing(client, coding, tmp_path):
+    rule = learned_rule(coding, CHANGELOG)
+    _, undo = press(client, url(coding, "rule-revoke", rule.code))
+    Undo.objects.update(calls=[["os.mkdir", [str(tmp_path / "made")]]])
+    assert "can no longer be undone" in press(client, undo)[0]
+    assert not (tmp_path / "made").exists() and not coding.rules.get().is_active

@@ -79,7 +79,7 @@ def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
             skills = {*workspace.options.get(PROMOTED_SKILLS, ()), *(edit.name for edit in plan.edits)}
             workspace.options[PROMOTED_SKILLS] = sorted(skills)
             workspace.save(update_fields=["options"])
-        on_undo(line_take_back, workspace.root, [edit.name for edit in plan.edits if edit.changes], rule.text)
+        on_undo("instruction", workspace.root, [edit.name for edit in plan.edits if edit.changes], rule.text)
         apply_edits(Path(workspace.root), plan.edits)
     words = Words("{code} is now a line of {names}. Commit that when you are ready.", code=rule.code, names=names)
     return Outcome(words, rule=rule)

@@ -1,20 +1,23 @@
 """Putting back what a decision changed, provided that nothing has built on it."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
 from django.db import IntegrityError, transaction
-from django.utils.module_loading import import_string
 
 from learning import clock
 from learning.models import Proposal, Rule, Undo, Workspace
-from learning.models.undoing import Journal, values_of
+from learning.models.undoing import Journal, UndoKey, values_of
 from learning.services.changes import changing
+from learning.services.deciding.promoting import line_take_back
+from learning.services.files.skeletons import skill_take_back
 from learning.services.files.sync import files_refresh
 from learning.services.storing import writes
 from learning.services.storing.admission import readmit
+from learning.services.storing.self_check import outcome_set
 from learning.services.storing.transactions import history_add, locked
 from learning.services.storing.writes import Outcome
 from smlearn_base.errors import Stale
@@ -23,6 +26,11 @@ from smlearn_base.words import Words
 KEPT_FOR = timedelta(days=1)
 # Of a row that the decision made, what may not have changed since. Its counters and dates move by themselves.
 STANDING = ("status", "text", "last_used_at", "lifted_at")
+TAKE_BACK: dict[UndoKey, Callable[..., None]] = {
+    "instruction": line_take_back,
+    "skill": skill_take_back,
+    "outcome": outcome_set,
+}
 Change = dict[str, Any]
 
 
@@ -41,7 +49,7 @@ def undo_apply(workspace: Workspace, pk: int, *, actor: str) -> Outcome:
     with changing(workspace), ExitStack() as stack:
         for other in others:
             stack.enter_context(locked(other))
-        if not (undo := offers.first()):
+        if not (undo := offers.first()) or any(key not in TAKE_BACK for key, _ in undo.calls):
             raise Stale("That can no longer be undone.")
         undo.delete()
         try:
@@ -50,8 +58,8 @@ def undo_apply(workspace: Workspace, pk: int, *, actor: str) -> Outcome:
         except IntegrityError:
             raise _overtaken() from None
         outcome = _record(workspace, undo.rows, actor)
-        for path, arguments in reversed(undo.calls):
-            import_string(path)(*arguments)
+        for key, arguments in reversed(undo.calls):
+            TAKE_BACK[key](*arguments)
         writes.round_want(workspace)  # which brings the watch pool and the inbox up to date
     for other in others:
         files_refresh(other)

@@ -32,7 +32,7 @@ def skeleton_write(proposal: Proposal) -> Words:
         name = f"{name}-{proposal.code.casefold()}"
     proposal.findings["files"] = files = [f"{folder}/{name}/SKILL.md" for folder in folders]
     _write_missing(proposal)
-    on_undo(skill_take_back, workspace.root, files)
+    on_undo("skill", workspace.root, files)
     if is_harness:
         return Words("A skeleton is in {files}.", files=files[0])
     return Words("The skill is in {files}.", files=Words.listed(files))

@@ -18,7 +18,7 @@ def confidence_note(rule: Rule | Proposal) -> None:
 def outcome_note(rule: Rule | Proposal, *, correct: bool) -> None:
     if rule.monitor_decision:
         earlier = LoggedDecision.objects.filter(pk=rule.monitor_decision).values_list("correct", flat=True).first()
-        on_undo(outcome_set, rule.monitor_decision, earlier)
+        on_undo("outcome", rule.monitor_decision, earlier)
         outcome_set(rule.monitor_decision, correct)
 
 
