@@ -12,6 +12,7 @@ from monitor import cells
 from monitor.errors import BadInput
 from monitor.tables import match_columns, read_table
 from monitor.values import DEFAULT_DOMAIN, EDGE_TOLERANCE, domain_key, domain_name, parse_json
+from smlearn_base.moments import puts_day_first
 from smlearn_base.words import Words, quoted
 
 MOST_BYTES = 50_000_000
@@ -49,7 +50,7 @@ def read_outcomes(
         raise BadInput(Words("there are no rows"))
     if len(rows) > most_rows:
         raise BadInput(Words("there are more than {most} rows; split the file", most=f"{most_rows:,}"))
-    day_first = cells.day_comes_first({str(fields["date"]) for _row, fields in rows if "date" in fields})
+    day_first = puts_day_first({str(fields["date"]) for _row, fields in rows if "date" in fields})
 
     first_spellings: dict[str, str] = {}
 

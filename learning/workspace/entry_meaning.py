@@ -13,8 +13,8 @@ from learning.engine.facts import ACTIVE, GENERAL_HOME, NO_HOME, Place
 from learning.workspace.entries import IN_FORCE, REFUSED, STOPPED, WATCHED, Entry
 from learning.workspace.event_fields import MOST_NAME_CHARACTERS, MOST_SENTENCE_CHARACTERS
 from learning.workspace.layout import Layout
-from learning.workspace.moments import read_moment
 from smlearn_base.errors import Refused
+from smlearn_base.moments import read_moment
 from smlearn_base.text import storable
 
 DETAILS = "smlearn"  # the field that holds what the pack's own fields cannot say

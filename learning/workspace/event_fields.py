@@ -7,8 +7,8 @@ from typing import Any
 
 from learning.engine.facts import NO_HOME
 from learning.profiles.schema import Profile
-from learning.workspace.moments import read_moment
 from smlearn_base.errors import Refused
+from smlearn_base.moments import read_moment
 from smlearn_base.text import storable
 
 FIELDS = (

@@ -14,9 +14,9 @@ from typing import Any, BinaryIO
 from learning.profiles.schema import Profile
 from learning.workspace.documents import document_texts, not_in_encoding, readable_sheets, table_rows
 from learning.workspace.event_fields import FIELDS, parse_event
-from learning.workspace.moments import puts_day_first
 from learning.workspace.safe_files import append_lines, inside
 from smlearn_base.errors import Refused
+from smlearn_base.moments import puts_day_first
 from smlearn_base.text import storable
 from smlearn_base.words import Words
 

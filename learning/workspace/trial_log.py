@@ -8,9 +8,9 @@ from datetime import date
 
 from learning.workspace.ledger import BadRow
 from learning.workspace.markdown import cells, from_text, is_table_rule, lines_of
-from learning.workspace.moments import puts_day_first, read_moment
 from learning.workspace.rule_lines import RULE_ID
 from smlearn_base.errors import Refused
+from smlearn_base.moments import puts_day_first, read_moment
 
 TRIAL_LOG = ".learning/trial-log.md"
 NEW_LOG = {

@@ -19,12 +19,12 @@ from learning.workspace.event_fields import MOST_NAME_CHARACTERS
 from learning.workspace.faults import noting
 from learning.workspace.learn_state import STATE, read_state
 from learning.workspace.ledger import ledger_files
-from learning.workspace.moments import read_moment
 from learning.workspace.render import rule_file
 from learning.workspace.rule_lines import rule_texts
 from learning.workspace.safe_files import inside, read_text
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_base.errors import Refused
+from smlearn_base.moments import read_moment
 from smlearn_base.text import storable
 from smlearn_base.words import Words
 
