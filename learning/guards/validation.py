@@ -6,6 +6,7 @@ from hashlib import sha256
 
 from learning.guards.commands import unwrapped
 from learning.guards.expressions import line_found
+from learning.guards.fields import FIELDS, MOMENTS
 from learning.guards.paths import path_matches
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
@@ -14,19 +15,6 @@ MOST_GUARDS_A_RULE = 3
 MOST_ITEMS = 30
 MOST_ITEM_CHARACTERS = 200
 MOST_EXPRESSION_CHARACTERS = 500
-MOMENTS = ("command", "edit", "finish")
-# Each field, with the values of `on` for which it has a meaning.
-FIELDS = {
-    "commands": ("command",),
-    "paths": MOMENTS,
-    "existing": MOMENTS,
-    "matching": ("command", "edit"),
-    "unless_words": ("command",),
-    "unless_ran": MOMENTS,
-    "unless_edited": MOMENTS,
-    "instead": MOMENTS,
-}
-_COMMAND_LISTS = ("commands", "unless_ran", "instead")
 _UNLIKE_TEXTS = ("ls", "Q = 7", "# (x);")
 _UNLIKE_PATHS = ("q", "src/Zz.py", "docs/a/b.md")
 
@@ -51,14 +39,14 @@ def valid_guard(given: object) -> dict:
     if (on := str(given.get("on")).strip().lower()) not in MOMENTS:
         raise Refused("`on` must be command, edit or finish.")
     guard: dict[str, object] = {"on": on}
-    for name, moments in FIELDS.items():
+    for name, field in FIELDS.items():
         if given.get(name) in (None, "", [], False):
             continue
-        if on not in moments:
+        if on not in field.moments:
             raise Refused("`{name}` has no meaning in a guard on {on}.", name=name, on=on)
+        if field.needs and not given.get(field.needs):
+            raise Refused("`{name}` needs `{other}`.", name=name, other=field.needs)
         guard[name] = _valid_field(name, given[name])
-    if "commands" not in guard and "unless_words" in guard:
-        raise Refused("`unless_words` needs `commands`.")
     _refuse_if_boundless(guard)
     return guard
 
@@ -68,12 +56,13 @@ def guard_key(rule: str, guard: dict) -> str:
 
 
 def _valid_field(name: str, value: object) -> object:
-    if name == "existing":
+    holds = FIELDS[name].holds
+    if holds == "flag":
         if value is not True:
-            raise Refused("`existing` must be true or false.")
+            raise Refused("`{name}` must be true or false.", name=name)
         return value
-    if name == "matching":
-        return _valid_expression(value)
+    if holds == "expression":
+        return _valid_expression(name, value)
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) and item.strip() for item in items):
         raise Refused("`{name}` must be a list of texts, none empty.", name=name)
@@ -85,7 +74,7 @@ def _valid_field(name: str, value: object) -> object:
             most_items=MOST_ITEMS,
             most_item_characters=MOST_ITEM_CHARACTERS,
         )
-    for item in items if name in _COMMAND_LISTS else ():
+    for item in items if holds == "commands" else ():
         words = item.split()
         if set(item) & set("&|;<>`$()'\"") or item[0] == "-" or set(words[0]) & set("*=") or unwrapped(words) != words:
             raise Refused(
@@ -98,18 +87,20 @@ def _valid_field(name: str, value: object) -> object:
     return items
 
 
-def _valid_expression(value: object) -> str:
+def _valid_expression(name: str, value: object) -> str:
     if not isinstance(value, str) or len(value) > MOST_EXPRESSION_CHARACTERS or "\0" in value:
         raise Refused(
-            "`matching` must be one regular expression of at most {most_expression_characters} characters.",
+            "`{name}` must be one regular expression of at most {most_expression_characters} characters.",
+            name=name,
             most_expression_characters=MOST_EXPRESSION_CHARACTERS,
         )
     try:
         line_found(value, "")
     except ValueError as error:
         raise Refused(
-            "`matching` is not a valid regular expression ({error}). The syntax is RE2's, which has no "
+            "`{name}` is not a valid regular expression ({error}). The syntax is RE2's, which has no "
             "lookahead, lookbehind or backreference.",
+            name=name,
             error=error,
         ) from error
     return value

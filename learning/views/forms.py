@@ -1,7 +1,6 @@
 """What the pages accept, and how much of it."""
 
 import os
-import re
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,6 @@ from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from learning.agents.adapters import AGENTS
-from learning.guards.validation import valid_guard
 from learning.judges.choose import PRESETS
 from learning.selectors.pages.labels import LABELS
 from learning.workspace.mentor_list import MOST_FILE_BYTES, mentor_file, mentor_items
@@ -208,50 +206,6 @@ class NewFolder(forms.Form):
 
 class AgentChoice(forms.Form):
     agent = forms.ChoiceField(choices={name: name for name in AGENTS})
-
-
-class GuardForm(forms.Form):
-    """Lists are typed with commas between their items."""
-
-    on = forms.ChoiceField(
-        label=_("Check"),
-        choices={
-            "command": _("Before a command runs"),
-            "edit": _("Before a file is edited"),
-            "finish": _("When the agent ends its turn"),
-        },
-    )
-    commands = _line(_("Commands"), _("Such as: git commit, gh pr create"))
-    paths = _line(
-        _("Files"), _("Such as: *.py, migrations/. For a command or a turn's end: only after such a file was edited.")
-    )
-    existing = forms.BooleanField(label=_("Only files that existed before the session"), required=False)
-    matching = _line(
-        _("Only if this is found"), _("A regular expression, looked for in the command or the added lines.")
-    )
-    unless_words = _line(_("Unless the command has"), _("Such as: --draft, -d"))
-    unless_ran = _line(_("Unless one of these ran since the last edit"), _("Such as: ruff check, make lint"))
-    unless_edited = _line(_("Unless such a file was edited too"), _("Such as: tests/"))
-    instead = _line(_("Commands that keep the rule"), _("Such as: uv add"))
-
-    LISTS = ("commands", "paths", "unless_words", "unless_ran", "unless_edited", "instead")
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        for name in (*self.LISTS, "matching"):
-            self.fields[name].widget.attrs["placeholder"] = " "  # by which the stylesheet knows an empty one
-
-    @classmethod
-    def showing(cls, guard: dict[str, Any]) -> "GuardForm":
-        return cls(initial=guard | {name: ", ".join(guard[name]) for name in cls.LISTS if name in guard})
-
-    def guard(self) -> dict[str, Any]:
-        """Refused with its cause, if it is no valid guard."""
-        self.is_valid()
-        given = dict(self.cleaned_data)
-        for name in self.LISTS:
-            given[name] = [item for item in map(str.strip, re.split("[,，、]", given.get(name, ""))) if item]
-        return valid_guard(given)
 
 
 class Promoting(forms.Form):

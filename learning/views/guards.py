@@ -29,7 +29,7 @@ from learning.selectors.obedience import (
 from learning.services.deciding.guards import guard_level, guard_set
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
-from learning.views.forms import GuardForm
+from learning.views.guard_form import GuardForm
 from learning.views.jobs import jobs_shown
 from monitor.views.figures import Figure, bars, category_axis, chart, count_axis
 from smlearn_base.errors import Refused
