@@ -7,18 +7,23 @@ from learning.models.workspaces import Workspace
 
 
 class StoredAction(models.Model):
-    """A command or an edit of an agent, redacted and cut, or the end of its turn."""
+    """A command, an edit or another tool call of an agent, redacted and cut, or the end of its turn."""
 
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="actions", db_index=False)
     session = models.TextField()
     key = models.TextField()
     at = models.DateTimeField()
-    kind = models.CharField(max_length=10)  # command, edit or finish
-    text = models.TextField(blank=True)  # the command line, or the added lines
+    kind = models.CharField(max_length=10)  # command, edit, tool or finish
+    text = models.TextField(blank=True)  # the command line, the added lines, or an MCP tool's name
     path = models.TextField(blank=True)
     created = models.BooleanField(default=False)
     outcome = models.CharField(max_length=10, default="unknown")  # ok, failed or unknown
     refused = models.BooleanField(default=False)  # so it never ran
+    shows_failure = models.BooleanField(db_default=False)  # in its output, whatever its exit status
+    powershell = models.BooleanField(db_default=False)
+    checkout = models.TextField(blank=True, db_default="")  # its top, on the machine that the agent ran on
+    folder = models.TextField(blank=True, db_default="")  # in which a command started
+    branch = models.TextField(blank=True, db_default="")
     read_on = models.DateField()  # it is kept for 90 days from then
 
     class Meta:
@@ -40,6 +45,11 @@ class Guard(Undoable):
     level = models.CharField(max_length=10, default="observe")  # off, observe, remind or block
     source = models.CharField(max_length=10)  # judge, offline or person
     lowered = models.BooleanField(default=False)  # by the person, so it does not rise by itself
+    raised = models.BooleanField(default=False)  # by itself, so it may also fall by itself
+    scope = models.JSONField(default=list, blank=True)  # patterns for the files that its instruction holds for
+    absent_in = models.JSONField(default=list, blank=True)  # the tops of checkouts that lack its instruction
+    false_alarms = models.JSONField(default=list, blank=True)  # [[session, the action's key]]
+    proposed = models.JSONField(default=list, blank=True)  # the judge's newer draft, which waits for the person
     line_gone = models.BooleanField(default=False)  # the norms do not hold its line at present
     created_at = models.DateTimeField(default=clock.now)
 
@@ -48,6 +58,11 @@ class Guard(Undoable):
 
     def __str__(self) -> str:
         return f"guard of {self.code}"
+
+    @property
+    def tested(self) -> dict:
+        """As the evaluator takes it."""
+        return self.definition | {"within": self.scope} if self.scope else self.definition
 
 
 class GuardTally(models.Model):
@@ -59,6 +74,10 @@ class GuardTally(models.Model):
     occasions = models.PositiveIntegerField(default=0)
     breaches = models.PositiveIntegerField(default=0)
     caught = models.PositiveIntegerField(default=0)
+    # The part of each that another guard of the same rule counted too. For the rule, an occasion counts once.
+    twice_occasions = models.PositiveIntegerField(default=0)
+    twice_breaches = models.PositiveIntegerField(default=0)
+    twice_caught = models.PositiveIntegerField(default=0)
     hooked = models.BooleanField(default=False)  # counted by the tool hooks, not from stored actions
     live = models.BooleanField(default=False)  # the session was under the rule; otherwise this is its backtest
 
