@@ -13,10 +13,12 @@ from pydantic import (
     PlainValidator,
     TypeAdapter,
     ValidationError,
+    create_model,
     model_validator,
 )
 
 from learning.engine.facts import Draft
+from learning.guards.fields import FIELDS, MOMENTS
 from learning.judges.protocol import BadAnswer, read_object
 
 NAME_CHARACTERS = 300
@@ -243,18 +245,11 @@ class ScanAnswer(Answer):
             raise BadAnswer("the answer pairs something with itself")
 
 
-class GuardFields(BaseModel):
-    """Only for the schema. A guard is checked where it is stored, so that a bad one costs no other its place."""
-
-    on: Literal["command", "edit", "finish"]
-    commands: list[str] = []
-    paths: list[str] = []
-    existing: bool = False
-    matching: str = ""
-    unless_words: list[str] = []
-    unless_ran: list[str] = []
-    unless_edited: list[str] = []
-    instead: list[str] = []
+# Only for the schema. A guard is checked where it is stored, so that a bad one costs no other its place.
+_GUARD_FIELDS: dict[str, Any] = {
+    name: (list[str] if field.type is list else field.type, field.type()) for name, field in FIELDS.items()
+}
+GuardFields = create_model("GuardFields", on=(Literal[tuple(MOMENTS)], ...), **_GUARD_FIELDS)
 
 
 class DraftedGuard(Answer):
