@@ -31,7 +31,9 @@ COLUMNS: dict[type[Model], Columns] = {
     ),
     models.Message: Columns(said="text context target", near="text context", plain="key session person state"),
     models.Session: Columns(said="output", near="output", plain="key agent person given"),
-    models.StoredAction: Columns(said="text path checkout folder branch", quoting="text", plain="session key kind outcome"),
+    models.StoredAction: Columns(
+        said="text path checkout folder branch", quoting="text", plain="session key kind outcome"
+    ),
     models.Rule: Columns(
         wording="text norm conditions",
         quoting="gates imported",
@@ -46,7 +48,9 @@ COLUMNS: dict[type[Model], Columns] = {
     ),
     models.Veto: Columns(wording="text", quoting="gates imported reason", plain="code person kind"),
     models.History: Columns(wording="reason before after", plain="actor action"),
-    models.Guard: Columns(wording="text", plain="code key definition level source scope absent_in false_alarms proposed"),
+    models.Guard: Columns(
+        wording="text", plain="code key definition level source scope absent_in false_alarms proposed"
+    ),
     models.Intent: Columns(
         quoting="draft lack fingerprint aliases",
         naming="fingerprint",
