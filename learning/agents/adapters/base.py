@@ -71,13 +71,18 @@ class Agent:
     # What it loads as a session starts
 
     rules_front_matter = ""  # what makes it always load our rule file
+    rule_files: tuple[str, ...] = ()  # patterns for the person's own, beside those of `loads`
     follows_imports = False  # of the form @path
     looks_above_a_checkout = False
-    most_loaded_bytes = 0  # of one file, where it stops reading early
+    most_loaded_bytes = 0  # of its files together, where it stops reading early
 
     def loads(self, folder: "Path") -> list[str]:
         """The files in a project's folder, whether or not they exist. Of a rule folder, only ours is named."""
         return []
+
+    def instruction_files(self, folder: "Path", start: "Path") -> list[str]:
+        """Patterns for the person's files that it loads in a project's folder, when a session starts in `start`."""
+        return [*self.loads(folder), *self.rule_files]
 
     def user_loads(self) -> list[str]:
         """Patterns for the user's own instructions, as absolute paths."""

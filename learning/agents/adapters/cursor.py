@@ -25,6 +25,7 @@ class Cursor(Agent):
         skills=".agents/skills",
     )
     folder_name = ".cursor"
+    rule_files = (".cursor/rules/**/*.mdc", ".cursorrules", "CLAUDE.md")
     rules_front_matter = "---\ndescription: Rules that SM Learn has learned here\nalwaysApply: true\n---\n"
     events = {
         "sessionStart": "start",

@@ -12,7 +12,7 @@ from learning.workspace.safe_files import MOST_TEXT_BYTES
 RULE_FILES = {name: agent.project.rules for name, agent in HOOKED.items() if agent.project.rules}
 ENTRY_FILES = ("CLAUDE.md", "AGENTS.md", "AGENTS.override.md")
 IMPORT_HOPS = 4
-_CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
+_CODE = re.compile(r"<!--.*?-->|```.*?```|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@(~?[\w./-]{0,200}\w)")
 
 
@@ -32,11 +32,22 @@ def with_imports(files: Iterable[Path], *, within: Path | None = None) -> list[P
             for path in newest
             if not (within and not path.resolve().is_relative_to(within.resolve()))
             and not path.name.startswith("smlearn")
-            for name in _IMPORT.findall(_CODE.sub("", glance(path)))
+            for name in imports_in(_readable(path))
         )
         newest = [path for path in imported if path not in found]
         found |= dict.fromkeys(newest)
     return list(found)
+
+
+def imports_in(text: str) -> list[str]:
+    return _IMPORT.findall(_CODE.sub("", text)) if "@" in text else []
+
+
+def _readable(path: Path) -> str:
+    try:
+        return glance(path)
+    except OSError:
+        return ""
 
 
 def user_level_files(agents: Iterable[str]) -> list[Path]:

@@ -30,6 +30,7 @@ class ClaudeCode(Agent):
     )
     folder_variable = "CLAUDE_CONFIG_DIR"
     folder_name = ".claude"
+    rule_files = (".claude/rules/**/*.md",)
     follows_imports = True
     looks_above_a_checkout = True
     transcripts = ("projects/*/*.jsonl",)
@@ -52,6 +53,12 @@ class ClaudeCode(Agent):
     def loads(self, folder: "Path") -> list[str]:
         has_own = any((folder / name).is_file() for name in _OWN_INSTRUCTIONS)
         return [*_OWN_INSTRUCTIONS, *([] if has_own else ["AGENTS.md"]), self.project.rules]
+
+    def instruction_files(self, folder: "Path", start: "Path") -> list[str]:
+        """One file of its own kind, also above the project or where the session starts, hides every AGENTS.md."""
+        own = (place / name for place in (folder, *folder.parents, start, *start.parents) for name in _OWN_INSTRUCTIONS)
+        has_own = any(os.path.isfile(path) and str(path) != self.user_files().instructions for path in own)  # noqa: PTH113
+        return [*_OWN_INSTRUCTIONS, *([] if has_own else ["AGENTS.md"]), *self.rule_files]
 
     def user_loads(self) -> list[str]:
         return [os.path.join(self.user_folder(), name) for name in ("CLAUDE.md", "rules/**/*.md")]

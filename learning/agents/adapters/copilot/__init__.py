@@ -40,6 +40,7 @@ class Copilot(Agent):
     folder_variable = "COPILOT_HOME"
     folder_name = ".copilot"
     rules_front_matter = '---\napplyTo: "**"\n---\n'
+    rule_files = (".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md", ".claude/CLAUDE.md")
     follows_imports = True
     hooks_version = 1
     runs_others_hooks = True
