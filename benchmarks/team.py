@@ -57,8 +57,9 @@ def _start(stack: ExitStack, *words: object) -> subprocess.Popen[str]:
 
 def _faults(scratch: Path) -> Figures:
     from learning.models import Event, Round, Rule, Workspace
+    from learning.models.work import UNFINISHED
     from learning.selectors.backlog import round_due
-    from learning.tasks import UNFINISHED, worker_state
+    from learning.tasks import worker_state
 
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

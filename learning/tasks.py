@@ -1,5 +1,6 @@
-"""Background work for django-q2. Every task is safe to repeat, since a killed worker's task is queued again."""
+"""Background work for django-q2. The queue only wakes a worker: what is owed stands in the rows of rounds and jobs."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,15 +10,14 @@ from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 
-from learning.models import Round, Setting, Workspace
+from learning.models import Job, Round, Setting, Workspace
 from smlearn_base.errors import Busy
 
 SCHEDULE = "Run due rounds and settle trials"
 SCHEDULE_MINUTES = 15
 HEARTBEAT = "worker.seen_at"
 SILENCE = timedelta(seconds=30)  # after this long without a heartbeat, no worker is alive
-UNFINISHED = ("queued", "running")
-MOST_ATTEMPTS = 3  # a round that keeps killing its worker is given up
+RUN = "learning.tasks.run"  # the only Python path that is stored
 
 
 @dataclass(frozen=True)
@@ -27,22 +27,31 @@ class WorkerState:
     next_run: datetime | None
 
 
-def enqueue(dotted_path: str, *args: object) -> None:
-    async_task(dotted_path, *args)
+def run(key: str, *args: int) -> None:
+    TASKS[key](*args)
 
 
-def enqueue_once(dotted_path: str, *args: object) -> None:
+def enqueue(key: str, *args: int) -> None:
     """Queue the call unless the same one is still waiting for a worker."""
-    waiting = (row.task for row in OrmQ.objects.filter(lock__lte=timezone.now()))
-    if not any((task.get("func"), task.get("args")) == (dotted_path, args) for task in waiting):
-        enqueue(dotted_path, *args)
+    if not any(row.task.get("args") == (key, *args) for row in OrmQ.objects.filter(lock__lte=timezone.now())):
+        async_task(RUN, key, *args)
+
+
+def owed_enqueue() -> None:
+    """Whatever waits, and whatever a dead process dropped."""
+    from learning.services.rounds.work import work_recover
+
+    for key, rows in (("round", Round.objects.filter(workspace__scratch=False)), ("job", Job.objects.all())):
+        work_recover(rows)
+        for pk in rows.filter(status="queued").values_list("pk", flat=True):
+            enqueue(key, pk)
 
 
 def round_enqueue(workspace: Workspace, *, actor: str) -> Round:
     """A manual round for a worker to run. Asking again before it starts gives the same round."""
     round_ = workspace.rounds.filter(status="queued", trigger="manual").first()
     round_ = round_ or Round.objects.create(workspace=workspace, trigger="manual", actor=actor)
-    enqueue_once("learning.tasks.round_take", round_.pk)
+    enqueue("round", round_.pk)
     return round_
 
 
@@ -51,20 +60,21 @@ def scheduled_workspaces() -> QuerySet[Workspace]:
 
 
 def round_take(round_id: int) -> None:
-    """Run a round that is queued, or whose worker died. While another holds the workspace, the watcher asks again."""
+    """While another round holds the workspace, it stays queued and the watcher asks again."""
     from learning.services.rounds.lock import round_lock
     from learning.services.running.rounds import round_run
 
-    row = Round.objects.filter(pk=round_id)
-    if not (round_ := row.filter(status__in=UNFINISHED).first()):
-        return
-    with suppress(Busy):
-        with round_lock(round_.workspace):  # free, so no living process is running it
-            orphan = row.filter(status="running")
-            orphan.filter(attempts__lt=MOST_ATTEMPTS).exclude(trigger="replay").update(status="queued")
-            orphan.update(status="failed", error="its process ended before it could commit", finished_at=timezone.now())
-        if round_ := row.filter(status="queued").first():
+    if round_ := Round.objects.filter(pk=round_id, status="queued").first():
+        with suppress(Busy):
+            with round_lock(round_.workspace):
+                pass  # a worker that waited for it would keep other workspaces waiting
             round_run(round_.workspace, trigger=round_.trigger, actor=round_.actor, round_=round_)
+
+
+def job_take(job_id: int) -> None:
+    from learning.services.running.jobs import job_run
+
+    job_run(job_id)
 
 
 def workspace_tend(workspace_id: int) -> None:
@@ -78,11 +88,20 @@ def workspace_tend(workspace_id: int) -> None:
 def workspaces_tend() -> None:
     """Time alone can settle a trial, so every workspace has its turn even when nothing arrives."""
     for workspace_id in scheduled_workspaces().values_list("pk", flat=True):
-        enqueue("learning.tasks.workspace_tend", workspace_id)
+        enqueue("tend", workspace_id)
+
+
+# The keys are stored, so they never change.
+TASKS: dict[str, Callable[..., None]] = {
+    "round": round_take,
+    "job": job_take,
+    "tend": workspace_tend,
+    "tend-all": workspaces_tend,
+}
 
 
 def schedule_install() -> None:
-    every = {"func": "learning.tasks.workspaces_tend", "schedule_type": Schedule.MINUTES, "minutes": SCHEDULE_MINUTES}
+    every = {"func": RUN, "args": repr("tend-all"), "schedule_type": Schedule.MINUTES, "minutes": SCHEDULE_MINUTES}
     first_run = timezone.now() + timedelta(minutes=SCHEDULE_MINUTES)
     if not Schedule.objects.filter(name=SCHEDULE).update(**every):
         Schedule.objects.create(name=SCHEDULE, next_run=first_run, **every)

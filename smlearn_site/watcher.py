@@ -8,8 +8,9 @@ from pathlib import Path
 
 from django.utils import timezone
 
-from learning.models import Round, Workspace
-from learning.tasks import UNFINISHED, enqueue_once, heartbeat_record, scheduled_workspaces
+from learning.models import Workspace
+from learning.models.work import UNFINISHED
+from learning.tasks import enqueue, heartbeat_record, owed_enqueue, scheduled_workspaces
 
 RECHECK_SECONDS = 10  # how soon work that a dead worker dropped is queued again
 REST_AFTER_FAILURE = timedelta(minutes=1)
@@ -35,8 +36,7 @@ class Watcher:
         if recheck:
             self.recheck_at = time.monotonic() + RECHECK_SECONDS
             heartbeat_record()
-            for round_id in Round.objects.filter(status__in=UNFINISHED, workspace__scratch=False).values_list("pk"):
-                enqueue_once("learning.tasks.round_take", *round_id)
+            owed_enqueue()
         for workspace_id, revision in scheduled_workspaces().values_list("pk", "revision"):
             seen = self._seen.setdefault(workspace_id, Seen())
             touched = any(_stamp(path) != stamp for path, stamp in seen.stamps.items())
@@ -56,7 +56,7 @@ def _examine(workspace: Workspace, seen: Seen) -> None:
     before, seen.stamps = seen.stamps, {path: _stamp(path) for path in watched_paths(workspace)}
     seen.owed = round_due(workspace)
     if seen.stamps != before or (seen.owed and not _is_busy_or_resting(workspace)):
-        enqueue_once("learning.tasks.workspace_tend", workspace.pk)
+        enqueue("tend", workspace.pk)
 
 
 def _is_busy_or_resting(workspace: Workspace) -> bool:

@@ -25,12 +25,8 @@ ALIVE_FILE = "worker-alive"  # hooks read its time, since they cannot ask the da
 logger = logging.getLogger(__name__)
 
 
-class WorkerStopped(SystemExit):
-    """Ends a task quietly. A round that it cuts short shows this name as its cause."""
-
-
 def work(*, processes: int, until_stdin_ends: bool) -> None:
-    """Stopping does not wait for a running round: it commits whole or not at all, and is taken up again."""
+    """Stopping does not wait for a running round or job: it is taken up again at the next start."""
     schedule_install()
     connections.close_all()  # a forked child must not share them
     Conf.WORKERS = processes
@@ -97,6 +93,6 @@ def _on_end_of(descriptor: int, act: Callable[[], None]) -> None:
 
 def _unwind_on_terminate(**_: Any) -> None:
     def unwind(*_: object) -> None:
-        raise WorkerStopped
+        raise SystemExit
 
     signal.signal(signal.SIGTERM, unwind)

@@ -6,7 +6,6 @@ from django.apps import apps
 from django.utils.translation import gettext_lazy as _
 
 MODEL_NAMES = {
-    "backtest": (_("Backtest"), _("Backtests")),
     "badline": (_("Bad line"), _("Bad lines")),
     "event": (_("Event"), _("Events")),
     "guard": (_("Guard"), _("Guards")),

@@ -4,7 +4,6 @@ from django.contrib import admin
 
 from learning.admin.base import InstallationAdmin, TrailAdmin, WorkspaceFilter, excerpt, value_filter
 from learning.models import (
-    Backtest,
     Event,
     History,
     Job,
@@ -55,20 +54,12 @@ class JudgeQuestionAdmin(TrailAdmin):
     leads_to = dict.fromkeys((Rule, Proposal, Veto), "question")
 
 
-@admin.register(Backtest)
-class BacktestAdmin(TrailAdmin):
-    list_display = ["name", "status", "workspace", "created_at"]
-    list_filter = [WorkspaceFilter]
-    search_fields = ["name"]
-    exclude = ["events", "messages"]  # megabytes
-
-
 @admin.register(Job)
 class JobAdmin(TrailAdmin):
     list_display = ["kind", "actor", "status", "workspace", "created_at"]
     list_filter = [WorkspaceFilter]
     search_fields = ["kind", "actor"]
-    exclude = ["undo"]
+    exclude = ["undo", "arguments"]  # an upload is megabytes
 
 
 @admin.register(Undo)

@@ -1,4 +1,3 @@
-from learning.models.backtests import Backtest
 from learning.models.conversations import Message, Session, Signal
 from learning.models.events import BadLine, Event, Intent
 from learning.models.guards import Guard, GuardTally, StoredAction
@@ -12,7 +11,6 @@ from learning.models.undoing import Undo
 from learning.models.workspaces import ReadMark, RenderedFile, Workspace
 
 __all__ = [
-    "Backtest",
     "BadLine",
     "Event",
     "Guard",

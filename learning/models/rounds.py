@@ -1,17 +1,18 @@
+from typing import Any
+
 from django.db import models
 
 from learning import clock
+from learning.models.work import Work
 from learning.models.workspaces import Workspace
+from smlearn_base.words import Words
 
 
-class Round(models.Model):
+class Round(Work):
     workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="rounds")
     number = models.PositiveIntegerField(null=True, blank=True)  # given when it commits
     trigger = models.CharField(max_length=10)  # manual, due, replay or mentor
     actor = models.TextField(blank=True)
-    status = models.CharField(max_length=10, default="queued")  # queued, running, done or failed
-    attempts = models.PositiveIntegerField(default=0)
-    progress = models.JSONField(default=dict, blank=True)  # Words
     error = models.TextField(blank=True)
     started_at = models.DateTimeField(default=clock.now)
     finished_at = models.DateTimeField(null=True, blank=True)
@@ -21,3 +22,10 @@ class Round(models.Model):
 
     def __str__(self) -> str:
         return f"round {self.number or self.status}"
+
+    @property
+    def is_resumable(self) -> bool:
+        return self.trigger != "replay"  # which runs by the clock of its history
+
+    def failure_fields(self, cause: Words) -> dict[str, Any]:
+        return {"error": str(cause), "finished_at": clock.now()}

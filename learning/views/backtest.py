@@ -8,13 +8,13 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods
 
 from learning import tasks
-from learning.models import Backtest
-from learning.services.running.backtests import UNFINISHED, backtest_accept, backtest_create, backtest_discard
+from learning.models import Job
+from learning.services.rounds.work import work_recover
+from learning.services.running.backtests import REPLAY_KINDS, backtest_accept, backtest_create, backtest_discard
 from learning.views.common import Visit, action, in_workspace, spoken
 from learning.views.forms import HistoryUpload
 from smlearn_base.errors import Refused
 
-RUN = "learning.services.running.backtests.backtest_run"
 NAME_CHARACTERS = 60
 
 
@@ -29,18 +29,16 @@ def backtest_page(visit: Visit) -> HttpResponse:
                 uploads = enumerate(form.cleaned_data["history"])
                 paths = [_saved(upload, Path(folder, str(position))) for position, upload in uploads]
                 encoding = form.cleaned_data["encoding"]
-                tasks.enqueue(RUN, backtest_create(visit.workspace, paths, person=visit.person, encoding=encoding).pk)
+                job = backtest_create(visit.workspace, paths, actor=visit.actor, person=visit.person, encoding=encoding)
+            tasks.enqueue("job", job.pk)
             return redirect(request.path)
         except Refused as refusal:
             form.add_error("history", spoken(refusal.words))
-    backtest = visit.rows(Backtest).defer("events", "messages").last()
-    return visit.show(
-        "backtest",
-        form=form,
-        backtest=backtest,
-        unfinished=backtest and backtest.status in UNFINISHED,
-        worker=tasks.worker_state(),
-    )
+    replays = visit.rows(Job).filter(kind__in=REPLAY_KINDS)
+    work_recover(replays)
+    job = replays.defer("arguments").last()
+    previewed = job and (job.kind, job.status) == ("preview", "done")
+    return visit.show("backtest", form=form, job=job, previewed=previewed, worker=tasks.worker_state())
 
 
 def _saved(upload: UploadedFile, folder: Path) -> Path:
@@ -56,7 +54,7 @@ def _saved(upload: UploadedFile, folder: Path) -> Path:
 @action("owner", back="backtest")
 def apply(visit: Visit, pk: int) -> None:
     backtest_accept(visit.workspace, pk)
-    tasks.enqueue(RUN, pk)
+    tasks.enqueue("job", pk)
 
 
 @action("owner", back="backtest")

@@ -3,24 +3,24 @@
 from typing import Any
 
 from learning import tasks
-from learning.models import Job
 from learning.selectors.settings import judge_state
+from learning.services.rounds.work import work_recover
 from learning.services.running.jobs import job_open, job_run
 from learning.views.common import Visit, action
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
-
-RUN = "learning.services.running.jobs.job_run"
 
 
 def job_start(visit: Visit, kind: str, *, slow: bool = False, **arguments: Any) -> None:
     """With no judge to wait for, it is done at once, unless it is `slow` for another reason."""
     job = job_open(visit.workspace, kind, actor=visit.actor, **arguments)
     if slow or (not visit.workspace.demo and judge_state().configured):
-        tasks.enqueue(RUN, job.pk)
+        tasks.enqueue("job", job.pk)
         return
     job_run(job.pk)
     job.refresh_from_db()
+    if job.is_unfinished:  # a worker came first
+        return
     told, undo = [Words.from_json(words) for words in job.told], job.undo_id
     job.delete()
     if job.status == "failed":
@@ -31,7 +31,9 @@ def job_start(visit: Visit, kind: str, *, slow: bool = False, **arguments: Any) 
 
 def jobs_shown(visit: Visit, *kinds: str) -> dict[str, Any]:
     """The context of learning/parts/jobs.html."""
-    jobs = list(visit.workspace.jobs.filter(actor=visit.actor, kind__in=kinds).order_by("pk"))
+    rows = visit.workspace.jobs.filter(actor=visit.actor, kind__in=kinds)
+    work_recover(rows)
+    jobs = list(rows.defer("arguments").order_by("pk"))
     shown = [
         (job, [visit.plainly(Words.from_json(words)) for words in job.told])
         for job in jobs
@@ -45,4 +47,4 @@ def jobs_shown(visit: Visit, *kinds: str) -> dict[str, Any]:
 
 @action("member", back="overview")
 def close(visit: Visit, pk: int) -> None:
-    Job.objects.filter(pk=pk, workspace=visit.workspace, actor=visit.actor).delete()
+    visit.workspace.jobs.filter(pk=pk, actor=visit.actor).delete()

@@ -165,7 +165,7 @@ def test_backups_notes_and_bad_lines_are_reached(coding, folder):
 
 
 def test_backtests_and_a_killed_dry_runs_copy_are_reached(learned, folder):
-    learned.backtests.create(name="upload", events=[event(0, SAID[0])])
+    learned.jobs.create(kind="preview", arguments={"events": [event(0, SAID[0])]})
     dry_run = scratch_copy(learned)
     dry_run.__enter__()
     forget_first(learned)

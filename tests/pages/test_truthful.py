@@ -58,7 +58,7 @@ def test_a_preview_lists_only_what_the_upload_adds_and_old_history_starts_a_real
     page = client.get(url(furnished, "backtest")).text
     assert "Events read: 5" in page and ITEMS[0] in page
     assert not [one.text for one in (*furnished.proposals.all(), *furnished.vetoes.all()) if one.text in page]
-    client.post(url(furnished, "backtest-apply", furnished.backtests.get().pk))
+    client.post(url(furnished, "backtest-apply", furnished.jobs.get().pk))
     work_off_queue()
     round_run(furnished, actor="person")
     assert furnished.rules.get(text=ITEMS[0]).status == "trial"

@@ -32,7 +32,7 @@ def test_history_over_the_limit_is_refused_unread(client, coding, monkeypatch):
     monkeypatch.setattr(forms, "MOST_HISTORY_BYTES", 100)
     answer = client.post(url(coding, "backtest"), {"history": [ledger(["x" * 60]), ledger(["x" * 60])]})
     assert "smlearn replay" in str(answer.context["form"].errors)
-    assert not coding.backtests.exists()
+    assert not coding.jobs.exists()
 
 
 def test_a_file_without_history_is_refused_with_its_cause(client, coding):
@@ -48,16 +48,16 @@ def test_a_preview_names_bad_lines_keeps_no_secret_and_changes_nothing(client, c
     page = client.get(url(coding, "backtest")).text
     assert "ledger.jsonl, line 6" in page
     assert CHANGELOG in page
-    assert secret not in str(coding.backtests.values().get())
+    assert secret not in str(coding.jobs.values().get())
     assert not coding.events.exists()
 
 
 def test_a_preview_is_applied_once_and_its_upload_is_then_dropped(client, coding):
     client.post(url(coding, "backtest"), {"history": ledger(map(json.dumps, requests(CHANGELOG, 5)))})
     work_off_queue()
-    apply = url(coding, "backtest-apply", coding.backtests.get().pk)
+    apply = url(coding, "backtest-apply", coding.jobs.get().pk)
     client.post(apply)
     assert "already applied" in client.post(apply, follow=True).text
     work_off_queue()
     assert coding.events.count() == 5
-    assert coding.backtests.get().events == []
+    assert coding.jobs.get().arguments == {}

@@ -4,9 +4,11 @@ import pytest
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.models import OrmQ, Schedule
+from django_q.scheduler import scheduler
 
 from learning import clock, tasks
 from learning.models import Round
+from learning.services.rounds.work import MOST_ATTEMPTS
 from learning.services.running.rounds import round_run
 from learning.services.running.workspaces import workspace_register
 from learning.workspace.ledger import append_events
@@ -74,8 +76,8 @@ def test_a_dead_workers_round_is_taken_up_again(coding):
 
 
 def test_a_round_that_keeps_killing_its_worker_is_given_up(coding):
-    round_ = Round.objects.create(workspace=coding, trigger="manual", status="running", attempts=tasks.MOST_ATTEMPTS)
-    tasks.round_take(round_.pk)
+    round_ = Round.objects.create(workspace=coding, trigger="manual", status="running", attempts=MOST_ATTEMPTS)
+    Watcher().look()
     round_.refresh_from_db()
     assert round_.status == "failed"
 
@@ -89,13 +91,15 @@ def test_a_task_that_comes_back_does_not_run_its_round_again(coding):
     assert coding.round_count == 1
 
 
-def test_the_schedule_settles_a_trial_when_no_event_arrives(coding, folder):
+def test_the_schedule_settles_a_trial_when_no_event_arrives(coding, folder, monkeypatch):
+    monkeypatch.setattr("django_q.scheduler.close_old_django_connections", lambda: None)
     append_events(folder, thrice(PNPM))
     round_run(coding, actor="person")
     tasks.schedule_install()
     tasks.schedule_install()
     with clock.pinned(clock.now() + timedelta(days=91)):
-        tasks.enqueue(Schedule.objects.get().func)
+        Schedule.objects.update(next_run=timezone.now() - timedelta(minutes=1))
+        scheduler()
         work_off()
     assert coding.rules.get().status == "adopted"
 

@@ -69,6 +69,8 @@ LABELS: dict[str, dict[str, Any]] = {
         "drift": _("Checking for drift"),
         "judge-test": _("Testing the judge"),
         "history": _("Reading past conversations"),
+        "preview": _("Replaying"),
+        "replay": _("Applying"),
     },
     "source": {
         "guard": _("Guard"),

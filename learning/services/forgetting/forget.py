@@ -120,7 +120,6 @@ def _forget(
             vocabulary_clear(workspace, quotations, keys)
             quotations_erase(reach, quotations, names)
             workspace.jobs.all().delete()
-            reach.said(workspace.backtests.all()).delete()
             Undo.objects.all().delete()  # one may span workspaces
             reason = Words("The stored text was erased on request.")
             after = {"events": "all" if everything else sorted(keys)}

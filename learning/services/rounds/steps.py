@@ -27,6 +27,7 @@ from learning.services.rounds.fates import Plan, fates_write
 from learning.services.rounds.lock import round_lock
 from learning.services.rounds.mentions import mentions_apply
 from learning.services.rounds.trials import idle_trials_release, trials_settle
+from learning.services.rounds.work import running
 from learning.services.storing.actions import actions_expire
 from learning.services.storing.messages import messages_expire
 from learning.services.storing.personal_evidence import evidence_gather
@@ -41,7 +42,7 @@ def round_take(workspace: Workspace, *, trigger: str, actor: str, round_: Round 
     with round_lock(workspace, wait=0 if trigger == "due" else MANUAL_WAIT_SECONDS):
         if round_:
             round_.refresh_from_db()
-            if round_.status not in ("queued", "running"):
+            if not round_.is_unfinished:
                 return round_
         return round_with_files(workspace, trigger, actor, round_)
 
@@ -88,15 +89,9 @@ def round_hold(workspace: Workspace, asker: Asker, trigger: str, actor: str, rou
     interrupted.update(status="failed", error="interrupted before it could commit; nothing was lost")
     round_ = round_ or Round(trigger=trigger, actor=actor)
     round_.workspace, round_.status, round_.started_at = workspace, "running", clock.now()
-    round_.attempts += 1
     round_.save()
-    try:
-        with within_round(round_):
-            _learn(round_, asker)
-    except BaseException as error:
-        failed = {"status": "failed", "error": str(error) or type(error).__name__, "finished_at": clock.now()}
-        workspace.rounds.filter(pk=round_.pk, status="running").update(**failed)
-        raise
+    with running(round_), within_round(round_):
+        _learn(round_, asker)
     return round_
 
 

@@ -12,17 +12,17 @@ from django.db import transaction
 from learning.capture.messages import TypedMessage
 from learning.capture.redact import redact_fields
 from learning.capture.transcripts import is_transcript, read_transcript
-from learning.models import Backtest, Workspace
+from learning.models import Job, Workspace
 from learning.services.files.ledger import bad_row_words, shortened
 from learning.services.running.replay import replay
 from learning.workspace.ledger import read_event_file
 from smlearn_base.errors import Refused, Stale
 from smlearn_base.words import Words
 
-UNFINISHED = ("previewing", "applying")
+REPLAY_KINDS = ("preview", "replay")
 
 
-def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str, encoding: str = "") -> Backtest:
+def backtest_create(workspace: Workspace, paths: Iterable[Path], *, actor: str, person: str, encoding: str = "") -> Job:
     """It takes the place of the workspace's earlier one."""
     events: list[dict[str, Any]] = []
     messages: list[dict[str, Any]] = []
@@ -41,59 +41,32 @@ def backtest_create(workspace: Workspace, paths: Iterable[Path], *, person: str,
     if not events and not messages:
         cause = warnings[0] if warnings else ""
         raise Refused("These files hold no event and no message. {cause}", cause=cause)
+    told = [warning.as_json() for warning in shortened(warnings)]
+    upload = {"events": events, "messages": messages, "warnings": told, "person": person}
     with transaction.atomic():
-        workspace.backtests.all().delete()
-        return workspace.backtests.create(
-            name=", ".join(names),
-            person=person,
-            events=events,
-            messages=messages,
-            warnings=[warning.as_json() for warning in shortened(warnings)],
-        )
+        workspace.jobs.filter(kind__in=REPLAY_KINDS).delete()
+        return workspace.jobs.create(kind="preview", name=", ".join(names), actor=actor, arguments=upload)
 
 
-def backtest_accept(workspace: Workspace, backtest_id: int) -> None:
-    if not workspace.backtests.filter(pk=backtest_id, status="previewed").update(status="applying", done=0):
+def backtest_accept(workspace: Workspace, job_id: int) -> None:
+    previewed = workspace.jobs.filter(pk=job_id, kind="preview", status="done")
+    if not previewed.update(kind="replay", status="queued", attempts=0, done=0):
         raise Stale("That preview was already applied or discarded.")
 
 
-def backtest_discard(workspace: Workspace, backtest_id: int) -> None:
-    if not workspace.backtests.filter(pk=backtest_id).delete()[0]:
+def backtest_discard(workspace: Workspace, job_id: int) -> None:
+    if not workspace.jobs.filter(pk=job_id, kind__in=REPLAY_KINDS).delete()[0]:
         raise Stale("That preview was already discarded or replaced.")
 
 
-def backtest_run(backtest_id: int) -> None:
+def upload_replay(job: Job, **upload: Any) -> list[Words]:
     """The worker's part. Safe to repeat, since a replay stores nothing twice."""
-    row = Backtest.objects.filter(pk=backtest_id, status__in=UNFINISHED)
-    backtest = row.first()
-    if backtest is None:
-        return
-
-    def on_progress(done: int, total: int) -> None:
-        if done * 100 // max(total, 1) != backtest.done * 100 // max(total, 1):
-            backtest.done = done
-            row.update(done=done, total=total)
-
-    previewing = backtest.status == "previewing"
-    messages = [TypedMessage(**one | {"at": datetime.fromisoformat(one["at"])}) for one in backtest.messages]
-    try:
-        result = replay(
-            backtest.workspace,
-            backtest.events,
-            messages,
-            dry_run=previewing,
-            on_progress=on_progress,
-            person=backtest.person,
-        )
-    except Exception as error:
-        cause = error.words if isinstance(error, Refused) else Words.verbatim(repr(error))
-        row.update(status="failed", error=cause.as_json(), events=[], messages=[])
-        if not isinstance(error, Refused):
-            raise
-    else:
-        read = {"events_read": len(backtest.events), "messages_read": len(messages)}
-        kept: dict[str, Any] = {} if previewing else {"events": [], "messages": []}
-        row.update(status="previewed" if previewing else "applied", result=_without_evidence(result) | read, **kept)
+    events, person, previewing = upload["events"], upload["person"], job.kind == "preview"
+    messages = [TypedMessage(**one | {"at": datetime.fromisoformat(one["at"])}) for one in upload["messages"]]
+    result = replay(job.workspace, events, messages, dry_run=previewing, on_progress=job.report, person=person)
+    job.result = _without_evidence(result) | {"events_read": len(events), "messages_read": len(messages)}
+    job.arguments = upload if previewing else {}
+    return [Words.from_json(warning) for warning in upload["warnings"]]
 
 
 def _without_evidence(result: dict[str, Any]) -> dict[str, Any]:

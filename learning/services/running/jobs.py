@@ -1,6 +1,7 @@
 """What pages leave to the worker. Each kind returns what the person should hear, and is safe to repeat."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,9 @@ from learning.services.files.ledger import shortened
 from learning.services.files.transcripts import transcripts_import
 from learning.services.judging.drift import drift_check, judge_test
 from learning.services.listening.mentor import mentor_teach
+from learning.services.rounds.lock import job_lock
+from learning.services.rounds.work import running
+from learning.services.running.backtests import upload_replay
 from learning.services.running.guard_report import guards_prepare
 from smlearn_base.errors import Refused, Stale
 from smlearn_base.words import Words
@@ -26,18 +30,14 @@ def job_open(workspace: Workspace, kind: str, *, actor: str, **arguments: Any) -
 
 
 def job_run(job_id: int) -> None:
-    row = Job.objects.filter(pk=job_id, status__in=("queued", "running"))
-    if not (job := row.first()):
-        return
-    row.update(status="running")
-    try:
-        status, told = "done", _KINDS[job.kind](job, **job.arguments)
-    except Refused as refusal:
-        status, told = "failed", [refusal.words]
-    except Exception as error:
-        row.update(status="failed", told=[Words.verbatim(repr(error)).as_json()], arguments={})
-        raise
-    row.update(status=status, told=[words.as_json() for words in told], arguments={}, undo=job.undo)
+    """Does nothing unless the job is queued. A refusal is its outcome; any other error is raised as well."""
+    with suppress(Refused), job_lock(job_id):
+        if not (job := Job.objects.filter(pk=job_id, status="queued").first()):
+            return
+        with running(job):
+            arguments, job.arguments = job.arguments, {}
+            told = [words.as_json() for words in KINDS[job.kind](job, **arguments)]
+            job.row.update(status="done", told=told, arguments=job.arguments, result=job.result, undo=job.undo)
 
 
 def _teach(job: Job, **arguments: Any) -> list[Words]:
@@ -82,10 +82,13 @@ def _history(job: Job) -> list[Words]:
     return [read, *([cost.words] if cost.calls else []), *shortened(told)]
 
 
-_KINDS: dict[str, Callable[..., list[Words]]] = {
+# The keys are stored. A kind may call `job.report`, and set `job.result`, `job.undo` and `job.arguments`.
+KINDS: dict[str, Callable[..., list[Words]]] = {
     "teach": _teach,
     "adopt": _adopt,
     "drift": _drift,
     "judge-test": _judge_test,
     "history": _history,
+    "preview": upload_replay,
+    "replay": upload_replay,
 }
