@@ -1,4 +1,4 @@
-"""One command from a fresh clone: `python dev.py demo`, `test`, `agents` or `lint`."""
+"""One command from a fresh clone: `python dev.py demo`, `test`, `slow`, `agents` or `lint`."""
 
 import hashlib
 import os
@@ -11,9 +11,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+PYTEST = ["pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"]
 TASKS = {
     "demo": [["smlearn", "serve", "--demo"]],
-    "test": [["pytest", "-q", "-n", "auto", "--maxprocesses", "4", "--dist", "worksteal"]],
+    "test": [[*PYTEST, "-m", "not slow"]],
+    "slow": [[*PYTEST, "-m", "slow"]],  # in a browser, or with processes killed
     "agents": [["python", "scripts/real_agents.py"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["lint-imports"], ["mypy"]],
 }

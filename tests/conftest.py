@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,8 +12,10 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from smlearn_base.digests import digest_of
+from tests.warm import warm_commands
 
 ROOT = Path(__file__).resolve().parents[1]
+AGENTS_VARIABLES = ("CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "COPILOT_HOME")
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # test processes already fill the cores
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -25,6 +28,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if item.path.parent.name == "browser" or item.path.name.startswith("test_kills"):
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +38,7 @@ def home(tmp_path_factory, monkeypatch):
     user = tmp_path_factory.mktemp("user")
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(user))
-    for name in ("CLAUDE_CONFIG_DIR", "CLAUDE_PROJECT_DIR", "CODEX_HOME", "COPILOT_HOME", "DATABASE_URL"):
+    for name in (*AGENTS_VARIABLES, "DATABASE_URL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
     monkeypatch.setattr(os, "fsync", lambda descriptor: None)  # no test cuts the power
@@ -50,18 +55,30 @@ def folder(tmp_path):
     return path
 
 
+def registered(folder, profile):
+    from learning.services.running.workspaces import workspace_register
+    from tests.snapshots import made_once
+
+    return made_once(profile, folder, lambda: workspace_register(folder, profile_name=profile).workspace)
+
+
 @pytest.fixture
 def coding(db, folder):
-    from learning.services.running.workspaces import workspace_register
-
-    return workspace_register(folder, profile_name="coding").workspace
+    return registered(folder, "coding")
 
 
 @pytest.fixture
 def investor(db, folder):
-    from learning.services.running.workspaces import workspace_register
+    return registered(folder, "investor")
 
-    return workspace_register(folder, profile_name="investor").workspace
+
+@pytest.fixture
+def furnished(db, folder):
+    """A coding workspace with something on every page."""
+    from tests.pages.furniture import furnish
+    from tests.snapshots import made_once
+
+    return made_once("furnished", folder, lambda: furnish(registered(folder, "coding")))
 
 
 @pytest.fixture
@@ -99,14 +116,24 @@ def django_db_setup(request):
         request.getfixturevalue("django_db_setup")  # pytest-django's own
 
 
+@pytest.fixture(scope="session")
+def warm():
+    with warm_commands() if sys.platform == "linux" else nullcontext() as run:
+        yield run
+
+
 @pytest.fixture
-def smlearn(home, folder, migrated_database):
-    """Run the real command in `folder`, on a SQLite database of its own."""
+def smlearn(home, folder, migrated_database, warm):
+    """Run the real command in `folder`, on a SQLite database of its own. With `cold`, Python starts afresh too."""
     (home / "smlearn.sqlite3").write_bytes(migrated_database)
 
-    def run(*words, stdin="", cwd=folder, check=True):
-        command = [sys.executable, "-P", "-m", "smlearn_site", *map(str, words)]
-        done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
+    def run(*words, stdin="", cwd=folder, check=True, cold=False):
+        words = list(map(str, words))
+        command = [sys.executable, "-P", "-m", "smlearn_site", *words]
+        if warm and not cold:
+            done = warm(words, cwd=cwd, stdin=stdin)
+        else:
+            done = subprocess.run(command, cwd=cwd, input=stdin, capture_output=True, encoding="utf-8", timeout=300)
         assert "Traceback" not in done.stderr, done.stderr
         assert not check or done.returncode == 0, done.stderr
         return done

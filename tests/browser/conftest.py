@@ -5,7 +5,6 @@ from django.db import connections
 from playwright.sync_api import expect, sync_playwright
 
 from smlearn_site.signin import link_issue
-from tests.pages.furniture import furnish
 
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -57,5 +56,5 @@ def page(open_page):
 
 
 @pytest.fixture
-def furnished(transactional_db, coding):
-    return furnish(coding)
+def furnished(transactional_db, furnished):
+    return furnished

@@ -123,7 +123,7 @@ def run_command(request, note):
     return 0
 
 
-def answer(request):
+def answer(request, run=run_command):
     with ExitStack() as stack:
         stdin, stdout, stderr, notes = (stack.enter_context(tempfile.TemporaryFile(buffering=0)) for _ in range(4))
         stdin.write(request.get("stdin", "").encode())
@@ -133,7 +133,7 @@ def answer(request):
             try:
                 for number, file in enumerate((stdin, stdout, stderr)):
                     os.dup2(file.fileno(), number)
-                code = run_command(request, lambda *note: notes.write(json.dumps(note).encode() + b"\n"))
+                code = run(request, lambda *note: notes.write(json.dumps(note).encode() + b"\n"))
             except BaseException:
                 traceback.print_exc()
             finally:
