@@ -13,3 +13,9 @@ def tokens_in(value: object) -> int:
     text = value if isinstance(value, str) else as_sent(value)
     latin = len(text.encode("ascii", "ignore"))
     return len(text) - latin + -(-latin // LATIN_CHARACTERS_A_TOKEN)
+
+
+def fewest_tokens_in(text: str) -> int:
+    """What the thriftiest tokenizer could make of it."""
+    latin = len(text.encode("ascii", "ignore"))
+    return int((len(text) - latin) / 2.5 + latin / 5.5)

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible chat endpoint as the judge: OpenAI, Ollama, llama.cpp.
+"""An OpenAI-compatible chat endpoint as the judge: OpenAI, DeepSeek, Ollama, llama.cpp.
 
 It makes its own retries. OpenAI's client and httpx-retries bound neither a whole call's time nor a reply's size, and
 both try again when the account has no credit left.
@@ -9,16 +9,27 @@ import json
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import suppress
+from contextvars import copy_context
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 import httpx
 
-from learning.judges.prompts import data_of, instructions_of
+from learning.judges.chat_formats import (
+    FORMATS,
+    Passing,
+    Request,
+    ollama_reply,
+    ollama_request,
+    openai_reply,
+    openai_request,
+)
 from learning.judges.protocol import (
     CALL_SECONDS,
+    POLL_SECONDS,
     REPLY_BYTES,
     BadAnswer,
     JudgeFailed,
@@ -26,25 +37,36 @@ from learning.judges.protocol import (
     Reply,
     excerpt,
     read_object,
-    token_count,
+    require_wanted,
     too_long,
     too_slow,
 )
-from learning.judges.schemas import closed_schema
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
 RETRIES = 2
 FIRST_WAIT_SECONDS = 0.5
+PARALLEL = 4
+OLLAMA_PORT, OLLAMA_MARK = 11434, "fp_ollama"
 _PASSING_STATUSES = (408, 409, 429)
 _LASTING_ERRORS = ("insufficient_quota", "exceed_context_size_error")
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
-class _Passing(JudgeFailed):
-    """A failure that waiting may cure."""
+class _NotUnderstood(JudgeFailed):
+    """The server refuses the form of the request, at no cost, and may take another."""
 
-    wait: float | None = None
+
+class _NoSuchRoute(JudgeFailed):
+    """Or no such model: Ollama answers both with 404."""
+
+
+@dataclass
+class _Server:
+    """What calls so far have shown of it."""
+
+    is_ollama: bool | None = None
+    formats: tuple[str, ...] = FORMATS
 
 
 @dataclass(frozen=True)
@@ -54,31 +76,38 @@ class EndpointJudge:
     key_env: str = ""
     seconds: float = CALL_SECONDS
     saved_key: Callable[[], str] | None = None
+    server: _Server = field(default_factory=_Server, compare=False)
 
     @property
     def name(self) -> str:
         return f"{self.model or 'endpoint'} at {self.url.host}"
 
+    @property
+    def parallel(self) -> int:
+        """Ollama answers one at a time, and the others would time out in its queue."""
+        return 1 if self._seems_ollama else PARALLEL
+
+    @property
+    def _seems_ollama(self) -> bool:
+        return self.url.port == OLLAMA_PORT if self.server.is_ollama is None else self.server.is_ollama
+
     def ask(self, question: Question) -> Reply:
         if not self.model:
             raise JudgeFailed("judge.model is not set")
-        schema = {"name": question["kind"], "strict": True, "schema": closed_schema(question)}
-        # No temperature and no output limit: servers disagree on their names, and reasoning models refuse some.
-        request = {
-            "model": self.model,
-            "messages": [
-                {"role": "system", "content": instructions_of(question)},
-                {"role": "user", "content": data_of(question)},
-            ],
-            "response_format": {"type": "json_schema", "json_schema": schema},
-        }
         # Only a cancelled task bounds the whole call; httpx's own time-outs start again with each byte.
         # It gets a thread because the caller's may already run an event loop.
+        context = copy_context()
         with ThreadPoolExecutor(1) as pool:
-            completion = pool.submit(asyncio.run, self._complete(json.dumps(request))).result()
-        return _reply(completion)
+            return pool.submit(lambda: context.run(asyncio.run, self._while_wanted(question))).result()
 
-    async def _complete(self, request: str) -> dict[str, Any]:
+    async def _while_wanted(self, question: Question) -> Reply:
+        call = asyncio.create_task(self._complete(question))
+        while not call.done():
+            require_wanted()
+            await asyncio.wait([call], timeout=POLL_SECONDS)
+        return call.result()
+
+    async def _complete(self, question: Question) -> Reply:
         key = self._key()
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {key}"} if key else {})
         try:
@@ -90,20 +119,50 @@ class EndpointJudge:
             async with asyncio.timeout(self.seconds) as limit, client:
                 for attempt in range(RETRIES):
                     try:
-                        return await self._post(client, request, key)
-                    except _Passing as failure:
+                        return await self._exchange(client, question)
+                    except Passing as failure:
                         wait = FIRST_WAIT_SECONDS * 2**attempt if failure.wait is None else failure.wait
                         if asyncio.get_running_loop().time() + wait >= (limit.when() or 0):
                             raise
                         await asyncio.sleep(wait)
-                return await self._post(client, request, key)
+                return await self._exchange(client, question)
         except TimeoutError:
             raise too_slow(self.seconds) from None
 
-    async def _post(self, client: httpx.AsyncClient, request: str, key: str) -> dict[str, Any]:
+    async def _exchange(self, client: httpx.AsyncClient, question: Question) -> Reply:
+        if self._seems_ollama and (reply := await self._as_ollama(client, question)):
+            return reply
+        request, completion = await self._as_openai(client, question)
+        if completion.get("system_fingerprint") == OLLAMA_MARK and self.server.is_ollama is not False:
+            self.server.is_ollama = True
+            if reply := await self._as_ollama(client, question):
+                return reply
+        return openai_reply(request, completion)
+
+    async def _as_ollama(self, client: httpx.AsyncClient, question: Question) -> Reply | None:
+        root = self.url.path.removesuffix("/chat/completions").removesuffix("/v1")
+        request = ollama_request(question, self.model)
+        try:
+            return ollama_reply(request, await self._post(client, self.url.copy_with(path=f"{root}/api/chat"), request))
+        except _NoSuchRoute:
+            self.server.is_ollama = False
+            return None
+
+    async def _as_openai(self, client: httpx.AsyncClient, question: Question) -> tuple[Request, dict[str, Any]]:
+        """In the most binding format that the server takes."""
+        formats = self.server.formats
+        for place, name in enumerate(formats):
+            with suppress(*([_NotUnderstood] if name != formats[-1] else [])):
+                request = openai_request(question, self.model, name)
+                completion = await self._post(client, self.url, request)
+                self.server.formats = formats[place:]
+                break
+        return request, completion
+
+    async def _post(self, client: httpx.AsyncClient, url: httpx.URL, request: Request) -> dict[str, Any]:
         body = bytearray()
         try:
-            async with client.stream("POST", self.url, content=request) as response:
+            async with client.stream("POST", url, content=json.dumps(request)) as response:
                 async for chunk in response.aiter_bytes():
                     body += chunk
                     if len(body) > REPLY_BYTES:
@@ -113,6 +172,7 @@ class EndpointJudge:
         text = body.decode("utf-8-sig", "replace")
         if response.is_success:
             return read_object(text)
+        key = client.headers.get("Authorization", "").removeprefix("Bearer ")
         raise _refusal(response, text.replace(key, "[key]") if key else text)
 
     def _key(self) -> str:
@@ -125,9 +185,9 @@ class EndpointJudge:
             raise JudgeFailed("the environment variable {key_env} holds no key", key_env=self.key_env)
         return key
 
-    def _unreachable(self, error: Exception) -> _Passing:
+    def _unreachable(self, error: Exception) -> Passing:
         cause = excerpt(str(error)) or type(error).__name__
-        return _Passing("{host} could not be reached: {cause}", host=self.url.host, cause=cause)
+        return Passing("{host} could not be reached: {cause}", host=self.url.host, cause=cause)
 
 
 def chat_url(given: str) -> httpx.URL:
@@ -149,9 +209,11 @@ def _refusal(response: httpx.Response, text: str) -> JudgeFailed:
         said = excerpt(text)
     status = response.status_code
     words = Words("the endpoint answered HTTP {status}: {said}", status=status, said=said)
-    if any(code in text for code in _LASTING_ERRORS) or not (status in _PASSING_STATUSES or response.is_server_error):
+    if any(code in text for code in _LASTING_ERRORS):
         return JudgeFailed(words)
-    failure = _Passing(words)
+    if not (status in _PASSING_STATUSES or response.is_server_error):
+        return {400: _NotUnderstood, 422: _NotUnderstood, 404: _NoSuchRoute}.get(status, JudgeFailed)(words)
+    failure = Passing(words)
     failure.wait = _asked_wait(response.headers)
     return failure
 
@@ -168,20 +230,3 @@ def _asked_wait(headers: httpx.Headers) -> float | None:
     except (TypeError, ValueError):
         return None
     return max(0.0, seconds)
-
-
-def _reply(completion: dict[str, Any]) -> Reply:
-    try:
-        choice = completion["choices"][0]
-        ending, message = choice.get("finish_reason"), choice["message"]
-        content, refusal = message.get("content"), message.get("refusal")
-    except (AttributeError, LookupError, TypeError):
-        raise BadAnswer("the reply is not a chat completion") from None
-    if ending == "length":
-        raise BadAnswer("the reply was cut off; give the model a longer context or output limit")
-    if refusal or ending == "content_filter":
-        said = excerpt(str(refusal or ending))
-        raise JudgeFailed("the model declined to answer: {said}", said=said)
-    usage = completion.get("usage")
-    answer = read_object(content if isinstance(content, str) else "")
-    return Reply(answer, token_count(usage, "prompt_tokens"), token_count(usage, "completion_tokens"))

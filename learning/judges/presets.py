@@ -19,6 +19,8 @@ class Preset:
     key: ClassVar[str]  # the value of the setting `judge.preset`
     command: ClassVar[str]
     provider: ClassVar[str]  # who is sent the questions
+    parallel: ClassVar[int] = 1  # calls at once, unless the user sets `judge.parallel`
+    first_alone: ClassVar[bool] = True  # several that renew one login at once can end it
 
     @property
     def name(self) -> str:

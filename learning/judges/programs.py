@@ -8,14 +8,22 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from learning.judges.protocol import REPLY_BYTES, BadAnswer, JudgeFailed, excerpt, too_long, too_slow
+from learning.judges.protocol import (
+    POLL_SECONDS,
+    REPLY_BYTES,
+    BadAnswer,
+    JudgeFailed,
+    excerpt,
+    require_wanted,
+    too_long,
+    too_slow,
+)
 from smlearn_base.words import Words, about
 
-_POLL_SECONDS = 0.1
 _PROGRESS_BYTES = 20 * REPLY_BYTES
 # A round may start from a hook. The judge is no part of that conversation, and must not look for its project.
 _CALLERS_VARIABLES = ("CLAUDECODE", "CLAUDE_PROJECT_DIR")
@@ -45,7 +53,9 @@ class Scratch:
     def empty(self) -> Path:
         return self.files / "empty"
 
-    def run(self, words: Sequence[str], stdin: str, seconds: float) -> Finished:
+    def run(
+        self, words: Sequence[str], stdin: str, seconds: float, variables: Mapping[str, str] | None = None
+    ) -> Finished:
         # Files, not pipes: a program that reads nothing, or leaves a child holding its output, cannot block us.
         given, out, err = (self.files / name for name in ("stdin", "stdout", "stderr"))
         given.write_bytes(stdin.encode("utf-8", "replace"))
@@ -56,7 +66,7 @@ class Scratch:
                 stdout=out_file,
                 stderr=err_file,
                 cwd=self.empty,
-                env=self._environment(),
+                env=self._environment() | dict(variables or {}),
                 start_new_session=True,
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
@@ -105,12 +115,13 @@ def _located(program: str) -> str:
 def _wait(child: subprocess.Popen[bytes], seconds: float, out: Path, err: Path) -> None:
     deadline = time.monotonic() + seconds
     while child.returncode is None:
+        require_wanted()
         if time.monotonic() >= deadline:
             raise too_slow(seconds)
         if out.stat().st_size > REPLY_BYTES or err.stat().st_size > _PROGRESS_BYTES:
             raise too_long()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(_POLL_SECONDS)
+            child.wait(POLL_SECONDS)
 
 
 def _end_tree(child: subprocess.Popen[bytes]) -> None:

@@ -2,17 +2,22 @@
 
 import json
 import re
+from contextvars import ContextVar
 from dataclasses import dataclass
+from threading import Event
 from typing import Any, Protocol
 
 from smlearn_base.errors import Refused
 
 CALL_SECONDS = 120
+POLL_SECONDS = 0.1
 REPLY_BYTES = 1_000_000
 _SHOWN_CHARACTERS = 200
 _OBJECT_START = re.compile(r'\{\s*"')
 
 Question = dict[str, Any]
+# Set by whoever waits for this thread's call, when they wait no longer.
+called_off: ContextVar[Event] = ContextVar("called_off")
 
 
 class JudgeFailed(Refused):
@@ -35,6 +40,11 @@ class Judge(Protocol):
     def name(self) -> str: ...
 
     def ask(self, question: Question) -> Reply: ...
+
+
+def require_wanted() -> None:
+    if (signal := called_off.get(None)) and signal.is_set():
+        raise JudgeFailed("the call was stopped")
 
 
 def read_object(text: str) -> dict[str, Any]:

@@ -59,5 +59,6 @@ def _portable(node: Schema, definitions: Schema) -> Schema:
 
 
 def _or_null(schema: Schema) -> Schema:
-    choices = {"enum": [*schema["enum"], None]} if "enum" in schema else {}
-    return schema | {"type": [schema["type"], "null"]} | choices
+    if "enum" in schema:  # Anthropic's servers refuse a list of types beside it
+        return {"anyOf": [schema, {"type": "null"}]}
+    return schema | {"type": [schema["type"], "null"]}

@@ -10,15 +10,17 @@ import pytest
 
 from learning.judges import endpoint
 from learning.judges.choose import judge_from
-from learning.judges.protocol import REPLY_BYTES, JudgeFailed
+from learning.judges.protocol import REPLY_BYTES, JudgeFailed, called_off
+from learning.judges.schemas import answer_schema
 
 ANSWER = {"labels": [{"id": "s.1", "intent": "timestamps in UTC"}]}
 DRIP, HANG_UP = "drip", "hang up"
 
 
-def completion(content=None, finish_reason="stop", **message):
+def completion(content=None, finish_reason="stop", read=90, fingerprint=None, **message):
     choice = {"finish_reason": finish_reason, "message": {"content": content or json.dumps(ANSWER), **message}}
-    return 200, {}, json.dumps({"choices": [choice], "usage": {"prompt_tokens": 90, "completion_tokens": 12}})
+    usage = {"prompt_tokens": read, "completion_tokens": 12}
+    return 200, {}, json.dumps({"choices": [choice], "usage": usage, "system_fingerprint": fingerprint})
 
 
 def error(status, message="busy", code=None, headers=None):
@@ -96,6 +98,7 @@ def test_the_schema_admits_only_the_ids_asked_about_unless_they_need_escaping(se
         error(429, headers={"Retry-After": "Wed, 21 Oct 2015 07:28:00 GMT"}),
         error(429, headers={"Retry-After": "soon"}),
         error(503),
+        completion(" "),
         HANG_UP,
     ],
 )
@@ -164,3 +167,63 @@ def test_it_can_be_asked_from_inside_an_event_loop(server, question):
 @pytest.mark.parametrize("given", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])
 def test_any_spelling_of_the_address_leads_to_the_same_place(given):
     assert endpoint.chat_url(f"http://127.0.0.1:8080{given}") == "http://127.0.0.1:8080/v1/chat/completions"
+
+
+def formats_asked(server):
+    return [body.get("response_format", {}).get("type") for _, _, body in server.requests]
+
+
+def test_a_server_that_takes_no_schema_is_asked_for_any_object_from_then_on(server, question):
+    refusal = error(400, "This response_format type is unavailable now")
+    deepseek = judge(server, refusal, completion(), completion())
+    assert [deepseek.ask(question).answer for _ in range(2)] == [ANSWER, ANSWER]
+    assert formats_asked(server) == ["json_schema", "json_object", "json_object"]
+    assert "JSON" in server.requests[-1][2]["messages"][0]["content"], "that format needs the word in the prompt"
+
+
+def test_a_request_that_is_refused_in_every_format_fails_and_teaches_nothing(server, question):
+    picky = judge(server, *[error(400, "no such model")] * 3, completion())
+    with pytest.raises(JudgeFailed, match="no such model"):
+        picky.ask(question)
+    picky.ask(question)
+    assert formats_asked(server) == ["json_schema", "json_object", None, "json_schema"]
+
+
+def test_no_schema_has_a_list_of_types_beside_its_choices():
+    event = answer_schema("capture")["properties"]["events"]["items"]["properties"]
+    assert event["apr"] == {"anyOf": [{"type": "string", "enum": ["weak", "strong"]}, {"type": "null"}]}
+
+
+@pytest.mark.parametrize(
+    ("words", "read", "is_whole"),
+    [(4_700, 4_096, False), (3_000, 4_096, False), (4_700, 2_050, False), (4_700, 5_700, True)],
+)
+def test_an_answer_to_a_question_that_was_not_read_whole_is_a_failure(server, question, words, read, is_whole):
+    question["events"][0]["raw"] = "word " * words
+    with contextlib.nullcontext() if is_whole else pytest.raises(JudgeFailed, match=f"read only {read:,} tokens"):
+        assert judge(server, completion(read=read)).ask(question).answer == ANSWER
+
+
+def test_ollama_is_asked_one_question_at_a_time_and_for_a_context_that_holds_it(server, question):
+    question["events"][0]["raw"] = "word " * 9_000
+    own = 200, {}, json.dumps({"message": {"content": json.dumps(ANSWER)}, "prompt_eval_count": 11_000})
+    ollama = judge(server, completion('{"labels": []}', read=4_096, fingerprint="fp_ollama"), own, own)
+    assert ollama.parallel == 4
+    assert [ollama.ask(question).answer for _ in range(2)] == [ANSWER, ANSWER]
+    assert [path for path, _, _ in server.requests] == ["/v1/chat/completions", "/api/chat", "/api/chat"]
+    body = server.requests[-1][2]
+    assert (body["options"]["num_ctx"], body["truncate"], ollama.parallel) == (32_768, False, 1)
+
+
+def test_ollama_behind_a_proxy_that_hides_its_own_route_still_answers(server, question):
+    assert judge(server, completion(fingerprint="fp_ollama"), error(404)).ask(question).answer == ANSWER
+
+
+def test_a_call_that_is_no_longer_wanted_ends(server, question):
+    def ask():
+        called_off.set(signal := threading.Event())
+        threading.Timer(0.05, signal.set).start()
+        judge(server, DRIP).ask(question)
+
+    with ThreadPoolExecutor(1) as pool, pytest.raises(JudgeFailed, match="stopped"):
+        pool.submit(ask).result()

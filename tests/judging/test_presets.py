@@ -8,7 +8,7 @@ from learning.judges.protocol import JudgeFailed
 CLAUDE = """
 import argparse
 flags = argparse.ArgumentParser(allow_abbrev=False)
-for name in ("-p", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"):
+for name in ("-p", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence"):
     flags.add_argument(name, action="store_true", required=True)
 flags.add_argument("--output-format", choices=["json"], required=True)
 flags.add_argument("--tools", choices=[""], required=True)

@@ -9,22 +9,25 @@ from learning.judges.programs import scratch
 from learning.judges.protocol import BadAnswer, JudgeFailed, Question, Reply, excerpt, read_object, token_count
 
 DEFAULT_MODEL = "sonnet"  # the account's own default may be its largest and dearest
+# Left to itself it retries a refused call for longer than we wait, and we could only say that it timed out.
+_FEW_RETRIES = {"CLAUDE_CODE_MAX_RETRIES": "2"}
 _CLAUDE_INPUT = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
 class ClaudeJudge(Preset):
     key, command, provider = "claude", "claude -p", "Anthropic"
+    parallel = 4
 
     def ask(self, question: Question) -> Reply:
         words = [
             *("claude", "-p", "--output-format", "json"),
             *("--json-schema", json.dumps(question["answer_schema"])),
             *("--system-prompt", ROLE, "--model", self.model or DEFAULT_MODEL),
-            *("--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
+            *("--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"),
             *("--settings", '{"disableAllHooks":true}', "--no-session-persistence"),
         ]
         with scratch() as place:
-            finished = place.run(words, prompt_of(question), self.seconds)
+            finished = place.run(words, prompt_of(question), self.seconds, _FEW_RETRIES)
         try:
             result = _result_in(finished.stdout)
         except BadAnswer:
