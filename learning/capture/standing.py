@@ -1,4 +1,4 @@
-"""Whether a sentence says outright that it holds from now on."""
+"""Whether a sentence says outright that it holds from now on, or takes an earlier demand back."""
 
 import re
 
@@ -15,10 +15,35 @@ _STANDING = (
 )
 _ASKS_FOR_A_FORECAST = r"(?is)^(?!.*(?:(?:can|could|would|will) you|please|能不能|可以|好吗|行吗)).*[?？]\s*$"
 _HINTS = ("from ", "hence", "rule", "forward", "future", "后", "从", "後", "から", "앞")
+_WITHDRAWS = (
+    r"(?i)\b(?:changed? (?:of |my |our )minds?|(?:i|we) no longer (?:want|need|use)|stop using"
+    r"|(?:don['’]?t|do not) (?:\w+ ){1,8}any ?more|(?:forget|drop|scrap) (?:that|the|my) (?:\w+ )?rule)\b"
+    r"|改(?:变)?主意|不再(?:需要|使用|用)|(?:别|不要|不用)再用"
+)
+_FOR_THE_MOMENT = (
+    r"(?i)\b(?:for now|this (?:time|once|one|file|pr|task)|today|for the moment|temporarily|here)\b"
+    r"|这次|这回|本次|暂时|今天|这里|这个文件"
+)
+_WITHDRAWAL_HINTS = ("mind", "longer", "stop us", "more", "rule", "主意", "再")
 
 
 def is_standing(text: str) -> bool:
+    return says_from_now_on(text) or withdraws(text)
+
+
+def says_from_now_on(text: str) -> bool:
     text = text.strip()
     # The prompt hook asks too, and has no time to compile a pattern that cannot match.
     hinted = any(map(text.lower().count, _HINTS))
     return hinted and bool(re.search(_STANDING, text)) and not re.match(_ASKS_FOR_A_FORECAST, text)
+
+
+def withdraws(text: str) -> bool:
+    """A waiver for the moment is no withdrawal."""
+    hinted = any(map(text.lower().count, _WITHDRAWAL_HINTS))
+    return (
+        hinted
+        and bool(re.search(_WITHDRAWS, text))
+        and not re.search(_FOR_THE_MOMENT, text)
+        and not re.match(_ASKS_FOR_A_FORECAST, text.strip())
+    )

@@ -66,6 +66,7 @@ class Draft:
     confidence: float | None = None
     home: str = ""  # for a mentor's item that came without a skill
     sure: bool = True  # the judge may decide alone
+    hearsay: bool = False  # it rests on an agent's word for what the person said
     personal: bool = False  # a habit of the person, not about one project
     one_off: bool = False  # the evidence shows no standing demand
     includes: tuple[str, ...] = ()  # ids of narrower rules that it replaces

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime
 from typing import Protocol
 
+from learning.capture.standing import says_from_now_on, withdraws
 from learning.engine.candidates import first_status
 from learning.engine.caps import Meter, lacks_slot, overflow, rules_in, to_retire
 from learning.engine.counts import count_lack
@@ -13,6 +14,7 @@ from learning.engine.facts import ACTIVE, Candidate, Draft, Evidence, KnownPropo
 from learning.engine.fates import Fate, watch
 from learning.engine.gates import GATES, Case, pass_gates
 from learning.engine.groups import Group, group_by_intent
+from learning.engine.minds import Pair, overruled, pairs_found, withdrawn
 from learning.engine.people import concerns, sides
 from learning.engine.seen import LIGHT_PROPOSALS, Memory, Record, Returning, asked_since, seen_before
 from learning.profiles.schema import Profile
@@ -20,6 +22,7 @@ from smlearn_base.words import Words
 
 AWAITS_DRAFT = watch("judge", Words("the judge's draft"))
 AWAITS_SLOT = watch("slot", Words("a free trial slot"))
+OFFER = "checkup"  # the kind of proposal that a checkup makes of a group which could start
 COUNTING_GATES = ("standing", "targets", "spread", "judge", "confidence")
 ALL_BUT_CONSTRAINTS = tuple(GATES)[1:]
 
@@ -36,6 +39,8 @@ class Snapshot:
     least_confidence: float = 0
     personal: bool = False  # its events come from several workspaces, and its rules go to all
     ids_elsewhere: frozenset[str] = frozenset()  # of rules in other workspaces, which a new id must not repeat
+    opposed: frozenset[Pair] = frozenset()
+    offering: bool = False  # what could start is put to the person, however many there are
 
 
 class Drafter(Protocol):
@@ -44,21 +49,31 @@ class Drafter(Protocol):
 
 
 def plan_round(snapshot: Snapshot, drafter: Drafter, meter: Meter) -> list[tuple[Group, Fate]]:
-    planner = _Planner(snapshot, drafter, meter)
     groups = group_by_intent(snapshot.events, snapshot.profile)
-    parts = [
-        part
-        for group in groups
-        for side in sides(group, planner.memory.matching(group))
-        for part in planner.parts(side)
-    ]
-    decided = [(group, planner.decide(group)) for group in sorted(parts, key=lambda group: -group.rank)]
-    return [(group, fate) for group, fate in decided if fate.action != "watch" or _worth_watching(group)]
+    while True:
+        planner = _Planner(snapshot, groups, drafter, meter)
+        parts = [
+            part
+            for group in groups
+            for side in sides(group, planner.memory.matching(group))
+            for part in planner.parts(side)
+        ]
+        decided = [(group, planner.decide(group)) for group in sorted(parts, key=lambda group: -group.rank)]
+        # A draft may show that the person has turned against a group which was decided before it.
+        planner.opposed |= pairs_found(decided, planner.rules)
+        acted_on = (group for group, fate in decided if fate.action in ("activate", "propose"))
+        if planner.opposed == snapshot.opposed or not any(map(planner.overruled, acted_on)):
+            return [(group, fate) for group, fate in decided if fate.action != "watch" or _worth_watching(group)]
+        snapshot = replace(snapshot, opposed=planner.opposed)
 
 
 def _worth_watching(group: Group) -> bool:
     """One message that nobody has read is no group: most of them hold no demand at all."""
     return len(group.counted) > 1 or any(event.standing or not event.unread for event in group.events)
+
+
+def _only_withdraws(event: Evidence) -> bool:
+    return withdraws(event.raw) and not says_from_now_on(event.raw)
 
 
 def next_id(letter: str, day: date, taken: Iterable[str]) -> str:
@@ -83,11 +98,14 @@ def as_known_rule(code: str, candidate: Candidate, profile: Profile, today: date
 
 
 class _Planner:
-    def __init__(self, snapshot: Snapshot, drafter: Drafter, meter: Meter) -> None:
+    def __init__(self, snapshot: Snapshot, groups: Sequence[Group], drafter: Drafter, meter: Meter) -> None:
         self.profile, self.today = snapshot.profile, snapshot.now.date()
         self.drafter, self.meter, self.replaying = drafter, meter, snapshot.replaying
         self.least_confidence, self.ids_elsewhere = snapshot.least_confidence, snapshot.ids_elsewhere
-        self.personal = snapshot.personal
+        self.personal, self.offering, self.opposed = snapshot.personal, snapshot.offering, snapshot.opposed
+        self.groups = {group.intent: group for group in groups}
+        self.said_at = {event.id: event.at for event in snapshot.events}
+        self.offered = {one.intent for one in snapshot.proposals if (one.kind, one.status) == (OFFER, "open")}
         self.rules = list(snapshot.rules)
         self.memory = Memory([*snapshot.rules, *snapshot.proposals, *snapshot.vetoes])
         self.approved = {(event.home, event.section) for event in snapshot.events if event.type == "approval"}
@@ -109,7 +127,7 @@ class _Planner:
         return [part for part in parts if part.events]
 
     def decide(self, group: Group) -> Fate:
-        fate = self._seen(group, seen_before(group, self._matching(group)))
+        fate = self._seen(group, seen_before(group, self._matching(group))) or self.overruled(group)
         if fate is None:
             # A mentor's item never completes a count, or it would start a rule without being confirmed.
             asked = group.where(lambda event: event.src != "mentor") if group.taught else group
@@ -117,7 +135,21 @@ class _Planner:
             lacking = fate.action == "watch" and fate not in (AWAITS_DRAFT, AWAITS_SLOT)
             if not self.personal and (lacking or fate.detail == "suggestion"):
                 fate = self._invited(group) or fate
+        for code in fate.findings.get("suspends", ()):
+            self.rules = [replace(rule, status="suspended") if rule.id == code else rule for rule in self.rules]
         return self._admitted(fate)
+
+    def overruled(self, group: Group) -> Fate | None:
+        return overruled(group, self._rivals(group))
+
+    def _rivals(self, group: Group) -> list[Group]:
+        """The groups that contradict it, less those that were vetoed and, on a team, other people's."""
+        names = sorted(name for pair in self.opposed if group.intent in pair for name in pair - {group.intent})
+        return [
+            rival
+            for rival in filter(None, map(self.groups.get, names))
+            if rival.person == group.person and not any(isinstance(one, KnownVeto) for one in self._matching(rival))
+        ]
 
     def _matching(self, group: Group) -> list[Record]:
         return [record for record in self.memory.matching(group) if concerns(record, group)]
@@ -157,24 +189,52 @@ class _Planner:
         # A forbidden demand must not become the evidence of an allowed rule, whatever it is said to be the same as.
         if fate.action == "block" and not any(isinstance(record, KnownVeto) for record in same):
             return fate
-        return self._seen(group, seen_before(group, same)) or fate
+        return self._seen(group, seen_before(group, same)) or self._turned(case, fate) or fate
+
+    def _turned(self, case: Case, fate: Fate) -> Fate | None:
+        earlier = [rule for rule in self._rules_for(case.group) if rule not in self.activated]
+        counted = not count_lack(case.group, self.approved)
+        stopped = withdrawn(case.group, case.draft, earlier, self.said_at, counted=counted)
+        if not stopped or self.personal or fate.action == "block":
+            return None
+        codes = [rule.id for rule in stopped]
+        reason = Words("You turned against {ids}, so neither is in force until you decide.", ids=", ".join(codes))
+        findings = case.findings | {"suspends": codes}
+        return replace(fate, action="propose", detail="amendment", reason=reason, record=codes[0], findings=findings)
 
     @property
     def _spent(self) -> bool:
         return len(self.activated) >= self.profile.thresholds.activations
 
     def _earned(self, group: Group) -> Fate:
+        if self.offering:
+            return self._offered(group, self._gated(group))
         if self._spent and self.replaying:
             return AWAITS_SLOT  # a draft made now would have to be made again beside the next round's rules
         fate = self._placed(group, self._gated(group))
         if fate.action == "activate":
             fate = self._placed(group, self._gated(group, fresh=True))
+        if fate.action == "activate" and (waiting := self._beside_an_offer(group)):
+            return waiting
         if fate.action == "activate":
             rule = replace(self._as_rule(group, fate), intent=group.intent, person=group.person)
             self.rules.append(rule)
             self.activated.append(rule)
             return replace(fate, detail=rule.status, record=rule.id)
         return fate
+
+    def _offered(self, group: Group, fate: Fate) -> Fate:
+        """Slots and caps are looked at when the person starts it."""
+        if fate.action != "activate":
+            return fate
+        if waiting := self._beside_an_offer(group):
+            return waiting
+        self.offered.add(group.intent)
+        return replace(fate, action="propose", detail=OFFER, reason=Words("You keep asking for this."))
+
+    def _beside_an_offer(self, group: Group) -> Fate | None:
+        rival = next((rival.intent for rival in self._rivals(group) if rival.intent in self.offered), "")
+        return watch("inbox", Words("your decision on its opposite, “{name}”", name=rival)) if rival else None
 
     def _as_rule(self, group: Group, fate: Fate) -> KnownRule:
         assert fate.candidate
@@ -205,6 +265,8 @@ class _Planner:
             reason = Words("You gave it as a standing instruction.")
             if fate.action == "block":
                 return None  # one sentence is too little to block an idea for good
+            if fate.action == "activate" and all(_only_withdraws(event) for event in group.events if event.standing):
+                return None  # it takes back something that never was a rule
         else:
             return None
         return replace(fate, action="propose", detail="mentor", reason=reason) if fate.action == "activate" else fate

@@ -33,6 +33,7 @@ class RoundFacts:
     new_rules: Sequence[NewRule] = ()
     adopted: Sequence[str] = ()
     suspended: Sequence[str] = ()
+    withdrawn: Sequence[tuple[str, str, str]] = ()  # a rule's id, and the id and text of what would replace it
     spot_checks: Sequence[str] = ()
     blocked: Sequence[Words] = ()
     proposals: int = 0
@@ -80,6 +81,13 @@ def _settled(facts: RoundFacts) -> Iterator[Words | str]:
             '{count} suspended (failed trial; "restore {code}" brings it back):', count=len(stopped), code=stopped[0]
         )
         yield from facts.named(stopped)
+    for code, proposal, text in facts.withdrawn:
+        yield Words("You changed your mind, so this is suspended: {rule}", rule=facts.named([code])[0])
+        yield Words(
+            '{proposal} would replace it: {text} (say "adopt {proposal}", or "reject {proposal}" to go back)',
+            proposal=proposal,
+            text=text,
+        )
     yield from facts.escalated
     for reason in facts.blocked:
         yield Words("Blocked. {reason}", reason=reason)

@@ -71,6 +71,7 @@ def _further_parts(kind: str, payload: Record) -> list[str]:
         "draft-redirects": any(event.get("type") == "redirect" for event in evidence),
         "draft-mentor": any(event.get("src") == "mentor" for event in evidence),
         "draft-homeless": all(event.get("home") == NO_HOME for event in evidence),
+        "draft-confidence": "least_confidence" in payload or "held" in payload,
         "draft-rewrite": "rewrite" in payload,
     }
     return [name for name, is_needed in needed.items() if is_needed]

@@ -21,6 +21,7 @@ class Intent(Undoable):
     draft_events = models.JSONField(default=list, blank=True)  # the evidence that it saw
     draft_basis = models.CharField(max_length=64, blank=True)  # digest of the rules and norms that it saw
     draft_question = models.ForeignKey("JudgeQuestion", models.SET_NULL, null=True, blank=True, related_name="+")
+    opposes = models.JSONField(default=list, blank=True)  # phrases that a judge found it to contradict
 
     waiting_for = models.CharField(max_length=20, blank=True)  # empty outside the watch pool
     lack = models.JSONField(default=dict, blank=True)  # Words

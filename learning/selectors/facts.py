@@ -109,6 +109,7 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
         replaying=clock.is_replaying(),
         least_confidence=least_confidence(workspace),
         events=tuple(evidence_of(events)),
+        opposed=_opposed(workspace),
         rules=tuple(
             known_rule(rule, frozenset(rules[rule.pk]), phrase_of(rule))
             for rule in workspace.rules.select_related("intent").order_by("code")
@@ -124,6 +125,13 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
             for row in standing
         ),
     )
+
+
+def _opposed(workspace: Workspace) -> frozenset[frozenset[str]]:
+    opposing = list(workspace.intents.exclude(opposes=[]).values_list("phrase", "opposes"))
+    renamed = workspace.intents.exclude(aliases=[]).values_list("phrase", "aliases") if opposing else ()
+    now_called = {alias: phrase for phrase, aliases in renamed for alias in aliases}
+    return frozenset(frozenset((one, now_called.get(other, other))) for one, others in opposing for other in others)
 
 
 def _keys_by_record(events: QuerySet[Event], records: str) -> dict[int, set[str]]:

@@ -17,12 +17,14 @@ from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
 AUTOMATIC_CALLS_A_DAY = 50
+MOST_AT_ONCE = 16
 USER_SETTINGS = {
     "judge.command": "A program that gets a question on stdin and prints its answer.",
     "judge.preset": "claude or codex: use that agent's own command as the judge.",
     "judge.url": "The base URL of an OpenAI-compatible endpoint.",
     "judge.model": "The model for the endpoint or the preset.",
     "judge.key_env": "The name of the environment variable that holds the endpoint's key.",
+    "judge.parallel": "How many questions the judge is asked at once (4 for an endpoint or Claude Code, else 1).",
     "judge.daily_calls": f"How many automatic calls the judge gets a day (default {AUTOMATIC_CALLS_A_DAY}).",
 }
 WORKSPACE_SETTINGS = {
@@ -92,6 +94,10 @@ def monitor_is_loaded(workspace: Workspace) -> bool:
 
 def configured_judge() -> Judge | None:
     return judge_from(user_settings())
+
+
+def calls_at_once(judge: Judge) -> int:
+    return int(setting_get("judge.parallel") or getattr(judge, "parallel", 1))
 
 
 def judge_state() -> JudgeState:

@@ -173,6 +173,8 @@ def _reject(proposal: Proposal, actor: str) -> Outcome:
             intent=proposal.intent,
             proposal=proposal,
         )
+    for rule in workspace.rules.filter(code__in=proposal.findings.get("suspends", ()), retire_reason="withdrawn"):
+        words = Words.joined([words, admit(rule, {"restores": rule.code}, actor=actor).words])
     return Outcome(words)
 
 

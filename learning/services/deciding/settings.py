@@ -12,6 +12,7 @@ from learning.judges.keys import key_delete, key_save
 from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Setting, Workspace
 from learning.selectors.personal import SHARING
 from learning.selectors.settings import (
+    MOST_AT_ONCE,
     RESUMED_AFTER,
     USER_SETTINGS,
     configured_judge,
@@ -33,6 +34,8 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
     value = value.strip()
     if key == "judge.daily_calls" and not re.fullmatch(r"[0-9]{0,6}", value):
         raise Refused("{key} is a whole number under a million", key=key)
+    if key == "judge.parallel" and value not in ("", *map(str, range(1, MOST_AT_ONCE + 1))):
+        raise Refused("{key} is a whole number from 1 to {most}", key=key, most=MOST_AT_ONCE)
     if key in ("monitor_lines", "actions") and (value := value.lower()) not in ("", "on", "off"):
         raise Refused("{key} is on or off", key=key)
     if key == "personal" and (value := value.lower()) not in ("", *SHARING):

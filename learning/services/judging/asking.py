@@ -1,5 +1,6 @@
 """What each kind of question needs of whoever puts it to the judge."""
 
+from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from smlearn_base.words import Words
@@ -15,5 +16,7 @@ class Asking(Protocol):
     def listening(self) -> bool: ...
 
     def tell(self, progress: Words) -> None: ...
+
+    def at_once(self) -> AbstractContextManager[None]: ...
 
     def ask(self, kind: str, payload: dict[str, Any], subject: dict[str, Any] | None = None) -> bool: ...

@@ -14,10 +14,11 @@ from learning.judges.answers import DraftAnswer
 from learning.judges.questions import draft_payload
 from learning.models import Event, Intent, JudgeQuestion, Rule, Workspace
 from learning.selectors.backlog import awaiting_judge
+from learning.selectors.confidence import least_confidence
 from learning.selectors.facts import known_rule, phrase_of, window_events
 from learning.selectors.lists import event_json
 from learning.selectors.norms import norms_of, skill_questions, target_sector
-from learning.selectors.vouching import needs_person
+from learning.selectors.vouching import AGENT, needs_person
 from learning.services.judging.asking import Asking
 from smlearn_base.digests import digest_of
 from smlearn_base.words import Words
@@ -31,7 +32,7 @@ class Drafts:
     def __init__(self, workspace: Workspace, asker: Asking, vetoes: Sequence[KnownVeto]) -> None:
         self.workspace, self.asker = workspace, asker
         self.norms = norms_of(workspace)
-        self.vetoes = vetoes
+        self.vetoes, self.least_confidence = vetoes, least_confidence(workspace)
         self.waiting = False
         unlabelled = awaiting_judge(window_events(workspace)).values_list("key", flat=True)
         self.unlabelled = set(unlabelled) if asker.expects_answers else set()
@@ -53,7 +54,7 @@ class Drafts:
             self.waiting |= outdated and self.asker.collecting
         # On a team one intent may be drafted for several people apart, and none is given another's draft.
         if intent.draft and intent.draft != PASSED and not (outdated and self._is_anothers(intent, group)):
-            stored = DraftAnswer.model_validate(intent.draft).as_draft()
+            stored = _as_meant(DraftAnswer.model_validate(intent.draft).as_draft(), intent, rules)
             return None if outdated and fresh else self._vouched(stored, group, intent)
         if outdated and self.asker.expects_answers:
             return None
@@ -66,13 +67,13 @@ class Drafts:
         return self.workspace.events.filter(key__in=intent.draft_events).exclude(person__in=people).exists()
 
     def _vouched(self, draft: Draft, group: Group, intent: Intent) -> Draft:
-        if not draft.sure:
+        if not (draft.sure or draft.contradicts):
             return draft
         drafted_by = intent.draft_question.answered_by if intent.draft_question else ""
         events = list(self.workspace.events.filter(key__in=group.ids))
         written = f"{draft.rule} {draft.trigger} {draft.sector}"
         if needs_person(events, written, drafted_by):
-            return replace(draft, sure=False)
+            return replace(draft, sure=False, hearsay=True)
         return draft
 
     def _with_vetoed(self, group: Group, rules: Sequence[KnownRule]) -> list[KnownRule]:
@@ -92,6 +93,7 @@ class Drafts:
         payload = draft_payload(
             group.intent, evidence, rules_json(rules), self.norms.lines, self._skill_questions(group), group.profile
         )
+        payload |= _confidence_fields(intent, self.least_confidence)
         # A lifted block is judged afresh, not from the stored answer.
         lifted = intent.vetoes.filter(kind="blocked").exclude(lifted_at=None).count()
         subject = {"events": sorted(group.ids), "basis": basis, "lifted": lifted}
@@ -99,6 +101,36 @@ class Drafts:
         with suppress(Intent.DoesNotExist):
             intent.refresh_from_db()
         return answered
+
+
+def _as_meant(draft: Draft, intent: Intent, rules: Sequence[KnownRule]) -> Draft:
+    """A rule that it was shown may never have started, and its id have gone to another."""
+    named = {draft.same_as, *draft.contradicts, *draft.includes} - {""}
+    if not named or not intent.draft_question:
+        return draft
+    shown = {rule["id"]: rule for rule in intent.draft_question.payload.get("rules", ()) if rule["id"] in named}
+    others = {
+        rule.id
+        for rule in rules
+        if rule.id in shown and rule.text != shown[rule.id]["text"] and rule.intent != shown[rule.id].get("intent")
+    }
+    return replace(
+        draft,
+        same_as="" if draft.same_as in others else draft.same_as,
+        contradicts=tuple(code for code in draft.contradicts if code not in others),
+        includes=tuple(code for code in draft.includes if code not in others),
+    )
+
+
+def _confidence_fields(intent: Intent, least: float) -> dict[str, Any]:
+    """What the judge's confidence decides, and why its last draft did not start."""
+    fields: dict[str, Any] = {"least_confidence": least} if least else {}
+    last = intent.draft or {}
+    if last.get("one_off"):
+        return fields | {"held": "it was marked `one_off`"}
+    if (stated := last.get("confidence")) is not None and stated < least:
+        return fields | {"held": f"its confidence was {stated}"}
+    return fields
 
 
 def _can_wait(intent: Intent, group: Group) -> bool:
@@ -123,6 +155,16 @@ def draft_apply(question: JudgeQuestion, answer: DraftAnswer | None) -> None:
         draft_basis=question.subject["basis"],
         draft_question=question,
     )
+    shown = {rule["id"]: rule.get("intent") for rule in question.payload["rules"]}
+    for code in answer.contradicts if answer and not answer.one_off and question.answered_by != AGENT else ():
+        opposition_note(question.workspace, question.payload["intent"], shown[code])
+
+
+def opposition_note(workspace: Workspace, phrase: str, other: str | None) -> None:
+    """Kept apart from the draft, which is replaced, and names only what was a rule at the time."""
+    intent = workspace.intents.filter(phrase=phrase).first()
+    if intent and other and other not in (phrase, *intent.opposes):
+        workspace.intents.filter(pk=intent.pk).update(opposes=[*intent.opposes, other])
 
 
 def rewrite_ask(rule: Rule, asker: Asking) -> None:

@@ -2,16 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import partial
+from threading import Event
 from typing import Any
+
+from django.db.models import QuerySet
 
 from learning import clock
 from learning.judges.answers import parse_answer
-from learning.judges.costs import tokens_in
 from learning.judges.protocol import BadAnswer, Judge
 from learning.judges.questions import whole_question
-from learning.models import JudgeCall, JudgeQuestion, Round, Workspace
-from learning.selectors.settings import FAILURES_TO_PAUSE, judge_state
+from learning.models import JudgeQuestion, Round, Workspace
+from learning.selectors.settings import FAILURES_TO_PAUSE, calls_at_once, judge_state
+from learning.services.judging.calls import Called, judge_call
 from learning.services.judging.capture import capture_apply
 from learning.services.judging.checks import check_apply
 from learning.services.judging.drafts import PASSED, draft_apply
@@ -24,6 +30,7 @@ from learning.services.storing.writes import round_want
 from smlearn_base.errors import Refused, Stale
 from smlearn_base.words import Words
 
+PARTING_SECONDS = 25  # after Ctrl-C, for the answers that are being paid for
 APPLY: dict[str, Callable[[JudgeQuestion, Any], None]] = {
     "capture": capture_apply,
     "label": labels_apply,
@@ -51,8 +58,14 @@ class Asker:
         self.accounted = accounted  # false for a judge that is not the user's, such as the demo's recorded one
         self.silent = False
         self.failure = ""
+        self.refusal: Words | None = None  # the judge's last failure, in both languages
         self.unanswered: set[str] = set()
         self.bad_answers_in_a_row = 0
+        self.calls = self.tokens = 0  # spent through this asker
+        self.under_way: dict[Future[Called], JudgeQuestion] = {}
+        self._pool: ThreadPoolExecutor | None = None
+        self._meanwhile: Callable[[], None] | None = None
+        self._stop = Event()
 
     @property
     def expects_answers(self) -> bool:
@@ -77,50 +90,108 @@ class Asker:
         if round_ := current_round():
             Round.objects.filter(pk=round_.pk).update(progress=progress.as_json())
 
+    @contextmanager
+    def at_once(self, meanwhile: Callable[[], None] | None = None) -> Iterator[None]:
+        """Inside, `ask` may return before the answer is in. `meanwhile` runs after each answer, and may ask too."""
+        if self._pool or not self.judge or self.automatic or not (meanwhile or calls_at_once(self.judge) > 1):
+            yield
+            return
+        with ThreadPoolExecutor(calls_at_once(self.judge)) as self._pool:
+            self._meanwhile = meanwhile
+            try:
+                yield
+                while self.under_way:
+                    self._take_one()
+            except KeyboardInterrupt:
+                self.silent, self._meanwhile = True, None
+                if self.under_way:
+                    self.tell(Words("Stopping once the answers that are under way are in. Ctrl-C stops at once."))
+                for call in wait(self.under_way, PARTING_SECONDS).done:
+                    self._take(self.under_way.pop(call), call.result())
+                raise
+            finally:
+                self._stop.set()
+                self._pool, self._meanwhile, self._stop, self.under_way = None, None, Event(), {}
+
     def ask(self, kind: str, payload: dict[str, Any], subject: dict[str, Any] | None = None) -> bool:
         """Whether the question is answered, now or earlier, and its answer applied."""
+        while self.under_way and len(self.under_way) >= self._room():
+            self._take_one()
         if not self.listening:
             return False
-        content = json.dumps([kind, payload, subject or {}], sort_keys=True).encode()
         question, _ = self.workspace.questions.get_or_create(
-            code=f"Q-{hashlib.sha256(content).hexdigest()[:12]}",
+            code=question_code(kind, payload, subject),
             defaults={"kind": kind, "payload": payload, "subject": subject or {}, "round": current_round()},
         )
         if question.status == "answered":
             _store(question, question.answer, question.answered_by)
             return True
-        unanswered = self.workspace.questions.filter(pk=question.pk).exclude(status="answered")
-        unanswered.update(status="pending")
-        if self.judge and question.code not in self.unanswered and not self._call(self.judge, question):
-            self.unanswered.add(question.code)
-            unanswered.update(error=self.failure)
+        _unanswered(question).update(status="pending")
+        if not self.judge or question.code in self.unanswered or question in self.under_way.values():
+            return False
+        if not self._may_call():
+            _unanswered(question).update(error=self.failure)
+            return False
+        call = partial(judge_call, self.judge, question_json(question), automatic=self.automatic, stop=self._stop)
+        if self._pool:
+            self.under_way[self._pool.submit(call)] = question
+        else:
+            self._take(question, call())
         return question.status == "answered"
 
-    def _call(self, judge: Judge, question: JudgeQuestion) -> bool:
+    def _room(self) -> int:
+        assert self.judge
+        return 1 if getattr(self.judge, "first_alone", False) and not self.calls else calls_at_once(self.judge)
+
+    def _may_call(self) -> bool:
         if self.accounted and self.automatic and (state := judge_state()):
             if state.resting:
                 self.silent, self.failure = True, f"the judge is paused after repeated failures: {state.error}"
-                return False
-            if not state.automatic_calls_left:
+            elif not state.automatic_calls_left:
                 self.silent = True
                 self.failure = "today's automatic calls of the judge are used up (judge.daily_calls)"
-                return False
-        call = JudgeCall(kind=question.kind, automatic=self.automatic)
+        return not self.silent
+
+    def _take_one(self) -> None:
+        done = wait(self.under_way, return_when=FIRST_COMPLETED).done
+        call = next(call for call in self.under_way if call in done)
+        self._take(self.under_way[call], call.result())
+        del self.under_way[call]  # only now, so that an answer which Ctrl-C cut off is stored after all
+        if self._meanwhile:
+            self._meanwhile()
+
+    def _take(self, question: JudgeQuestion, called: Called) -> None:
+        assert self.judge
+        record, refusal = called.record, called.refusal
         try:
-            reply = judge.ask(asked := question_json(question))
-            call.estimated = not (reply.input_tokens or reply.output_tokens)
-            call.input_tokens = tokens_in(asked) if call.estimated else reply.input_tokens
-            call.output_tokens = tokens_in(reply.answer) if call.estimated else reply.output_tokens
-            _store(question, reply.answer, judge.name)
-            self.bad_answers_in_a_row = 0
-        except Refused as refusal:
-            self.failure = call.error = str(refusal)
+            if not refusal:
+                _store(question, called.answer, self.judge.name)
+                self.bad_answers_in_a_row = 0
+        except Refused as refused:
+            refusal = refused
+        if refusal:
+            self.unanswered.add(question.code)
+            _unanswered(question).update(error=str(refusal))
+            if self.silent and called.refusal:
+                return  # one outage fails all the calls that are under way, and is one failure
+            self.failure = record.error = str(refusal)
+            self.refusal = refusal.words
             self.bad_answers_in_a_row += 1
             # One question that it cannot answer must not hold up the others, but a judge that hangs would on each.
-            self.silent = not isinstance(refusal, BadAnswer) or self.bad_answers_in_a_row >= FAILURES_TO_PAUSE
+            self.silent |= not isinstance(refusal, BadAnswer) or self.bad_answers_in_a_row >= FAILURES_TO_PAUSE
+        self.calls += 1
+        self.tokens += record.input_tokens + record.output_tokens
         if self.accounted:
-            call.save()
-        return not call.error
+            record.save()
+
+
+def question_code(kind: str, payload: dict[str, Any], subject: dict[str, Any] | None) -> str:
+    content = json.dumps([kind, payload, subject or {}], sort_keys=True).encode()
+    return f"Q-{hashlib.sha256(content).hexdigest()[:12]}"
+
+
+def _unanswered(question: JudgeQuestion) -> QuerySet[JudgeQuestion]:
+    return JudgeQuestion.objects.filter(pk=question.pk).exclude(status="answered")
 
 
 def question_json(question: JudgeQuestion) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from learning.engine.summary import NewRule, RoundFacts, summary
 from learning.models import Round
 from learning.selectors.facts import evidence_of
 from learning.selectors.lists import open_proposals, watched
+from learning.selectors.personal import personal_rules_named
 from learning.selectors.room import cap_room
 from learning.services.rounds.fates import Plan
 from learning.services.storing.writes import evidence_keys
@@ -62,6 +63,8 @@ def audit_write(round_: Round, plan: Plan) -> None:
     phrases.update(announced=True)
 
     target_counts = {fate.record: len(group.targets) for group, fate in plan if fate.action == "activate"}
+    withdrawn = {code: one for one in proposals for code in one.findings.get("suspends", ())}
+    texts |= dict(personal_rules_named(workspace).filter(code__in=withdrawn).values_list("code", "text"))
     top = watched(workspace).first()
     facts = RoundFacts(
         number=workspace.round_count,
@@ -82,7 +85,8 @@ def audit_write(round_: Round, plan: Plan) -> None:
             for rule in new_rules
         ],
         adopted=[code for code, status, _ in verdicts if status == "adopted"],
-        suspended=[code for code, status, _ in verdicts if status == "suspended"],
+        suspended=[code for code, status, _ in verdicts if status == "suspended" and code not in withdrawn],
+        withdrawn=[(code, one.code, one.text) for code, one in withdrawn.items()],
         spot_checks=sorted({row.rule.code for row in changes if row.rule and row.rule.spot_check_due}),
         blocked=[Words.from_json(veto.reason) for veto in blocked],
         proposals=open_proposals(workspace).count(),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from learning import clock
+from learning.engine.facts import ACTIVE
 from learning.engine.fates import Fate
 from learning.engine.groups import Group
 from learning.engine.plan import AWAITS_DRAFT, Snapshot
@@ -124,6 +125,12 @@ def _propose(workspace: Workspace, group: Group, fate: Fate, intent: Intent) -> 
         strength=group.strength(clock.now()),
         **_origin(fate, intent),
     )
+    # A personal rule is not among these. The open proposal keeps it from this workspace.
+    for stopped in workspace.rules.filter(code__in=findings.get("suspends", ()), status__in=ACTIVE):
+        reason = Words("You changed your mind.")
+        writes.rule_stop(
+            stopped, "suspended", status="suspended", retire_reason="withdrawn", actor=LEARNER, reason=reason
+        )
 
 
 def _refresh(proposal: Proposal, group: Group, fate: Fate, known: frozenset[str]) -> None:

@@ -35,20 +35,30 @@ class _Ground:
     rules: Sequence[Rule]
     vetoes: Sequence[Veto]
     has_judge: bool
+    withdrawn: Sequence[str]  # ids of rules that the person has turned against here, and not yet decided on
 
     @classmethod
     def of(cls, workspace: Workspace) -> "_Ground":
         vetoes = workspace.vetoes.filter(lifted_at=None).exclude(kind="blocked").select_related("intent")
         rules = active_rules(workspace).select_related("intent")
         has_judge = any(key in user_settings() for key in ("judge.command", "judge.preset", "judge.url"))
-        return cls(sharing_of(workspace), norms_of(workspace), list(rules), list(vetoes.order_by("pk")), has_judge)
+        undecided = workspace.proposals.filter(status__in=("open", "queued", "deferred"), findings__has_key="suspends")
+        withdrawn = sorted(code for found in undecided.values_list("findings", flat=True) for code in found["suspends"])
+        sharing, norms = sharing_of(workspace), norms_of(workspace)
+        return cls(sharing, norms, list(rules), list(vetoes.order_by("pk")), has_judge, withdrawn)
 
     def basis_for(self, rule: Rule, placement: Placement) -> str:
         if not rule.is_active:
             return ""
         records = [(one.code, one.text, sorted(demand_names(one.intent))) for one in (rule, *self.rules, *self.vetoes)]
         guards = list(rule.guards.order_by("pk").values_list("key", "level"))
-        judged = (self.has_judge, placement.checked, placement.findings, placement.insisted)
+        judged = (
+            self.has_judge,
+            placement.checked,
+            placement.findings,
+            placement.insisted,
+            rule.code in self.withdrawn,
+        )
         return digest_of([self.sharing, self.norms.digest, records, rule.status, guards, judged])
 
 
@@ -111,6 +121,8 @@ def _withholding(placement: Placement, ground: _Ground) -> tuple[str, Words] | N
         return "off", Words("This workspace has opted out of personal rules.")
     if veto := next((veto for veto in ground.vetoes if says_the_same(veto, rule)), None):
         return "revoked", Words("You {kind} it here: {text}", kind=veto.kind, text=veto.text)
+    if rule.code in ground.withdrawn:
+        return "rule", Words("You changed your mind.")
     for own in ground.rules:
         if says_the_same(own, rule):
             if _kept_apart(own, rule):
