@@ -107,7 +107,7 @@ def draft_payload(
 
 
 def capture_payload(messages: Sequence[Record], profile: Profile, replies: Sequence[Record] = ()) -> Payload:
-    """`replies` hold no demand, but may tell whether the agent's work was done."""
+    """`replies` seldom hold a demand, but may tell whether the agent's work was done."""
     asked = [
         {
             "id": message["id"],

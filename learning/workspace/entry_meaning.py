@@ -23,7 +23,7 @@ KNOWN_KEYS = {
     *("checked_norms", "adopted", "decided", "retire_reason", "confidence", "fingerprint", "reason", "intent", DETAILS),
 }
 VETOES = ("rejected", "blocked")
-RETIRE_REASONS = ("user-revoked", "trial-failed", "low-freq", "cap-eviction", "upstreamed", "merged")
+RETIRE_REASONS = ("user-revoked", "trial-failed", "low-freq", "cap-eviction", "upstreamed", "merged", "withdrawn")
 _STATUS_WORDS = {
     "extended": r"extended|延长",
     "trial": r"trial(?!-failed)|试用(?!失败)",

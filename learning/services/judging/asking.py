@@ -8,6 +8,7 @@ from smlearn_base.words import Words
 
 class Asking(Protocol):
     collecting: bool
+    unanswered: set[str]
 
     @property
     def expects_answers(self) -> bool: ...

@@ -1,10 +1,12 @@
 """The judge reads stored messages, and its events take the place of the offline screen's."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import Q
 
+from learning.capture.exclusions import is_excluded
 from learning.capture.private import PRIVATE
 from learning.capture.redact import redact
 from learning.capture.screen import Finding, clipped
@@ -23,23 +25,33 @@ if TYPE_CHECKING:
 
 
 def capture_ask(workspace: Workspace, asker: Asking, *, most: int | None) -> None:
-    """Ask about up to `most` waiting messages, oldest first, until a question goes unanswered."""
-    from learning.judges.questions import CAPTURE_MESSAGES, capture_payload
+    """Ask about up to `most` waiting messages, oldest first, and again about those that an answer left out."""
+    while asker.listening and (waiting := list(messages_waiting(workspace).order_by("at", "pk")[:most])):
+        with asker.at_once():
+            for payload, subject in capture_questions(workspace, waiting, replies_waiting(workspace)):
+                if not asker.ask("capture", payload, subject) and asker.collecting:
+                    return
+        if asker.unanswered:
+            return
+        most = most and most - len(waiting)
 
-    asked = 0
-    while most is None or asked < most:
-        size = CAPTURE_MESSAGES if most is None else min(CAPTURE_MESSAGES, most - asked)
-        if not (batch := list(messages_waiting(workspace).order_by("at", "pk")[:size])):
-            return
+
+def capture_questions(
+    workspace: Workspace, messages: Sequence[Message], replies: Sequence[Message]
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    """Each payload with its subject. None depends on the answer to another."""
+    from learning.judges.questions import CAPTURE_MESSAGES, CAPTURE_REPLIES, capture_payload
+
+    def shown(some: Sequence[Message]) -> list[dict[str, str]]:
+        return [{"id": each.key, "text": each.text, "context": each.context, "target": each.target} for each in some]
+
+    while messages:
         payload = capture_payload(
-            [{"id": each.key, "text": each.text, "context": each.context, "target": each.target} for each in batch],
-            workspace.profile,
-            replies_waiting(workspace),
+            shown(messages[:CAPTURE_MESSAGES]), workspace.profile, shown(replies[:CAPTURE_REPLIES])
         )
-        subject = {"read_on": min(each.read_at for each in batch).date().isoformat()}
-        if not asker.ask("capture", payload, subject):
-            return
-        asked += len(payload["messages"])
+        count = len(payload["messages"])
+        yield payload, {"read_on": min(each.read_at for each in messages[:count]).date().isoformat()}
+        messages, replies = messages[count:], replies[CAPTURE_REPLIES:]
 
 
 def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> None:
@@ -50,9 +62,12 @@ def capture_apply(question: JudgeQuestion, answer: "CaptureAnswer | None") -> No
         asked.update(state="passed")
         return
 
+    # A reply may hold a demand too, unless it was set aside only for being sent twice.
+    listed = {each["id"] for each in question.payload.get("replies", ())} & {item.id for item in answer.events}
+    replies = [each for each in workspace.messages.filter(key__in=listed, state="excluded") if is_excluded(each.text)]
     claims_apply(question, answer.claims)
     settled = Q(key__in=[item.id for item in answer.events]) | Q(left_out=True)
-    messages = list((asked if answer.complete else asked.filter(settled)).order_by("at", "pk"))
+    messages = list((asked if answer.complete else asked.filter(settled)).order_by("at", "pk")) + replies
     asked.exclude(pk__in=[message.pk for message in messages]).update(left_out=True)
     findings = _findings_by_message(answer, {each.key: each for each in messages}, workspace.profile)
     provisional = {event.message_id: event for event in Event.objects.filter(message__in=messages, screened=True)}

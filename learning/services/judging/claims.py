@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from learning.engine.facts import GENERAL_HOME
-from learning.judges.questions import CAPTURE_REPLIES
-from learning.models import JudgeQuestion, Workspace
+from learning.models import JudgeQuestion, Message, Workspace
 from learning.selectors.claims import monitor_scope
 from monitor.services import claim_log
 
@@ -13,10 +12,9 @@ if TYPE_CHECKING:
     from learning.judges.answers import Claim
 
 
-def replies_waiting(workspace: Workspace) -> list[dict[str, str]]:
+def replies_waiting(workspace: Workspace) -> list[Message]:
     """Those that capture leaves out, such as "thanks". They never cause a call of their own."""
-    waiting = workspace.messages.filter(state="excluded", awaits_claim=True).order_by("at", "pk")[:CAPTURE_REPLIES]
-    return [{"id": each.key, "context": each.context, "text": each.text} for each in waiting]
+    return list(workspace.messages.filter(state="excluded", awaits_claim=True).order_by("at", "pk"))
 
 
 def claims_apply(question: JudgeQuestion, claims: Sequence["Claim"]) -> None:
