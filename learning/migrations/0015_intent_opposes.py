@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('learning', '0014_delete_backtest'),
+        ("learning", "0014_delete_backtest"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='intent',
-            name='opposes',
+            model_name="intent",
+            name="opposes",
             field=models.JSONField(blank=True, default=list),
         ),
     ]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from learning.judges.questions import CAPTURE_MESSAGES
 from learning.selectors.backlog import capture_waiting
 from learning.services.judging.capture import capture_ask
@@ -102,3 +104,13 @@ def test_the_quota_binds_the_judge_but_not_batch_skills(investor):
     judged(investor, {"看看这些": [correction(f"要求{n}", home=home) for n, home in enumerate(homes)]})
     investor.refresh_from_db()
     assert (investor.events.count(), investor.dropped) == (5, 1)
+
+
+def test_a_demand_among_the_short_replies_is_recorded(coding):
+    reply = replace(typed("commit and push", context="All done."), follows_turn=True)
+    messages_store(coding, [*orders(1), reply])
+    capture_ask(coding, Asker(coding, None, collecting=True), most=None)
+    question = coding.questions.get()
+    assert [each["id"] for each in question.payload["replies"]] == [reply.id]
+    question_answer(question, {"events": [{"id": reply.id, **correction("commit and push")}]}, actor="person")
+    assert coding.events.get().message.key == reply.id
