@@ -14,7 +14,7 @@ from learning.engine.facts import ACTIVE, PERSONAL, KnownRule, KnownVeto, Place
 from learning.engine.plan import Snapshot
 from learning.models import Event, Intent, Placement, Proposal, Rule, Session, StoredAction, Veto, Workspace
 from learning.models.workspaces import PERSONAL_UID
-from learning.selectors.facts import active_rules, known_rule, new_sessions, window_start
+from learning.selectors.facts import known_rule, new_sessions, window_start
 from learning.selectors.norms import norms_of
 from smlearn_base.digests import digest_of
 
@@ -66,8 +66,8 @@ def personal_rules_given(workspace: Workspace) -> QuerySet[Rule]:
 def rules_in_force(workspace: Workspace) -> QuerySet[Rule]:
     """Its own, and the personal rules that it is given."""
     given = placements_of(workspace).filter(withheld="").values("rule")
-    own = active_rules(workspace).values("pk")
-    return Rule.objects.filter(Q(pk__in=own) | Q(pk__in=given)).select_related("workspace").order_by("code")
+    own = Q(workspace=workspace, status__in=ACTIVE)
+    return Rule.objects.filter(own | Q(pk__in=given)).select_related("workspace").order_by("code")
 
 
 def personal_rules_named(workspace: Workspace) -> QuerySet[Rule]:

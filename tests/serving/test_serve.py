@@ -15,6 +15,7 @@ from tests.teams.desk import PNPM, correction
 SERVE = ("serve", "--port", 0, "--no-browser")
 
 
+@pytest.mark.slow
 def test_with_only_serve_running_corrections_become_a_rule_and_kill_leaves_no_worker(smlearn, folder, home):
     smlearn("init")
     overlay = folder / ".learning/overlays/implement.overlay.md"
@@ -37,6 +38,7 @@ def test_with_only_serve_running_corrections_become_a_rule_and_kill_leaves_no_wo
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signals and file modes")
+@pytest.mark.slow
 def test_ctrl_c_ends_everything_and_the_data_is_its_owners_alone(smlearn, home):
     (home / "smlearn.sqlite3").unlink()
     home.chmod(0o755)
@@ -50,6 +52,7 @@ def test_ctrl_c_ends_everything_and_the_data_is_its_owners_alone(smlearn, home):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="the workers are tied to their parent as they are forked")
+@pytest.mark.slow
 def test_a_killed_worker_takes_its_processes_with_it(smlearn, home):
     with running("worker") as worker:
         wait_for((home / "worker-alive").exists, "the worker")

@@ -138,7 +138,7 @@ def _heading(rule: KnownRule) -> Words:
 
 def carriers(root: Path, agents: Collection[str], ownership: Ownership) -> list[str]:
     """The files that get our block, so that no agent loads two. The start hook serves one that is left with none."""
-    loaded = {name: loaded_files(name, root) for name in HOOKED}
+    loaded = {name: loaded_files(name, root) for name in HOOKED if agents}
     chosen: list[str] = []
 
     def loads_one(name: str) -> bool:

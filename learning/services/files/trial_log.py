@@ -13,7 +13,7 @@ from learning import clock
 from learning.capture.redact import redact
 from learning.engine.facts import ACTIVE
 from learning.models import ReadMark, Rule, Signal, Workspace
-from learning.services.files.ledger import bad_row_words, shortened
+from learning.services.files.ledger import bad_row_words, mark_save, shortened
 from learning.services.storing.signals import signal_record
 from learning.services.storing.transactions import locked
 from learning.workspace.ledger import BadRow
@@ -38,7 +38,7 @@ def trial_log_read(workspace: Workspace, marks: Mapping[str, ReadMark], *, histo
     bad = {hashlib.sha256(row.text.encode()).hexdigest()[:12]: row for row in log.bad}
     faults = [row for digest, row in bad.items() if digest not in read]
     nth: Counter[_Task] = Counter()
-    with locked(workspace):
+    with locked(workspace, shows_in_files=bool(log.rows)):
         rules = {rule.code: rule for rule in workspace.rules.all()}
         for row in log.rows:
             nth[task := _task(workspace, row)] += 1
@@ -52,7 +52,7 @@ def trial_log_read(workspace: Workspace, marks: Mapping[str, ReadMark], *, histo
             except Refused as refusal:
                 faults.append(BadRow(row.number, refusal.words, ""))
         fingerprint = " ".join([now, *sorted(read | set(bad) | {row.digest for row in log.rows})])
-        ReadMark.objects.update_or_create(workspace=workspace, path=TRIAL_LOG, defaults={"fingerprint": fingerprint})
+        mark_save(ReadMark(workspace=workspace, path=TRIAL_LOG), fingerprint)
     return shortened([bad_row_words(TRIAL_LOG, row) for row in faults])
 
 

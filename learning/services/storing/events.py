@@ -44,7 +44,7 @@ def events_store(
     while batch := [_row(workspace, fields) for fields in islice(remaining, BATCH)]:
         new: list[tuple[str, Event]] = []
         if _unknown(workspace, batch):
-            with locked(workspace):
+            with locked(workspace, shows_in_files=False):
                 new = _unknown(workspace, batch)
                 for key, event in new:
                     event.message = (messages or {}).get(event.key)
@@ -150,9 +150,10 @@ def _evidence_rejoin(workspace: Workspace, events: list[Event]) -> None:
         for record in records.filter(imported__has_key="source_events"):
             awaited = record.imported["source_events"]
             if arrived := [by_key[key] for key in awaited if key in by_key]:
-                record.evidence.add(*arrived)
-                record.imported["source_events"] = [key for key in awaited if key not in by_key]
-                record.save(update_fields=["imported"])
+                with locked(workspace):  # evidence does show in the files
+                    record.evidence.add(*arrived)
+                    record.imported["source_events"] = [key for key in awaited if key not in by_key]
+                    record.save(update_fields=["imported"])
 
 
 def _sessions_note(workspace: Workspace, events: list[Event]) -> None:
