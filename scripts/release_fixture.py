@@ -1,6 +1,7 @@
 """Writes tests/data/releases/VERSION.zip: what this release stores, which every later one must open.
 
-It holds the database as SQL, a workspace of each profile, the monitor's patterns, and what the lists printed.
+It holds the database as SQL, a workspace of each profile, the monitor's patterns, and what the lists printed. Queued
+work and offers to undo are among it. An argument names the file in place of VERSION.
 """
 
 import json
@@ -30,9 +31,13 @@ print(json.dumps(RecordedJudge(pathlib.Path(sys.argv[1])).ask(json.load(sys.stdi
 
 
 def smlearn(base: Path, *words: object, folder: str = "", typed: str = "") -> str:
+    return python(base, "-m", "smlearn_site", *words, folder=folder, typed=typed)
+
+
+def python(base: Path, *words: object, folder: str = "", typed: str = "") -> str:
     environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
     environment |= {"SMLEARN_HOME": str(base / "data"), "TZ": "UTC"}
-    command = [sys.executable, "-P", "-m", "smlearn_site", *map(str, words)]
+    command = [sys.executable, "-P", *map(str, words)]
     options = {"cwd": base / folder, "env": environment, "input": typed, "encoding": "utf-8"}
     return subprocess.run(command, stdout=subprocess.PIPE, check=True, **options).stdout
 
@@ -64,6 +69,12 @@ def use_monitor_and_team(base: Path) -> None:
     smlearn(base, "team", "token", "add", "owner", "desk")
 
 
+def leave_work_unfinished(base: Path) -> None:
+    smlearn(base, "config", "set", "judge.command", "false")  # with a judge, pages leave their jobs to the worker
+    python(base, ROOT / "scripts/release_pages.py")
+    smlearn(base, "config", "unset", "judge.command")
+
+
 def dump_of(database: sqlite3.Connection) -> str:
     """`iterdump` cannot write a search index so that it loads, so that is made again after the rows."""
     query = "SELECT type, name, sql FROM sqlite_master WHERE name = 'event_search' OR type = 'trigger'"
@@ -81,6 +92,7 @@ def main() -> None:
         for profile in LEDGERS:
             use_workspace(base, profile)
         use_monitor_and_team(base)
+        leave_work_unfinished(base)
         listed = {profile: lists_of(base, profile) for profile in LEDGERS}
         with closing(sqlite3.connect(base / "data/smlearn.sqlite3")) as database:
             dump = dump_of(database)
@@ -88,7 +100,8 @@ def main() -> None:
             dump = dump.replace(str(path), ELSEWHERE)
         shutil.copy(base / "data/learned_patterns.json", base)
         shutil.rmtree(base / "data")
-        with zipfile.ZipFile(RELEASES / f"{version('smlearn')}.zip", "x", zipfile.ZIP_DEFLATED) as archive:
+        name = sys.argv[1] if sys.argv[1:] else version("smlearn")
+        with zipfile.ZipFile(RELEASES / f"{name}.zip", "x", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr("database.sql", dump)
             archive.writestr("lists.json", json.dumps(listed, ensure_ascii=False))
             for path in sorted(base.rglob("*")):

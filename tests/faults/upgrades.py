@@ -18,6 +18,7 @@ from tests.serving.processes import DATABASE_URL, empty_postgresql
 SQLITE_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
 POSTGRESQL_TABLES = "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"
 DERIVED = ("django_", "event_search")  # the search index is made from the events, and only in SQLite
+MOVED = ("learning_backtest",)  # its rows became jobs
 INTO_POSTGRESQL = """
 import pathlib, sys
 from smlearn_site.boot import start_django
@@ -44,7 +45,8 @@ def row_counts_in(path):
 
 
 def none_lost(before, after):
-    return all(after.get(name, 0) >= count for name, count in before.items() if not name.startswith(DERIVED))
+    kept = {name: count for name, count in before.items() if not name.startswith(DERIVED + MOVED)}
+    return all(after.get(name, 0) >= count for name, count in kept.items())
 
 
 @contextmanager
