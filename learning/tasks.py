@@ -11,6 +11,7 @@ from django_q.models import OrmQ, Schedule
 from django_q.tasks import async_task
 
 from learning.models import Job, Round, Setting, Workspace
+from learning.models.work import UNFINISHED
 from smlearn_base.errors import Busy
 
 SCHEDULE = "Run due rounds and settle trials"
@@ -41,8 +42,12 @@ def owed_enqueue() -> None:
     """Whatever waits, and whatever a dead process dropped."""
     from learning.services.rounds.work import work_recover
 
-    for key, rows in (("round", Round.objects.filter(workspace__scratch=False)), ("job", Job.objects.all())):
-        work_recover(rows)
+    rounds = Round.objects.filter(workspace__scratch=False)
+    work_recover(rounds)
+    work_recover(Job.objects.all())
+    # A job may need a round of its own, and would fail for the lock if it started beside one.
+    jobs = Job.objects.exclude(workspace__rounds__status__in=UNFINISHED)
+    for key, rows in (("round", rounds), ("job", jobs)):
         for pk in rows.filter(status="queued").values_list("pk", flat=True):
             enqueue(key, pk)
 

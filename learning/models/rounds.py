@@ -25,7 +25,7 @@ class Round(Work):
 
     @property
     def is_resumable(self) -> bool:
-        return self.trigger != "replay"  # which runs by the clock of its history
+        return self.trigger not in ("replay", "mentor")  # these are steps of a job or a command, which starts its own
 
     def failure_fields(self, cause: Words) -> dict[str, Any]:
         return {"error": str(cause), "finished_at": clock.now()}

@@ -80,3 +80,22 @@ def test_a_task_is_named_by_its_key_and_never_by_a_path(tmp_path):
     with pytest.raises(KeyError):
         tasks.run("os.mkdir", tmp_path / "made")
     assert not (tmp_path / "made").exists()
+
+
+def test_a_list_whose_worker_was_stopped_is_taught_once(coding, monkeypatch):
+    job = jobs.job_open(coding, "teach", actor="person", items=["Name the unit", "List the risks"], original="a list")
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(steps, "questions_put", raising(SystemExit()))
+        tasks.run("job", job.pk)
+    tasks.owed_enqueue()
+    work_off_queue()
+    assert (job.row.get().status, coding.events.count(), coding.proposals.count()) == ("done", 2, 2)
+    assert coding.rounds.filter(status="done").count() == 1
+
+
+def test_a_dropped_job_waits_for_the_round_of_its_workspace(job, coding):
+    coding.rounds.create(trigger="manual")
+    for status in ("queued", "done"):
+        tasks.owed_enqueue()
+        work_off_queue()
+        assert job.row.get().status == status

@@ -33,9 +33,19 @@ def is_plain(proposal: Proposal) -> bool:
 
 
 def mentor_teach(
-    workspace: Workspace, items: list[str], *, original: str, actor: str, skill: str = "", person: str = ""
+    workspace: Workspace,
+    items: list[str],
+    *,
+    original: str,
+    actor: str,
+    skill: str = "",
+    person: str = "",
+    session: str = "",
 ) -> Taught:
-    """Without items it takes up those that an earlier import carried over."""
+    """Without items it takes up those that an earlier import carried over.
+
+    Given the same `session` again, it stores no item twice.
+    """
     carried = workspace.events.filter(src="mentor", processed=False, person=person)
     if not items and not carried.exists():
         raise Refused("the list has no items")
@@ -43,9 +53,9 @@ def mentor_teach(
         raise Refused("there is no skill {skill} in this workspace", skill=skill)
     require_no_secret("\n".join(items))
     targets = known_targets(workspace)
-    if items:
+    session = session or f"{clock.now():%m%d}{secrets.token_hex(2)}"
+    if items and not workspace.events.filter(session=session).exists():
         mentor_original_save(workspace, original)
-    session = f"{clock.now():%m%d}{secrets.token_hex(2)}"
     moment = clock.now().isoformat()  # the same for all, so that they keep the list's order
     for item in dict.fromkeys(items):
         fields = {"skill": home, "home": home, "type": "question", "src": "mentor", "raw": item, "disp": "deferred"}

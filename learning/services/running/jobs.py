@@ -41,7 +41,8 @@ def job_run(job_id: int) -> None:
 
 
 def _teach(job: Job, **arguments: Any) -> list[Words]:
-    taught = mentor_teach(job.workspace, actor=job.actor, **arguments)
+    session = f"{job.created_at:%m%d}{job.created_at.microsecond:05x}"  # the same at each attempt
+    taught = mentor_teach(job.workspace, actor=job.actor, session=session, **arguments)
     told = list(taught.notes)
     if count := sum(proposal.kind != "mentor" for proposal in taught.proposals):
         told.append(Words("Under Proposals, for a closer look: {items:item|items}.", items=count))
