@@ -45,7 +45,7 @@ def handle(call: Call, home: str) -> dict[str, object]:
     for folder in call.folders if call.kind else ():
         if root := registered_root(folder, home):
             return _act(call, root, folder, home)
-    if call.at_user_level and call.kind == "start":
+    if call.at_user_level and call.kind in ("start", "subagent"):
         from learning.agents.hooks.elsewhere import greet_elsewhere
 
         return greet_elsewhere(call, home)
@@ -58,6 +58,10 @@ def _act(call: Call, root: str, folder: str, home: str) -> dict[str, object]:
         from learning.agents.hooks.conversation import converse
 
         return converse(call, root, folder, home, briefing)
+    if call.kind == "before" and "smlearn" in (asked := call.adapter.call_in(call.fields))[0]:
+        from learning.agents.local.callers import caller_note
+
+        caller_note(root, str(call.fields.get("parent_agent_id") or call.session), *asked)
     if not briefing.get("guards"):
         return {}
     from learning.agents.hooks.guarding import tool_call_weigh

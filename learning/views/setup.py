@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods
 
 from learning.agents.adapters import AGENTS
 from learning.agents.connected import connected_agents
+from learning.agents.connecting.installation import still_to_do
 from learning.selectors.settings import judge_state
 from learning.services.running.connecting import agent_connect, agent_disconnect
 from learning.services.running.workspaces import workspace_register
@@ -49,7 +50,7 @@ def setup_page(visit: Visit) -> HttpResponse:
     agents = [agent for agent in AGENTS.values() if agent.profile in ("", workspace.profile_name)]
     return visit.show(
         "setup",
-        agents=[(agent, agent.name in connected, agent.still_to_do) for agent in agents],
+        agents=[(agent, agent.name in connected, still_to_do(Path(workspace.root), agent.name)) for agent in agents],
         judge=judge_state(),
         **jobs_shown(visit, "history"),
     )
@@ -60,7 +61,8 @@ def connect(visit: Visit) -> None:
     _require_own_folder(visit)
     agent = AGENTS[visit.submitted(AgentChoice)["agent"]]
     notes = agent_connect(visit.workspace, agent.name)
-    visit.tell(Words("{agent} is connected. {next_step}", agent=agent.title, next_step=agent.still_to_do))
+    next_step = still_to_do(Path(visit.workspace.root), agent.name)
+    visit.tell(Words("{agent} is connected. {next_step}", agent=agent.title, next_step=next_step))
     visit.warn(*notes)
 
 

@@ -18,9 +18,11 @@ from learning.agents.connecting.installation import (
     plan_connect,
     plan_disconnect,
     require_suits,
+    still_to_do,
 )
 from learning.agents.connecting.settings_files import MCP_FILES
 from learning.agents.connecting.user_level import UserPlan, plan_user_connect, plan_user_disconnect, user_carry_out
+from learning.agents.connecting.worktrees import worktrees_connect, worktrees_disconnect
 from learning.agents.hook import registered_root
 from learning.agents.hooks.launch import is_workstation
 from learning.agents.user_files import Edit
@@ -63,7 +65,7 @@ def connect(
 ) -> None:
     """Install hooks, rules and the MCP server for an agent, registering the folder if need be.
 
-    Run it again after moving or rebuilding the installation, and in each git worktree.
+    Run it again after moving or rebuilding the installation.
     """
     if (under and not user) or (user and (tracked or server)):
         raise click.UsageError(printable(Words("--under goes with --user, and --tracked and --server go without it")))
@@ -92,8 +94,10 @@ def connect(
     for plan in plans:
         carry_out(plan, home)
     _report(plans, dry_run=False)
+    for words in worktrees_connect(root, home):
+        say(words)
     _deliver(root)
-    say(Words("Connected {agent}. Still to do: {still_to_do}", agent=agent, still_to_do=adapter.still_to_do))
+    say(Words("Connected {agent}. Still to do: {still_to_do}", agent=agent, still_to_do=still_to_do(root, agent)))
     say(Words("`smlearn doctor` checks the whole chain."))
     if adapter.transcripts and not is_workstation(root):
         say(Words("`smlearn guard report --find` shows which of your instructions the agent broke in past sessions."))
@@ -119,6 +123,7 @@ def disconnect(folder: Path, agent: str, dry_run: bool, user: bool) -> None:
     if not dry_run:
         for plan in plans:
             carry_out(plan, data_home())
+        worktrees_disconnect(root, agent, data_home())
     _report(plans, dry_run=dry_run)
     if not dry_run:
         if registered_root(str(root), str(data_home())):
@@ -147,6 +152,7 @@ def _at_user_level(plan: UserPlan, *, dry_run: bool) -> None:
 
     user_carry_out(plan, data_home())
     personal_spread()
+    adapter = adapters.AGENTS[plan.agent]
     if plan.under is None:
         say(Words("Disconnected {agent} at user level. The rules and their evidence are kept.", agent=plan.agent))
         return
@@ -154,7 +160,7 @@ def _at_user_level(plan: UserPlan, *, dry_run: bool) -> None:
         Words(
             "Connected {agent} for all your folders. Still to do: {still_to_do}",
             agent=plan.agent,
-            still_to_do=adapters.AGENTS[plan.agent].still_to_do,
+            still_to_do=Words.joined([adapter.still_to_do, *adapter.server_to_do]),
         )
     )
     places = Words.listed(

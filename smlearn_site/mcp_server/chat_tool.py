@@ -69,7 +69,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             from learning.services.listening.chat import Speaker, phrase_run
 
             actor = CONFIRMED if confirmed else AGENT
-            speaker = Speaker(actor, place.session(workspace), target=place.target(workspace))
+            speaker = Speaker(actor, place.session(workspace, "chat", phrase=phrase), target=place.target(workspace))
             said = phrase_run(workspace, phrase, speaker)
             return "\n".join(words.in_language(workspace.profile.language) for words in said)
 

@@ -38,7 +38,8 @@ def add_to(server: MCPServer, place: Place) -> None:
             fields = {"raw": quotation, "type": type, "skill": skill, "section": section, "intent": intent}
             fields["target"] = target or place.target(workspace)
             fields |= {"sub": sub if type == "correction" else "", "apr": apr if type == "approval" else ""}
-            event = event_report(workspace, fields, session=place.session(workspace))
+            session = place.session(workspace, "record_event", quotation=quotation)
+            event = event_report(workspace, fields, session=session)
             return {"id": event.key, "raw": event.raw, "seen_typed": event.note != REPORTED}
 
     @server.tool(annotations=READS)
@@ -53,7 +54,7 @@ def add_to(server: MCPServer, place: Place) -> None:
             from learning.services.listening.agent_reports import given_note
 
             rules = rules_for(workspace, skill=skill, target=target)
-            given_note(workspace, rules, session=place.session(workspace))
+            given_note(workspace, rules, session=place.session(workspace, "rules_for_task", skill=skill))
             return [{"id": rule.code, "text": rule.text, "status": rule.status, "home": rule.home} for rule in rules]
 
     @server.tool(annotations=ADDS)
@@ -71,15 +72,9 @@ def add_to(server: MCPServer, place: Place) -> None:
             from learning.services.storing.signals import signal_record
 
             known = rule_get(workspace, rule)
-            signal_record(
-                known,
-                session=place.session(workspace),
-                source=AGENT,
-                satisfied=satisfied,
-                recurrence=recurrence,
-                ignored=ignored,
-                note=note,
-            )
+            said: dict[str, Any] = {"satisfied": satisfied, "recurrence": recurrence, "ignored": ignored, "note": note}
+            session = place.session(workspace, "report_signal", rule=rule, **said)
+            signal_record(known, session=session, source=AGENT, **said)
             return f"Recorded for {known.code}."
 
     @server.tool(annotations=READS)

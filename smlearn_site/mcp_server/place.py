@@ -16,6 +16,7 @@ from mcp.types import ToolAnnotations
 from learning.agents.checkout import branch_of
 from learning.agents.hook import registered_root
 from learning.agents.hooks.launch import is_workstation
+from learning.agents.local.callers import caller_take
 from monitor.errors import BadInput
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
@@ -75,7 +76,8 @@ class Place:
     def target(self, workspace: "Workspace") -> str:
         return branch_of(str(self.folder)) if workspace.profile.session_as_target else ""
 
-    def session(self, workspace: "Workspace") -> str:
-        from learning.services.listening.agent_reports import current_session
+    def session(self, workspace: "Workspace", tool: str, **arguments: object) -> str:
+        """The one that made this call."""
+        from learning.services.listening.agent_reports import only_open_session
 
-        return current_session(workspace, otherwise=self.own_session)
+        return caller_take(str(self.root), tool, arguments) or only_open_session(workspace) or self.own_session

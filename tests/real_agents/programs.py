@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -43,7 +44,7 @@ class Program:
     def turn(self, prompt, *steps, at=None, words=()):
         """One session of one typed prompt, in which the model plays `steps` and then says that it is done."""
         self.model.steps, first = list(steps), len(self.model.requests)
-        command = [self.path(), *self.words(prompt, at or self.folder), *words]
+        command = [self.path(), *self.words(prompt, at or self.folder, words)]
         done = subprocess.run(
             command, cwd=at or self.folder, env=self.environment, input="", capture_output=True, text=True, timeout=180
         )
@@ -61,6 +62,7 @@ class Program:
 
 class ClaudeCode(Program):
     name = "claude-code"
+    resuming = ("--continue",)
 
     def path(self):
         return next(MODULES.glob("@anthropic-ai/claude-code-*/claude"))
@@ -72,9 +74,9 @@ class ClaudeCode(Program):
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
-    def words(self, prompt, folder):
+    def words(self, prompt, folder, more):
         servers = ["--mcp-config", ".mcp.json"] if (folder / ".mcp.json").is_file() else []
-        return ["-p", prompt, *servers, "--allowedTools", "Bash,Write,Edit,Agent,mcp__smlearn"]
+        return ["-p", prompt, *more, *servers, "--allowedTools", "Bash,Write,Edit,Agent,mcp__smlearn"]
 
     def run(self, command):
         return "Bash", {"command": command}
@@ -85,9 +87,16 @@ class ClaudeCode(Program):
     def mcp(self, tool, **arguments):
         return f"mcp__smlearn__{tool}", arguments
 
+    def delegate(self, task):
+        """The steps that hand a task to the kind of subagent that inherits least, and wait for it."""
+        return [
+            ("Agent", {"description": "Look", "prompt": task, "subagent_type": "Explore", "run_in_background": False})
+        ]
+
 
 class Codex(Program):
     name = "codex"
+    resuming = ("resume", "--last")
 
     def __init__(self, model, user, folder):
         self.user = user
@@ -107,8 +116,9 @@ class Codex(Program):
     def trust(self, folder):
         self._append(".codex/config.toml", f'[projects.{json.dumps(str(folder))}]\ntrust_level = "trusted"\n')
 
-    def words(self, prompt, folder):
-        return ["exec", "--dangerously-bypass-hook-trust", "--skip-git-repo-check", "-s", "danger-full-access", prompt]
+    def words(self, prompt, folder, more):
+        unasked = ["--dangerously-bypass-hook-trust", "--skip-git-repo-check", "-s", "danger-full-access"]
+        return ["exec", *unasked, *more, prompt]
 
     def run(self, command):
         return "exec_command", {"cmd": command, "login": False}
@@ -120,9 +130,16 @@ class Codex(Program):
     def mcp(self, tool, **arguments):
         return f"mcp__smlearn.{tool}", arguments
 
+    def delegate(self, task):
+        def wait(request):
+            return "multi_agent_v1.wait_agent", {"targets": re.findall(r"[\da-f-]{36}", request["input"][-1]["output"])}
+
+        return [("multi_agent_v1.spawn_agent", {"message": task}), wait]
+
 
 class Copilot(Program):
     name = "copilot"
+    resuming = ("--continue",)
     trusted = ()
 
     def path(self):
@@ -143,8 +160,8 @@ class Copilot(Program):
         (self.user / ".copilot/config.json").unlink(missing_ok=True)
         self._append(".copilot/config.json", json.dumps({"trustedFolders": self.trusted}))
 
-    def words(self, prompt, folder):
-        return ["-p", prompt, "--allow-all-tools"]
+    def words(self, prompt, folder, more):
+        return ["-p", prompt, *more, "--allow-all-tools"]
 
     def run(self, command):
         return "bash", {"command": command, "description": "Run it"}
@@ -154,6 +171,9 @@ class Copilot(Program):
 
     def mcp(self, tool, **arguments):
         return f"smlearn-{tool}", arguments
+
+    def delegate(self, task):
+        return [("task", {"description": "Look", "prompt": task, "agent_type": "task", "name": "look", "mode": "sync"})]
 
 
 KINDS = {kind.name: kind for kind in (ClaudeCode, Codex, Copilot)}

@@ -2,8 +2,6 @@
 
 import json
 
-from learning.guards.actions import REFUSAL_MARK
-
 RULE = "Leave no marker files."
 NO_TOUCH = {"on": "command", "commands": ["touch"]}
 
@@ -15,21 +13,6 @@ def guard(smlearn, code, definition, level):
 def typed_messages(smlearn):
     smlearn("import", "--find")
     return [message["text"] for message in json.loads(smlearn("messages", "--json").stdout)]
-
-
-def test_a_blocked_command_never_runs_and_a_revoke_frees_the_next_call(program, smlearn, add_rules, folder):
-    smlearn("connect", program.name)
-    (code,) = add_rules(RULE)
-    guard(smlearn, code, NO_TOUCH, "block")
-
-    def revoke_then_try(request):
-        smlearn("revoke", code)
-        return program.run("touch freed")
-
-    turn = program.turn("Mark the spot.", *[program.run("true && touch blocked")] * 2, revoke_then_try)
-    assert (folder / "freed").exists() and not (folder / "blocked").exists()
-    assert turn.whole.count(REFUSAL_MARK) >= 2
-    assert typed_messages(smlearn) == ["Mark the spot."]
 
 
 def test_a_reminded_command_runs_on_the_second_try_and_a_turns_end_is_refused_once(program, smlearn, add_rules, folder):

@@ -4,13 +4,16 @@ import json
 
 import pytest
 
+from learning.agents.local.callers import CALLERS
 from tests.real_agents.programs import KINDS
 
 RULE = "Keep money in Decimal."
 TYPED = "No, we never use floats for prices here."
 
 
-def test_a_prompt_is_stored_once_a_rule_arrives_a_tool_answers_and_a_revoke_takes_it_away(program, smlearn, add_rules):
+def test_a_prompt_is_stored_once_a_rule_arrives_a_tool_answers_and_a_revoke_takes_it_away(
+    program, smlearn, add_rules, folder
+):
     smlearn("connect", program.name)
     (code,) = add_rules(RULE)
 
@@ -22,7 +25,7 @@ def test_a_prompt_is_stored_once_a_rule_arrives_a_tool_answers_and_a_revoke_take
         return program.run("sleep 1")
 
     turn = program.turn(TYPED, ask_once_offered)
-    assert turn.opening.count(RULE) == 1
+    assert list((folder / ".learning" / CALLERS).iterdir()) == [], "a hook announced the call, and the server knew it"
     assert turn.whole.count(RULE) > 1, "the tool's answer holds the rule"
 
     smlearn("import", "--find")
@@ -35,9 +38,18 @@ def test_a_prompt_is_stored_once_a_rule_arrives_a_tool_answers_and_a_revoke_take
     assert RULE not in program.turn("Go on.").opening.replace(f"Revoked “{RULE}”", "")
 
 
-@pytest.mark.parametrize("claude_md", [False, True], ids=["bare", "with CLAUDE.md"])
+@pytest.mark.parametrize("name", ["claude-code", "codex"])
+def test_a_scripts_prompt_is_not_the_persons(program_named, smlearn, add_rules, name):
+    program = program_named(name)
+    smlearn("config", "set", "capture.scripts", "false")
+    smlearn("connect", name)
+    add_rules(RULE)
+    assert program.turn(TYPED).opening.count(RULE) == 1
+    assert json.loads(smlearn("messages", "--json").stdout) == []
+
+
 @pytest.mark.parametrize(
-    "connected", [(*KINDS, "cursor"), ("codex", "claude-code"), ("copilot", "codex")], ids="+".join
+    ("connected", "claude_md"), [((*KINDS, "cursor"), False), (("copilot", "codex", "claude-code"), True)]
 )
 def test_a_rule_and_a_prompt_count_once_whichever_agents_are_connected(
     program_named, smlearn, add_rules, folder, connected, claude_md

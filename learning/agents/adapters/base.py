@@ -21,6 +21,7 @@ Fields = dict[str, object]
 
 EVENTS = {
     "SessionStart": "start",
+    "SubagentStart": "subagent",
     "UserPromptSubmit": "message",
     "PreToolUse": "before",
     "PostToolUse": "after",
@@ -49,6 +50,7 @@ class Agent:
     name = ""  # as `smlearn connect` takes it
     title = ""
     still_to_do: Words  # what the person must do after `connect`
+    server_to_do: tuple[Words, ...] = ()  # and for the MCP server, if that was installed
     profile = ""  # the only profile that it works with, if there is one
 
     # Its files
@@ -73,7 +75,7 @@ class Agent:
     rules_front_matter = ""  # what makes it always load our rule file
     rule_files: tuple[str, ...] = ()  # patterns for the person's own, beside those of `loads`
     follows_imports = False  # of the form @path
-    looks_above_a_checkout = False
+    resumes_with_context = True  # what the start hook said is still there
     most_loaded_bytes = 0  # of its files together, where it stops reading early
 
     def loads(self, folder: "Path") -> list[str]:
@@ -88,6 +90,14 @@ class Agent:
         """Patterns for the user's own instructions, as absolute paths."""
         return []
 
+    def subagent_loads_files(self, fields: Fields) -> bool:
+        """Whether the subagent that is starting loads the same files as a session."""
+        return True
+
+    def inherited_by_subagent(self, fields: Fields) -> str:
+        """The conversation that it starts with."""
+        return ""
+
     def fits_context(self, text: str) -> bool:
         return len(text.encode("utf-16-le")) // 2 <= CONTEXT_CHARACTERS
 
@@ -95,6 +105,7 @@ class Agent:
 
     events: dict[str, str] = EVENTS  # those that we install a hook for, and the kind of moment that each is
     hooks_version = 0  # the `version` that its hooks file must state
+    hooks_reach_worktrees = False  # it runs the main checkout's hooks there
     servers_key = "mcpServers"
 
     def hook_entry(self, event: str, command: str, seconds: int) -> Fields:
@@ -103,7 +114,7 @@ class Agent:
     def matcher(self, event: str) -> Fields:
         """Spares the tools that only read the wait for a hook."""
         tools = (*self.shell_tools, *self.editing_tools, *self.writing_tools, *self.patching_tools)
-        return {"matcher": "|".join(tools)} if self.kind_of(event) in TOOL_MOMENTS else {}
+        return {"matcher": "|".join((*tools, ".*smlearn.*"))} if self.kind_of(event) in TOOL_MOMENTS else {}
 
     def server_entry(self, entry: Fields, arguments: list[str], root: str) -> Fields:
         """Our MCP entry with what this agent needs besides. `root` is empty at user level."""
@@ -116,6 +127,10 @@ class Agent:
 
     def sent(self, fields: Fields) -> bool:
         """Whether the payload bears this agent's marks."""
+        return False
+
+    def run_by_script(self, fields: Fields) -> bool:
+        """Whether a program wrote this session's prompts, and nobody reads what it is shown."""
         return False
 
     def event_of(self, fields: Fields) -> str:

@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
-    still_to_do = Words("Reopen the folder in Cursor, trust it, and enable the MCP server `smlearn` in its settings.")
+    still_to_do = Words("Reopen the folder in Cursor, and trust it.")
+    server_to_do = (Words("Enable the MCP server `smlearn` in its settings."),)
     project = Files(
         hooks=".cursor/hooks.json",
         mcp=".cursor/mcp.json",

@@ -13,7 +13,7 @@ from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting import settings_files as files
 from learning.agents.delivering.delivery import block_edits
-from learning.agents.delivering.loading import RULE_FILES
+from learning.agents.delivering.loading import RULE_FILES, glance
 from learning.agents.delivering.ownership import Ownership, owner_names
 from learning.agents.local.local_files import read_briefing
 from learning.agents.user_files import Edit, apply_edits, edit_of
@@ -56,9 +56,9 @@ def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = 
         if tracked or not is_new_there or not is_tracked(plan.root, name):
             plan.edits.append(edit)
         elif name == HOOK_FILES[agent]:
-            raise Refused(_left_alone(name, agent, "hooks"))
+            raise Refused(left_alone(name, agent, Words("hooks")))
         else:
-            plan.warnings.append(_left_alone(name, agent, "MCP server"))
+            plan.warnings.append(left_alone(name, agent, Words("MCP server")))
     if not worktree:
         made = [edit.name for edit in plan.edits if edit.before is None]
         _plan_git_exclude(plan, add=[*made, *filter(None, [RULE_FILES.get(agent)])])
@@ -66,7 +66,7 @@ def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = 
     return plan
 
 
-def _left_alone(name: str, agent: str, what: str) -> Words:
+def left_alone(name: str, agent: str, what: Words) -> Words:
     return Words(
         "git tracks {name}, so it is left untouched, without our {what}. `smlearn connect {agent} --user` "
         "installs that for you alone, and `--tracked` changes this file",
@@ -74,6 +74,13 @@ def _left_alone(name: str, agent: str, what: str) -> Words:
         what=what,
         agent=agent,
     )
+
+
+def still_to_do(root: Path, agent: str) -> Words:
+    """Nobody is asked to approve a server that was not installed."""
+    adapter = adapters.AGENTS[agent]
+    has_server = agent in HOOK_FILES and files.SERVER in glance(root / files.MCP_FILES[agent])
+    return Words.joined([adapter.still_to_do, *adapter.server_to_do]) if has_server else adapter.still_to_do
 
 
 def merging(originals: dict[str, str | None], add: Change, remove: Change) -> Callable[[str, str | None], str | None]:

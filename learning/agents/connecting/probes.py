@@ -6,13 +6,16 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from learning.agents.adapters import HOOKED
 from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting import settings_files as files
-from learning.agents.connecting.program import hook_words, program_words
+from learning.agents.connecting.installation import left_alone
+from learning.agents.connecting.program import hook_words, program_words, shell_line
+from learning.agents.connecting.worktrees import linked_worktrees
 from learning.agents.delivering.listing import without_room
 from learning.agents.delivering.loading import glance, loaded_text, user_level_text
 from learning.agents.hook import registered_root
@@ -22,6 +25,7 @@ from learning.agents.local.local_files import read_briefing
 from learning.agents.local.spool import spooled_files
 from learning.agents.local.user_level import read_user_level
 from learning.agents.user_files import read_exactly
+from learning.workspace.git_files import is_tracked
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words, about
 
@@ -105,13 +109,19 @@ def agent_probes(root: Path, home: Path) -> Iterator[Probe]:
             runs = Words("its block runs `smlearn`, {found}", found=found)
             yield Probe("ok" if program else "warn", about(agent, runs))
             continue
-        for name, examine in ((HOOK_FILES[agent], _hooks), (files.MCP_FILES[agent], _server)):
+        for name, examine in ((HOOK_FILES[agent], _hooks), (files.MCP_FILES[agent], partial(_server, root))):
             try:
                 probe = examine(files.parse_settings(name, read_exactly(root, name)), agent, home)
             except (Refused, OSError, ValueError, subprocess.TimeoutExpired) as error:
                 probe = _about(name, failure(error))
             yield _about(agent, probe)
         yield _about(agent, _rules(root, agent))
+        for top in () if HOOKED[agent].hooks_reach_worktrees or agent in for_the_user else linked_worktrees(root):
+            if agent not in connected_agents(top):
+                unhooked = Words(
+                    "no hook runs in the worktree {top}; run `smlearn connect {agent}` there", top=top, agent=agent
+                )
+                yield Probe("warn", about(agent, unhooked))
 
 
 def _mended_by_connecting(level: Literal["warn", "fail"], agent: str, fault: Words) -> Probe:
@@ -136,7 +146,8 @@ def _hooks(settings: files.Settings, agent: str, home: Path, *, user: bool = Fal
     if settings.get("disableAllHooks"):
         return Probe("fail", Words("disableAllHooks is set, so no hook runs"))
     words = hook_words(agent, home)
-    if others := set(installed.values()) - set(files.hook_commands(agent, home, user=user).values()):
+    others = set(installed.values()) - set(files.hook_commands(agent, home, user=user).values())
+    if others and any(shlex.split(line)[: len(words)] != shlex.split(shell_line(words)) for line in others):
         program = shlex.split(min(others))[0]  # never run: it came from the workspace
         return _stale(Words("the hook"), program, connection)
     probe = json.dumps({"hook_event_name": "Doctor"}).encode()
@@ -144,15 +155,22 @@ def _hooks(settings: files.Settings, agent: str, home: Path, *, user: bool = Fal
     if done.returncode:
         said = done.stderr.decode(errors="replace").strip()[-200:]
         return Probe("fail", Words("the hook does not start: {said}", said=said))
+    if set(missing.values()) == {"subagent"} or (others and not missing):
+        fault = Words("the hooks are those of an earlier release, which gave subagents no rules")
+        return _mended_by_connecting("warn", connection, fault)
     if missing:
         fault = Words("rules are learned and delivered, but guards cannot act: {lacking}", lacking=lacking)
         return _mended_by_connecting("warn", connection, fault)
     return Probe("ok", Words("the hooks are installed, and start"))
 
 
-def _server(settings: files.Settings, agent: str, home: Path) -> Probe:
+def _server(root: Path, settings: files.Settings, agent: str, home: Path) -> Probe:
     if not (entry := files.installed_server(settings, agent)):
-        name = files.MCP_FILES[agent]
+        name, for_the_user = files.MCP_FILES[agent], Path(HOOKED[agent].user_files().mcp)
+        if agent in read_user_level(home)["agents"] and files.SERVER in glance(for_the_user):
+            return Probe("ok", Words("the MCP server is installed"))
+        if is_tracked(root, name):
+            return Probe("warn", left_alone(name, agent, Words("MCP server")))
         return _mended_by_connecting("warn", agent, Words("the MCP server is not in {name}", name=name))
     environment = entry.get("env")
     same_home = isinstance(environment, dict) and environment.get("SMLEARN_HOME") == str(home)

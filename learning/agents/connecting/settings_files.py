@@ -90,10 +90,13 @@ def installed_hooks(settings: Settings) -> dict[str, str]:
 
 
 def hook_commands(agent: str, home: Path, *, user: bool = False) -> dict[str, str]:
-    """Some agents deny a call whose hook crashes, as ours would once it is uninstalled."""
+    """Some agents deny a call whose hook crashes, as ours would once it is uninstalled.
+
+    PowerShell 5 cannot parse `||`, and cmd passes the ending on as arguments, which the hook ignores.
+    """
     command = shell_line([*hook_words(agent, home), *(["--level", "user"] if user else [])])
     return {
-        event: f"{command} || exit 0" if kind == "before" else command for event, kind in HOOKED[agent].events.items()
+        event: f"{command} ; exit 0" if kind == "before" else command for event, kind in HOOKED[agent].events.items()
     }
 
 

@@ -11,6 +11,7 @@ from learning.agents.hooks.pointing import pointing_phrase, shown_note
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS, TURN_END_CHARACTERS
 from learning.agents.local.local_files import take_notices
 from learning.agents.local.spool import spool_write
+from learning.agents.local.user_level import hears_scripts
 from learning.capture.redact import redact
 from learning.capture.standing import is_standing
 from learning.capture.typed import is_refusal, typed_text
@@ -19,6 +20,10 @@ Record = dict[str, object]
 
 
 def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> dict[str, object]:
+    if call.kind == "subagent":
+        from learning.agents.hooks.session_start import brief_subagent
+
+        return call.reply(context=brief_subagent(call, root, folder, briefing), notice="")
     record: Record = {
         "kind": "turn" if call.kind == "words" else call.kind,
         "session": call.session,
@@ -26,14 +31,23 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
         "target": branch_of(folder)[:MOST_NAME_CHARACTERS] if briefing.get("targets_are_branches", True) else "",
     }
     context = refusal = ""
-    notices = take_notices(root) if call.can_be_told else []
+    attended = call.kind in ("start", "message") and (
+        not call.adapter.run_by_script(call.fields) or hears_scripts(home)
+    )
+    notices = take_notices(root) if call.can_be_told and attended else []
     if call.kind == "start":
         from learning.agents.hooks.session_start import greet
 
-        context, news = greet(call, root, folder, briefing, record)
+        context, news = greet(call, root, folder, briefing, record, attended=attended)
         notices += news
         _pass_on(record, root, home, briefing, read_soon=True)
     elif call.kind == "message":
+        if briefing.get("guards") and not is_refusal(call.text):
+            from learning.agents.hooks.guarding import turn_begin
+
+            turn_begin(call, root, briefing["guards"])
+        if not attended:
+            return call.reply(context="", notice="")
         context, said = _hear(call, root, home, briefing, record)
         notices += said
         if call.can_be_told and "command" not in record:
@@ -49,10 +63,6 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
 
 def _hear(call: Call, root: str, home: str, briefing: dict, record: Record) -> tuple[str, list[str]]:
     """The context for the agent and the notices for the person."""
-    if briefing.get("guards") and not is_refusal(call.text):
-        from learning.agents.hooks.guarding import turn_begin
-
-        turn_begin(call, root, briefing["guards"])
     # Cut generously first: redaction takes time, and a cut through a secret could hide it from the patterns.
     if not (typed := typed_text(call.text, call.source)[: 2 * MOST_MESSAGE_CHARACTERS]):
         return "", []

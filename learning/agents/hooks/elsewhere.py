@@ -20,11 +20,15 @@ def greet_elsewhere(call: Call, home: str) -> dict[str, object]:
     """It is told the personal rules that its user-level file lacks, and nothing is recorded unless it registers."""
     state, folder = read_user_level(home), call.folders[0]
     loaded = user_level_text(call.agent)
+    if call.kind == "subagent":
+        loaded = loaded * call.adapter.subagent_loads_files(call.fields) + call.adapter.inherited_by_subagent(
+            call.fields
+        )
     told, _ = for_start_hook(state["rules"], agent=call.agent, loaded=loaded, target="", language="en")
     notice, top = "", checkout_top(folder)
     root = Path(in_main_checkout(os.path.realpath(top)))
     is_chosen = top and any(root.is_relative_to(under) for under in state["agents"].get(call.agent, ()))
-    if is_chosen and not is_workstation(root):
+    if is_chosen and call.kind == "start" and not is_workstation(root):
         if not os.path.lexists(root / ".learning"):  # one that is there may be a clone's, which `init` tells
             _mark(root, home)
             given = [item["id"] for item in state["rules"]]
@@ -35,7 +39,7 @@ def greet_elsewhere(call: Call, home: str) -> dict[str, object]:
             )
         launch(str(root), home, "init")
         notice = f"SM Learn now learns in {root}, privately: git sees nothing of it."
-    if call.source == "resume" or (
+    if (call.source == "resume" and call.adapter.resumes_with_context) or (
         call.adapter.runs_others_hooks and not call.handler.startswith(call.agent) and call.agent in state["agents"]
     ):
         told = []  # it has them already, or gets them from its own hook

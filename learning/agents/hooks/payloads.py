@@ -24,7 +24,7 @@ class Call:
         self.agent = self.adapter.name
         self.event = self.adapter.event_of(fields)
         self.kind = self.adapter.kind_of(self.event)
-        if fields.get("agent_id") and self.kind not in TOOL_MOMENTS:
+        if fields.get("agent_id") and self.kind not in (*TOOL_MOMENTS, "subagent"):
             self.kind = ""  # a subagent acts for the agent, but is not the person
         self.session = text_in(fields, "conversation_id", "session_id", "sessionId")[:MOST_NAME_CHARACTERS]
         if not self.event or (self.kind and not self.session):

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
+from django.db.models import Q
+
 from learning import clock
 from learning.agents.grounding import is_grounded, sentences_around
 from learning.capture.redact import redact
@@ -20,13 +22,13 @@ MOST_MESSAGES = 50
 MOST_QUOTED_CHARACTERS = 320
 
 
-def current_session(workspace: Workspace, *, otherwise: str) -> str:
-    """MCP is not told the conversation's id, so this is the open one that hooks last heard from."""
+def only_open_session(workspace: Workspace) -> str:
+    """For a call that no hook announced. Empty if several are open, since a guess could overwrite another's report."""
     since = clock.now() - RECENT
+    spoken_in = workspace.messages.filter(at__gte=since).values("session")
     live = workspace.sessions.filter(ended=False, historical=False).exclude(agent="")
-    message = workspace.messages.filter(session__in=live.values("key"), at__gte=since).order_by("at").last()
-    started = live.filter(started_at__gte=message.at if message else since).order_by("started_at").last()
-    return started.key if started else message.session if message else otherwise
+    keys = live.filter(Q(started_at__gte=since) | Q(key__in=spoken_in)).values_list("key", flat=True)[:2]
+    return keys[0] if len(keys) == 1 else ""
 
 
 def event_report(workspace: Workspace, fields: Mapping[str, str], *, session: str) -> Event:

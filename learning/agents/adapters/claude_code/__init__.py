@@ -20,7 +20,8 @@ _OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 class ClaudeCode(Agent):
     name = "claude-code"
     title = "Claude Code"
-    still_to_do = Words("Start Claude Code here, trust the folder if it asks, and approve the MCP server `smlearn`.")
+    still_to_do = Words("Start Claude Code here, and trust the folder if it asks.")
+    server_to_do = (Words("Approve the MCP server `smlearn`."),)
     project = Files(
         hooks=".claude/settings.local.json",
         mcp=".mcp.json",
@@ -32,7 +33,7 @@ class ClaudeCode(Agent):
     folder_name = ".claude"
     rule_files = (".claude/rules/**/*.md",)
     follows_imports = True
-    looks_above_a_checkout = True
+    hooks_reach_worktrees = True
     transcripts = ("projects/*/*.jsonl",)
     project_variable = "CLAUDE_PROJECT_DIR"
 
@@ -62,6 +63,13 @@ class ClaudeCode(Agent):
 
     def user_loads(self) -> list[str]:
         return [os.path.join(self.user_folder(), name) for name in ("CLAUDE.md", "rules/**/*.md")]
+
+    def subagent_loads_files(self, fields: Fields) -> bool:
+        return fields.get("agent_type") not in ("Explore", "Plan")
+
+    def run_by_script(self, fields: Fields) -> bool:
+        """Apps in which people type use the SDK's other entry points."""
+        return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 
     def wrote(self, line: Fields) -> bool:
         return "sessionId" in line or "parentUuid" in line

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 AGENTS_MD_BYTES = 32 * 1024  # it stops reading here
 ROLLOUT_TAIL_BYTES = 512 * 1024
+HEADER_BYTES = 16 * 1024
+INHERITED_BYTES = 32 * 1024 * 1024
 CONTEXT_BYTES = 7_000  # it cuts at about 2,500 tokens, and a Chinese character is 3 bytes and a token
 
 
@@ -28,6 +30,13 @@ def is_codex(record: Fields) -> bool:
 def codex_file(folder: "Path | str") -> str:
     """It reads one file in a folder, and the override hides the other."""
     return "AGENTS.override.md" if os.path.isfile(os.path.join(folder, "AGENTS.override.md")) else "AGENTS.md"
+
+
+def _beginning(path: str, most_bytes: int) -> str:
+    if not os.path.isfile(path):
+        return ""
+    with open(path, "rb") as rollout:  # noqa: PTH123
+        return rollout.read(most_bytes).decode(errors="replace")
 
 
 class Codex(Agent):
@@ -62,6 +71,11 @@ class Codex(Agent):
     def user_loads(self) -> list[str]:
         return [self.user_files().instructions]
 
+    def inherited_by_subagent(self, fields: Fields) -> str:
+        """A forked one's rollout opens with its parent's, in JSON's spelling."""
+        rollout = _beginning(text_in(fields, "transcript_path"), INHERITED_BYTES)
+        return rollout.replace('\\"', '"').replace("\\\\", "\\")
+
     def fits_context(self, text: str) -> bool:
         return len(text.encode()) <= CONTEXT_BYTES
 
@@ -72,6 +86,13 @@ class Codex(Agent):
 
     def sent(self, fields: Fields) -> bool:
         return "turn_id" in fields or "rollout-" in text_in(fields, "transcript_path")
+
+    def run_by_script(self, fields: Fields) -> bool:
+        """Its own hidden threads keep no rollout."""
+        if fields.get("transcript_path", "") is None:
+            return True
+        header = _beginning(text_in(fields, "transcript_path"), HEADER_BYTES).partition("\n")[0].replace('": ', '":')
+        return any(f'"source":{source}' in header for source in ('"exec"', '"mcp"', '{"subagent"', '{"internal"'))
 
     def actions_of(self, tool: str, arguments: object) -> list[Action]:
         """A patch that goes through the shell is announced again, as a patch."""

@@ -20,6 +20,7 @@ _EVENT_BY_FIELD = {
     "error": "PostToolUseFailure",
     "toolName": "PreToolUse",
     "stopReason": "Stop",
+    "agentName": "SubagentStart",
     "prompt": "UserPromptSubmit",
     "source": "SessionStart",
     "reason": "SessionEnd",
@@ -42,6 +43,7 @@ class Copilot(Agent):
     rules_front_matter = '---\napplyTo: "**"\n---\n'
     rule_files = (".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md", ".claude/CLAUDE.md")
     follows_imports = True
+    resumes_with_context = False
     hooks_version = 1
     runs_others_hooks = True
     transcripts = ("session-state/*/events.jsonl",)
@@ -75,6 +77,9 @@ class Copilot(Agent):
     def user_loads(self) -> list[str]:
         names = ("copilot-instructions.md", "instructions/**/*.instructions.md")
         return [os.path.join(self.user_folder(), name) for name in names]
+
+    def subagent_loads_files(self, fields: Fields) -> bool:
+        return fields.get("agent_type") == "general-purpose"
 
     def hook_entry(self, event: str, command: str, seconds: int) -> Fields:
         return self.matcher(event) | {"type": "command", "command": command, "timeoutSec": seconds}
