@@ -7,7 +7,20 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from learning.admin.base import TrailAdmin, WorkspaceFilter, excerpt, value_filter
-from learning.models import Event, Guard, GuardTally, History, Placement, Proposal, Rule, Signal, Veto
+from learning.models import (
+    Event,
+    FileImport,
+    Guard,
+    GuardTally,
+    History,
+    Placement,
+    Proposal,
+    Rule,
+    SessionStart,
+    Signal,
+    Veto,
+    WrittenInstruction,
+)
 from learning.selectors.pages.labels import LABELS
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_restore, rule_revoke
@@ -106,6 +119,25 @@ class GuardAdmin(TrailAdmin):
     list_filter = [WorkspaceFilter]
     search_fields = ["code", "text"]
     leads_to = {GuardTally: "guard"}
+
+
+@admin.register(WrittenInstruction)
+class WrittenInstructionAdmin(TrailAdmin):
+    list_display = ["code", excerpt("text"), "file", "workspace"]
+    list_filter = [WorkspaceFilter]
+    search_fields = ["code", "text", "file"]
+
+
+@admin.register(FileImport)
+class FileImportAdmin(TrailAdmin):
+    list_display = ["file", "imported", "workspace"]
+    search_fields = ["file", "imported"]
+
+
+@admin.register(SessionStart)
+class SessionStartAdmin(TrailAdmin):
+    list_display = ["at", "session", "agent", "workspace"]
+    search_fields = ["session"]
 
 
 @admin.register(GuardTally)

@@ -33,10 +33,18 @@ def effect_of(before_asked: int, before_sessions: int, after_asked: int, after_s
     before, after = wilson_interval(before_asked, before_sessions), wilson_interval(after_asked, after_sessions)
     verdict = "too-early"
     if min(before_sessions, after_sessions) >= FEWEST_SESSIONS:
-        was, now = before_asked / before_sessions, after_asked / after_sessions
-        # Newcombe's interval for a difference of two shares must exclude zero.
-        if was - now > math.hypot(was - before[0], after[1] - now):
+        if share_fell(before_asked, before_sessions, after_asked, after_sessions):
             verdict = "fewer"
-        elif now - was > math.hypot(now - after[0], before[1] - was):
+        elif share_fell(after_asked, after_sessions, before_asked, before_sessions):
             verdict = "more"
     return Effect(before_asked, before_sessions, after_asked, after_sessions, before, after, verdict)
+
+
+def share_fell(hits_before: int, before: int, hits_after: int, after: int) -> bool:
+    """Newcombe's interval for the difference of the two shares excludes zero."""
+    if not (before and after):
+        return False
+    was, now = hits_before / before, hits_after / after
+    return was - now > math.hypot(
+        was - wilson_interval(hits_before, before)[0], wilson_interval(hits_after, after)[1] - now
+    )

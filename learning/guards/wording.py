@@ -1,9 +1,14 @@
 """A guard in plain words, and what the agent is told when it is refused."""
 
+from collections.abc import Sequence
+
 from learning.guards.actions import REFUSAL_MARK
 from learning.guards.validation import guard_key
 from smlearn_base.words import Words
 
+BRIEF_CHARACTERS = 120
+BRIEF_PATTERN = 24
+_MORE = "…"
 LEVEL_NAMES = {
     "off": Words("off"),
     "observe": Words("observe"),
@@ -19,6 +24,8 @@ LEVEL_EFFECTS = {
 
 
 def _any_of(items: list[str]) -> Words:
+    if items[-1] == _MORE:
+        return Words("`{first}` or the like", first=items[0])
     quoted = [f"`{item}`" for item in items]
     if len(quoted) == 1:
         return Words.verbatim(quoted[0])
@@ -80,6 +87,22 @@ def in_plain_words(guard: dict) -> Words:
     return Words.joined(sentences)
 
 
+def in_brief(guard: dict) -> Words:
+    """One short sentence. What it leaves out of a long guard, `in_plain_words` has."""
+    if len((whole := in_plain_words(guard)).en) <= BRIEF_CHARACTERS:
+        return whole
+    return in_plain_words({name: _in_brief(value) for name, value in guard.items() if name != "instead"})
+
+
+def _in_brief(value: object) -> object:
+    if isinstance(value, str):
+        return value if len(value) <= BRIEF_PATTERN else f"{value[: BRIEF_PATTERN - 1]}{_MORE}"
+    if not isinstance(value, list):
+        return value
+    first, *others = [one for one in value if not one.startswith("!")] or ["*"]
+    return [_in_brief(first), _MORE] if others else [_in_brief(first)]
+
+
 def _way_on(rule: str, guard: dict, level: str) -> Words:
     if guard["on"] == "finish":
         return Words("Do that now, or tell the user why it does not apply.")
@@ -91,9 +114,12 @@ def _way_on(rule: str, guard: dict, level: str) -> Words:
     return Words("This call did not run. Follow the rule, or if it does not apply here, make the same call again.")
 
 
-def briefing_entry(rule: str, text: str, guard: dict, level: str, language: str = "en") -> dict:
+def briefing_entry(
+    rule: str, text: str, guard: dict, level: str, language: str = "en", *, key: str = "", absent_in: Sequence[str] = ()
+) -> dict:
     """What a hook needs of one guard. The refusal is worded here, so that the hook loads none of this."""
     heading = Words("The user's rule {rule}: {text}", rule=rule, text=text)
     lines = (heading, in_plain_words(guard), _way_on(rule, guard, level))
     refusal = f"{REFUSAL_MARK} " + "\n".join(line.in_language(language) for line in lines)
-    return {"key": guard_key(rule, guard), "rule": rule, "level": level, "guard": guard, "refusal": refusal}
+    entry = {"key": key or guard_key(rule, guard), "rule": rule, "level": level, "guard": guard, "refusal": refusal}
+    return entry | ({"absent_in": list(absent_in)} if absent_in else {})

@@ -1,6 +1,7 @@
-"""Guards that need no judge, for unconditional sentences that spell out a command or a path in backticks."""
+"""Guards that need no judge, for unconditional instructions that spell out a command or a path in backticks."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 from learning.guards.validation import MOST_GUARDS_A_RULE, valid_guard
@@ -24,6 +25,28 @@ _BEFORE = re.compile(r"(?i)\bbefore (?:you |every |each |any )?(?P<step>commit|p
 _AFTER_EDITING = re.compile(r"(?i)\bafter (?:changing|editing|modifying) (?:any )?(?P<language>\w+) (?:files?|code)")
 _CONDITION = re.compile(r"(?i)\b(?:unless|except|if|when|only|without|after|until|for)\b|除非|如果|除了|仅|若|时")
 _NEGATION = re.compile(rf"(?i){_NEVER}|\bno need\b|\bnot\b|无需|不必")
+_SITUATION = re.compile(
+    r"(?i)^\W*(?:when(?:ever)?|if|while|during|in case|for)\b"
+    r"|\b(?:unless|except|only|optional\w*)\b|如果|除非|仅|若|可选|时\W*$"
+)
+_STEP = re.compile(
+    rf"(?i)(?:\[.\] )?(?:(?:always )?run |运行|执行|跑)?\s*(?P<them>{_CODE}(?:\s*(?:,|、|和|,?\s*and)\s*{_CODE})*)"
+)
+_NO_CHECK = re.compile(r"(?:cd|git|export|source|echo)\b")
+_WHEN_COMMITTING = (
+    r"(?i:\b(?:when|for|on|with|to|in) (?:you |all |every |each )?(?P<step>`?(?:git )?(?:commit|push)\w*`?))"
+)
+_OPTION = re.compile(
+    rf"(?i)(?:always |(?P<never>{_NEVER}))?(?:use|pass|add) (?:the )?`(?P<option>--?[\w-]+)`(?: flag| option)?"
+    rf"(?: \([^()]*\))? {_WHEN_COMMITTING}{_END}"
+)
+_SIGNS_OFF = re.compile(
+    rf"(?i)(?:always )?sign[ -]off (?:on )?(?:all |every |each )?(?:your )?commits?(?: with ``)?{_END}"
+)
+_SPELLINGS = {
+    "git commit": (["-s", "--signoff"], ["-S", "--gpg-sign"], ["-n", "--no-verify"]),
+    "git push": (["-u", "--set-upstream"],),
+}
 _FILES_OF = {
     "python": ["*.py"],
     "typescript": ["*.ts", "*.tsx"],
@@ -39,29 +62,71 @@ _PROGRAMS = frozenset(("npm", "npx", "yarn", "pnpm", "bun", "pip", "pip3", "poet
 _COMMAND = re.compile(r"(?:\./)?[a-z][\w./-]*(?: [\w.:/=-]+)*")
 
 
-def evident_guards(sentence: str) -> list[dict]:
-    prose = re.sub(_CODE, "``", sentence := sentence.replace("**", "")[:600])
+def evident_guards(text: str, headings: Sequence[str] = (), block: Sequence[str] = ()) -> list[dict]:
+    """`headings` end with the sentences that lead into it, and `block` holds the lines of its fenced block."""
+    text, above = text.replace("**", ""), [one.replace("**", "") for one in headings]
+    if any(_SITUATION.search(re.sub(_WHEN_COMMITTING, "", one)) for one in above):
+        return []
+    sentence = text.partition(f"`{block[0]}`")[0] if block else text
+    guards = []
+    for draft in _checklist(sentence, above[-1] if above else "", block) or _of_sentence(sentence[:600]):
+        with suppress(Refused):  # nothing of it was a command or a path
+            guards.append(valid_guard(draft))
+    return guards[:MOST_GUARDS_A_RULE]
+
+
+def _checklist(sentence: str, heading: str, block: Sequence[str]) -> list[dict]:
+    """A block of commands, or an item that names one, under words such as "Before every commit"."""
+    prose = re.sub(_CODE, "``", sentence)
+    if not (before := (block and _BEFORE.search(prose)) or _BEFORE.search(heading)):
+        return []
+    if _SITUATION.search(prose) or _NEGATION.search(heading) or _NEGATION.search(prose):
+        return []
+    if not block and (_CONDITION.search(prose) or not (step := _STEP.match(sentence))):
+        return []
+    lines = [re.sub(r"^\$ |(?:^|\s)#.*", "", line.strip()) for line in block] if block else _quoted(step["them"])
+    commands = [one.strip() for line in lines for one in line.split("&&") if one.strip()]
+    checks = [one for one in commands if not _NO_CHECK.match(one)]
+    return _checks(checks, before, _CODE_FILES) if all(map(_COMMAND.match, checks)) else []
+
+
+def _checks(commands: list[str], before: re.Match[str], files: list[str]) -> list[dict]:
+    checks = dict.fromkeys(re.sub(r" [-.].*", "", one) for one in commands if _COMMAND.fullmatch(one))
+    return [{"on": "command", "commands": [_step(before[0])], "paths": files, "unless_ran": [one]} for one in checks]
+
+
+def _step(words: str) -> str:
+    return "git push" if re.search(r"(?i)push|推送", words) else "git commit"
+
+
+def _of_sentence(sentence: str) -> list[dict]:
+    prose = re.sub(_CODE, "``", sentence)
     edited = _AFTER_EDITING.search(prose)
     files = _FILES_OF.get(edited["language"].lower()) if edited else None
+    option = _OPTION.match(sentence)
+    if option:
+        prose = re.sub(_WHEN_COMMITTING, "", prose)
     if _CONDITION.search(_AFTER_EDITING.sub("", prose) if files else prose):
         return []
     drafts: list[dict] = []
     if (before := _BEFORE.search(prose)) and (runs := _RUNS.search(sentence)) and not _NEGATION.search(prose):
-        step = "git push" if (before["step"] or before["zh"]).lower() in ("push", "推送") else "git commit"
-        checks = [re.sub(r" [-.].*", "", one) for one in _quoted(runs["them"]) if _COMMAND.fullmatch(one)]
-        drafts = [
-            {"on": "command", "commands": [step], "paths": files or _CODE_FILES, "unless_ran": [one]} for one in checks
-        ]
+        commands = [one.strip() for span in _quoted(runs["them"]) for one in span.split("&&")]
+        drafts = _checks(commands, before, files or _CODE_FILES)
+    elif option:
+        step, words = _step(option["step"]), [option["option"]]
+        if option["never"]:
+            drafts = [{"on": "command", "commands": [f"{step} {words[0]}"], "instead": [step]}]
+        else:
+            words = next((both for both in _SPELLINGS[step] if words[0] in both), words)
+            drafts = [{"on": "command", "commands": [step], "unless_words": words}]
+    elif _SIGNS_OFF.match(prose):
+        drafts = [{"on": "command", "commands": ["git commit"], "unless_words": ["-s", "--signoff"]}]
     elif found := _PREFERS.search(sentence) or _FORBIDS.search(sentence):
         wanted = _commands(found.groupdict().get("wanted") or "")
         drafts = [{"on": "command", "commands": _commands(found["them"]), "instead": wanted}]
     elif found := _PROTECTS.search(sentence):
         drafts = [{"on": "edit", "paths": [one for one in _quoted(found["them"]) if set(one) & set("./")]}]
-    guards = []
-    for draft in drafts[:MOST_GUARDS_A_RULE]:
-        with suppress(Refused):  # nothing of it was a command or a path
-            guards.append(valid_guard(draft))
-    return guards
+    return drafts
 
 
 def _quoted(text: str) -> list[str]:

@@ -2,6 +2,7 @@ from learning.models.conversations import Message, Session, Signal
 from learning.models.events import BadLine, Event, Intent
 from learning.models.guards import Guard, GuardTally, StoredAction
 from learning.models.history import History
+from learning.models.instructions import FileImport, SessionStart, WrittenInstruction
 from learning.models.jobs import Job
 from learning.models.judging import JudgeCall, JudgeQuestion, Setting
 from learning.models.placements import Placement
@@ -13,6 +14,7 @@ from learning.models.workspaces import ReadMark, RenderedFile, Workspace
 __all__ = [
     "BadLine",
     "Event",
+    "FileImport",
     "Guard",
     "GuardTally",
     "History",
@@ -28,10 +30,12 @@ __all__ = [
     "Round",
     "Rule",
     "Session",
+    "SessionStart",
     "Setting",
     "Signal",
     "StoredAction",
     "Undo",
     "Veto",
     "Workspace",
+    "WrittenInstruction",
 ]

@@ -11,6 +11,7 @@ from learning import clock
 from learning.engine.disclosure import disclosed
 from learning.models import Intent, JudgeCall, Proposal, Workspace
 from learning.selectors import access
+from learning.selectors.instructions.written import NEWS
 from learning.selectors.personal import personal_rules_given, rules_in_force
 from learning.selectors.settings import judge_state
 from learning.workspace.markdown import as_text
@@ -36,6 +37,7 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
     return (
         _judge_trouble(workspace)
         | _personal_news(workspace)
+        | _instruction_news(workspace)
         | {
             f"{number} {started_at.timestamp()}": "\n".join(
                 map(current, Words.from_json(summary).in_language(workspace.profile.language).splitlines())
@@ -43,6 +45,18 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
             for number, started_at, summary in reversed(rounds)
         }
     )
+
+
+def _instruction_news(workspace: Workspace) -> dict[str, str]:
+    """What an edit of the instruction files did to a guard that refuses. The latest for each instruction."""
+    rows = workspace.history.filter(action=NEWS).order_by("-pk").values_list("after__id", "at", "reason")
+    latest = {code: (at, reason) for code, at, reason in reversed(rows[:MOST_SUMMARIES])}
+    language = workspace.profile.language
+    return {
+        f"{code} {at.timestamp()}": f"🧠 SM Learn: {as_text(Words.from_json(reason).in_language(language))}"
+        for code, (at, reason) in latest.items()
+        if at > clock.now() - NEWS_AGE
+    }
 
 
 def _personal_news(workspace: Workspace) -> dict[str, str]:

@@ -1,41 +1,52 @@
-"""Which guards are in force, and what can have one: rules, and the lines of the user's norms."""
+"""Which guards are in force, and what can have one: rules, and the person's own instructions."""
 
-from dataclasses import dataclass
-from hashlib import sha256
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from learning.models import Guard, Rule, Workspace
+from learning.instructions.wordings import id_of
+from learning.models import Guard, Rule, Workspace, WrittenInstruction
 from learning.selectors.facts import active_rules
+from learning.selectors.instructions.written import written_get, written_instructions
 from learning.selectors.lookups import rule_get
-from learning.selectors.norms import norms_of
 from learning.selectors.personal import rules_in_force
 from smlearn_base.errors import Refused
 
 
 @dataclass(frozen=True)
 class Instruction:
-    """A rule, or a line of the norms."""
+    """A learned rule, or one of the person's own instructions."""
 
     workspace: Workspace
     code: str
     text: str
     rule: Rule | None = None
+    written: WrittenInstruction | None = field(default=None, compare=False)
 
     @classmethod
     def of_rule(cls, rule: Rule) -> "Instruction":
         return cls(rule.workspace, rule.code, rule.text, rule)
 
     @classmethod
+    def of_written(cls, workspace: Workspace, row: WrittenInstruction) -> "Instruction":
+        return cls(workspace, row.code, row.text, written=row)
+
+    @classmethod
     def of_line(cls, workspace: Workspace, line: str) -> "Instruction":
-        """The id follows the words, so the line can be moved or made bold."""
-        words = " ".join(line.replace("**", "").split())
-        return cls(workspace, f"N-{sha256(words.encode()).hexdigest()[:6].upper()}", line)
+        """One that is about to be written."""
+        return cls(workspace, id_of(line), line)
 
     @classmethod
     def of_guard(cls, guard: Guard) -> "Instruction":
-        return cls.of_rule(guard.rule) if guard.rule else cls(guard.workspace, guard.code, guard.text)
+        if guard.rule:
+            return cls.of_rule(guard.rule)
+        row = guard.workspace.instructions.filter(code=guard.code).first()
+        return cls(guard.workspace, guard.code, guard.text, written=row)
+
+    @property
+    def scope(self) -> list[str]:
+        return self.written.scope if self.written else []
 
     @property
     def guards(self) -> QuerySet[Guard]:
@@ -43,9 +54,7 @@ class Instruction:
 
 
 def norm_instructions(workspace: Workspace) -> list[Instruction]:
-    """The personal workspace has none: each workspace guards the user's own instructions on its own actions."""
-    lines = (Instruction.of_line(workspace, line) for line in norms_of(workspace).lines if not workspace.is_personal)
-    return list({line.code: line for line in lines}.values())
+    return [Instruction.of_written(workspace, row) for row in written_instructions(workspace)]
 
 
 def instructions_of(workspace: Workspace) -> list[Instruction]:
@@ -56,12 +65,11 @@ def instruction_get(workspace: Workspace, code: str) -> Instruction:
     wanted = code.strip().strip("〔〕[]").lower()
     if not wanted.startswith("n-"):
         return Instruction.of_rule(rule_get(workspace, code))
+    if row := written_get(workspace, wanted):
+        return Instruction.of_written(workspace, row)
     if guard := workspace.guards.filter(code__iexact=wanted).first():
         return Instruction.of_guard(guard)
-    for line in norm_instructions(workspace):
-        if line.code.lower() == wanted:
-            return line
-    raise Refused("no line of your instructions has the id {code}; `smlearn guard report --all` lists them", code=code)
+    raise Refused("none of your instructions has the id {code}; `smlearn instructions --all` lists them", code=code)
 
 
 def guards_in_force(workspace: Workspace) -> QuerySet[Guard]:
@@ -74,6 +82,7 @@ def guards_given(workspace: Workspace, *, person: str = "") -> list[dict[str, An
     """For the hooks of one person."""
     theirs = guards_in_force(workspace).exclude(level="off").filter(Q(rule=None) | Q(rule__person__in=("", person)))
     return [
-        {"rule": one.code, "text": (one.rule or one).text, "guard": one.definition, "level": one.level}
+        {"rule": one.code, "text": (one.rule or one).text, "guard": one.tested, "level": one.level}
+        | ({} if one.rule else {"key": one.key, "absent_in": one.absent_in})
         for one in theirs
     ]

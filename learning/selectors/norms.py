@@ -1,20 +1,20 @@
 """What a workspace's own files say, for the judge to check a draft against."""
 
 import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
 from learning.agents.adapters import HOOKED
 from learning.agents.connected import connected_agents
 from learning.agents.delivering.loading import user_level_files
-from learning.capture.redact import redact
 from learning.engine.facts import GENERAL_HOME
+from learning.instructions.files import InstructionFile, files_at
+from learning.instructions.identity import found_in, shown
 from learning.models import Workspace
 from learning.selectors.layout import layout_of
-from learning.workspace.faults import noting
 from learning.workspace.markdown import as_text, one_line
-from learning.workspace.norm_files import MOST_NORM_FILE_BYTES, must_answer_questions, norm_files, norm_lines, sector_of
-from learning.workspace.safe_files import read_text
+from learning.workspace.norm_files import must_answer_questions, norm_files, sector_of
 from smlearn_base.words import Words
 
 PROMOTED_SKILLS = "promoted_skills"  # an option: skills count as norms once a rule has been written into them
@@ -27,17 +27,13 @@ class Norms:
 
 
 def norms_of(workspace: Workspace) -> Norms:
-    """The digest follows the lines, so touching a file or delivering rules into it changes nothing."""
-    found = norm_lines(_norm_files(workspace))
-    text = redact("\n".join(found))
-    return Norms(tuple(text.splitlines()), hashlib.sha256(text.encode()).hexdigest())
+    """The digest follows the instructions, so touching a file or delivering rules into it changes nothing."""
+    lines = tuple(dict.fromkeys(one.text for one in found_in(instruction_files(workspace))))
+    return Norms(lines, hashlib.sha256("\n".join(lines).encode()).hexdigest())
 
 
 def unreadable_norms(workspace: Workspace) -> list[Words]:
-    faults: list[Words] = []
-    for file in _norm_files(workspace):
-        with noting(faults, file.name):
-            read_text(file, most=MOST_NORM_FILE_BYTES)
+    faults = [file.fault for file in instruction_files(workspace) if file.fault]
     return [Words("{fault}. No rule is checked against it.", fault=fault) for fault in faults]
 
 
@@ -56,16 +52,20 @@ def known_targets(workspace: Workspace) -> list[str]:
     return [folder.name for folder in layout_of(workspace).target_folders]
 
 
-def _norm_files(workspace: Workspace) -> list[Path]:
-    extra = [name.strip() for name in workspace.options.get("norms", "").split(",") if name.strip()]
-    extra += workspace.options.get(PROMOTED_SKILLS, ())
+def instruction_files(workspace: Workspace) -> list[InstructionFile]:
     if workspace.is_team:
         return []
-    files = norm_files(workspace.path, workspace.profile, extra) if workspace.path else []
-    if workspace.demo or workspace.profile.layout != "plain":
-        return files
-    agents = [agent for agent in connected_agents(workspace.path) if agent in HOOKED] if workspace.path else []
-    return files + [path for path in user_level_files(agents or HOOKED) if not path.name.startswith("smlearn")]
+    root, is_plain = workspace.path or Path.home(), workspace.profile.layout == "plain"
+    names = [name.strip() for name in workspace.options.get("norms", "").split(",") if name.strip()]
+    named = [root / os.path.expanduser(name) for name in (*names, *workspace.options.get(PROMOTED_SKILLS, ()))]  # noqa: PTH111
+    found = norm_files(root, workspace.profile) if workspace.path else {}
+    if not is_plain:
+        return files_at(root, {}, [*named, *found])
+    if not workspace.demo:
+        agents = [agent for agent in connected_agents(root) if agent in HOOKED] if workspace.path else []
+        own = [path for path in user_level_files(agents or HOOKED) if not path.name.startswith("smlearn")]
+        found |= {path: "" for path in own if path not in found}
+    return files_at(root, found, named)
 
 
 def skill_known(workspace: Workspace, spelling: str) -> str:
@@ -79,4 +79,4 @@ def skill_known(workspace: Workspace, spelling: str) -> str:
 
 def norm_line(text: str) -> str:
     """How a rule reads among the norms once it has been written into one of their files."""
-    return redact(one_line(as_text(text)))
+    return shown(one_line(as_text(text)))

@@ -1,8 +1,8 @@
-"""How well rules and norms are obeyed, as their guards have counted."""
+"""How well rules and instructions are obeyed, as their guards have counted."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
@@ -10,58 +10,21 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from learning.capture.redact import redact
 from learning.guards.backtest import Breach, Findings, backtest
-from learning.guards.watch import LEVELS
 from learning.guards.wording import in_plain_words
+from learning.instructions.verdicts import Counts
 from learning.models import Event, Guard, GuardTally, Rule, Signal, Workspace
 from learning.selectors.actions import acted_sessions
 from learning.selectors.guards import Instruction, guards_in_force
+from learning.selectors.instructions.sessions import SINCE
+from learning.selectors.instructions.standings import Standing
 
 MOST_INTERRUPTIONS = 5  # a session, for a guard that rises by itself
 EXAMPLES = 5
-WEEKS = 16
 SESSIONS_FOR_EXAMPLES = 50
 
 
-@dataclass(frozen=True)
-class Counts:
-    sessions: int = 0
-    occasions: int = 0
-    breaches: int = 0
-    caught: int = 0
-
-    def __add__(self, other: "Counts") -> "Counts":
-        return Counts(**{name: value + getattr(other, name) for name, value in asdict(self).items()})
-
-    @property
-    def kept(self) -> int:
-        return self.occasions - self.breaches - self.caught
-
-    @property
-    def percent_broken(self) -> int:
-        return round(100 * self.breaches / self.occasions) if self.occasions else 0
-
-    @property
-    def noisy(self) -> bool:
-        return self.breaches + self.caught > MOST_INTERRUPTIONS * self.sessions
-
-
-@dataclass
-class Standing:
-    """One instruction with its guards. `before` is the backtest, and `since` the sessions that ran under it."""
-
-    code: str
-    text: str
-    guards: list[Guard] = field(default_factory=list)
-    before: Counts = Counts()
-    since: Counts = Counts()
-
-    @property
-    def total(self) -> Counts:
-        return self.before + self.since
-
-    @property
-    def level(self) -> str:
-        return max((guard.level for guard in self.guards), key=LEVELS.index)
+def is_noisy(counts: Counts) -> bool:
+    return counts.breaches + counts.caught > MOST_INTERRUPTIONS * counts.sessions
 
 
 def counts_of(guards: Iterable[Guard]) -> dict[tuple[int, bool], Counts]:
@@ -71,15 +34,14 @@ def counts_of(guards: Iterable[Guard]) -> dict[tuple[int, bool], Counts]:
     return defaultdict(Counts, {(guard, live): Counts(*figures) for guard, live, *figures in rows})
 
 
-def counts_by_week(guards: Iterable[Guard]) -> dict[date, Counts]:
-    """By each week's Monday, for the latest weeks in which they applied."""
+def counts_by_week(standing: Standing, side: str) -> dict[date, Counts]:
+    """By each week's Monday."""
     weeks: dict[date, Counts] = defaultdict(Counts)
-    for at, *figures in GuardTally.objects.filter(guard__in=guards).values_list(
-        "at", "occasions", "breaches", "caught"
-    ):
+    for its_side, at, counts in standing.sessions.values():
         day = at.astimezone().date()
-        weeks[day - timedelta(days=day.weekday())] += Counts(1, *figures)
-    return dict(sorted(weeks.items())[-WEEKS:])
+        if its_side == side:
+            weeks[day - timedelta(days=day.weekday())] += counts
+    return weeks
 
 
 def signal_tallies(rules: QuerySet[Rule]) -> dict[int, tuple[int, int]]:
@@ -89,25 +51,13 @@ def signal_tallies(rules: QuerySet[Rule]) -> dict[int, tuple[int, int]]:
     return {rule: (kept, total) for rule, kept, total in counted}
 
 
-def standings(guards: Iterable[Guard]) -> list[Standing]:
-    """The most broken first."""
-    guards = list(guards)
-    counts, found = counts_of(guards), dict[str, Standing]()
-    for guard in guards:
-        standing = found.setdefault(guard.code, Standing(guard.code, (guard.rule or guard).text))
-        standing.guards.append(guard)
-        standing.before += counts[guard.pk, False]
-        standing.since += counts[guard.pk, True]
-    return sorted(found.values(), key=lambda one: (-one.total.breaches, -one.total.occasions, one.code))
-
-
-def breaches_of(
-    workspace: Workspace, guards: Sequence[Guard], *, sessions: int = SESSIONS_FOR_EXAMPLES
-) -> list[Breach]:
-    """Those of the latest sessions whose actions are still stored, newest first."""
-    broken = GuardTally.objects.filter(guard__in=guards, breaches__gt=0).order_by("-at")
-    acted = list(acted_sessions(workspace, set(broken.values_list("session", flat=True)[:sessions])))
-    found = [breach for guard in guards for breach in backtest(guard.definition, acted).found]
+def breaches_since(standing: Standing) -> list[Breach]:
+    """Those of the latest sessions that count for it and whose actions are still stored, newest first."""
+    broken = sorted(
+        (at, key) for key, (side, at, counts) in standing.sessions.items() if side == SINCE and counts.breaches
+    )
+    acted = list(acted_sessions(standing.instruction.workspace, {key for _, key in broken[-SESSIONS_FOR_EXAMPLES:]}))
+    found = [breach for guard in standing.guards for breach in backtest(guard.tested, acted).found]
     return sorted(found, key=lambda breach: -breach.action.at)
 
 

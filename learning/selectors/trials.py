@@ -10,7 +10,7 @@ from learning.engine.facts import ACTIVE
 from learning.engine.verdicts import Tally, Verdict, is_disobeyed, suspension_case, trial_verdict
 from learning.models import Guard, GuardTally, Rule, Signal, Workspace
 from learning.selectors.facts import active_rules, holds_slot
-from learning.selectors.obedience import counts_of
+from learning.selectors.obedience import counts_of, is_noisy
 from smlearn_base.words import Words
 
 BROKEN_SESSIONS = 2  # after so many, a guard begins to remind
@@ -53,7 +53,7 @@ def escalation_of(rule: Rule, signals: list[Signal]) -> str:
 def guards_that_may_rise(rule: Rule) -> list[Guard]:
     observing = list(rule.guards.filter(level="observe", lowered=False, text=rule.text))
     counts = counts_of(observing)
-    return [guard for guard in observing if not (counts[guard.pk, False] + counts[guard.pk, True]).noisy]
+    return [guard for guard in observing if not is_noisy(counts[guard.pk, False] + counts[guard.pk, True])]
 
 
 def complaint_of(rule: Rule, signals: list[Signal]) -> Words | None:

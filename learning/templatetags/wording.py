@@ -10,11 +10,16 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import get_language, pgettext
 from django.utils.translation import gettext as _
 
+from learning.selectors.instructions.written import shown_name
 from learning.selectors.pages.labels import label_of, tone_of
+from learning.selectors.pages.manuscript import inline
 from smlearn_base.words import Words
 
 register = template.Library()
 register.filter("label", label_of)
+register.filter("tone", tone_of)
+register.filter("inline", inline)
+register.filter("file_name", shown_name)
 _SAID_IN_CHAT = re.compile(
     r'; say "show [\w ]+"$|; "restore [\w-]+" brings it back| \(say "adopt [\w-]+"\)$| Answer in the dashboard or .*'
     r'|，说"看\w+"展开$|，"恢复 [\w-]+"可复活|（说“采纳 [\w-]+”）$|可在面板或用 .*'

@@ -1,50 +1,43 @@
-"""How well instructions are obeyed, and their guards."""
+"""One rule or instruction with its guards."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.utils import dateformat
 from django.utils.translation import gettext as _
 
-from learning.engine.facts import ACTIVE
 from learning.guards.backtest import backtest
 from learning.guards.validation import MOST_GUARDS_A_RULE
-from learning.guards.wording import LEVEL_EFFECTS, in_plain_words
+from learning.guards.wording import LEVEL_EFFECTS, in_brief, in_plain_words
 from learning.models import Guard, Rule
 from learning.selectors.actions import acted_sessions, latest_acted
-from learning.selectors.guards import Instruction, guards_in_force, instruction_get, norm_instructions
+from learning.selectors.guards import Instruction, instruction_get
+from learning.selectors.instructions.reports import reason_of
+from learning.selectors.instructions.sessions import BEFORE, SINCE
+from learning.selectors.instructions.standings import Standing, standing_of
 from learning.selectors.obedience import (
-    Counts,
-    breaches_of,
+    breaches_since,
     complained_of,
     counts_by_week,
     examples_json,
     findings_json,
-    signal_tallies,
-    standings,
+    is_noisy,
 )
 from learning.services.deciding.guards import guard_level, guard_set
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
 from learning.views.guard_form import GuardForm
-from learning.views.jobs import jobs_shown
 from monitor.views.figures import Figure, bars, category_axis, chart, count_axis
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
 TRIED_SESSIONS = 200  # the latest, for the backtest that follows the typing
-MOST_LISTED = 200
-
-
-def _readable(visit: Visit, guards: QuerySet[Guard]) -> QuerySet[Guard]:
-    return guards if visit.may("owner") else guards.filter(Q(rule=None) | Q(rule__person__in=("", visit.actor)))
+WEEKS = 16
 
 
 def _instruction(visit: Visit, code: str) -> Instruction:
-    """The lines of the norms are the owner's to see."""
+    """The instruction files are the owner's to see."""
     if code.upper().startswith("N-") and visit.may("owner"):
         with suppress(Refused):
             return instruction_get(visit.workspace, code)
@@ -54,53 +47,43 @@ def _instruction(visit: Visit, code: str) -> Instruction:
 def guard_story(visit: Visit, instruction: Instruction) -> dict[str, Any]:
     """The context of learning/parts/guard.html."""
     context: dict[str, Any] = {"instruction": instruction, "levels": LEVEL_EFFECTS.items()}
-    if not (guards := list(instruction.guards.select_related("rule"))):
+    standing = standing_of(instruction)
+    context |= {"marked": standing, "reason": reason_of(standing)} if standing.guards or standing.written else {}
+    if not standing.guards:
         return context
-    breaches = breaches_of(visit.workspace, guards) if visit.may("owner") else []
-    (standing,) = standings(guards)
+    breaches = breaches_since(standing) if visit.may("owner") else []
     return context | {
         "standing": standing,
+        "noisy": is_noisy(standing.before + standing.since),
         "effect": LEVEL_EFFECTS[standing.level],
-        "sentences": [in_plain_words(guard.definition) for guard in guards],
+        "sentences": [(in_brief(guard.definition), in_plain_words(guard.definition)) for guard in standing.guards],
         "examples": examples_json(breaches),
         "complained_of": complained_of(instruction, breaches),
-        "over_time": _over_time(guards),
+        "over_time": _over_time(standing),
     }
 
 
-def _over_time(guards: Sequence[Guard]) -> Figure:
-    weeks = counts_by_week(guards)
+def _over_time(standing: Standing) -> Figure:
+    before, since = counts_by_week(standing, BEFORE), counts_by_week(standing, SINCE)
     rows = [
-        (dateformat.format(week, _("M j")), counts.kept, counts.caught, counts.breaches)
-        for week, counts in weeks.items()
+        (dateformat.format(week, _("M j")), was.kept, was.breaches, now.kept, now.caught, now.breaches)
+        for week in sorted({*before, *since})[-WEEKS:]
+        for was, now in [(before[week], since[week])]
     ]
-    series = [(_("Kept"), "--good"), (_("Caught"), "--warn"), (_("Broken"), "--bad")]
+    series = [
+        (_("Before: did so anyway"), "--line-strong"),
+        (_("Before: did otherwise"), "--muted"),
+        *((_("Kept"), "--good"), (_("Caught"), "--warn"), (_("Broken"), "--bad")),
+    ]
     datasets = [bars(label, [row[place] for row in rows], colour) for place, (label, colour) in enumerate(series, 1)]
     axes = {"x": category_axis(_("Week from"), stacked=True), "y": count_axis(_("Occasions"), stacked=True)}
     return Figure(
         "guard-weeks",
-        _("Kept, caught and broken"),
+        _("Before and since"),
         _("Caught means that the agent mended it after a reminder."),
         chart("bar", datasets, labels=[row[0] for row in rows], **axes),
         [_("Week from"), *(label for label, _colour in series)],
         rows,
-    )
-
-
-@page()
-def obedience(visit: Visit) -> HttpResponse:
-    guarded = standings(_readable(visit, guards_in_force(visit.workspace)))
-    codes = {one.code for one in guarded}
-    rules = visit.rows(Rule).filter(status__in=ACTIVE).exclude(code__in=codes).order_by("code")
-    tallies = signal_tallies(rules)
-    lines = norm_instructions(visit.workspace) if visit.may("owner") else []
-    return visit.show(
-        "obedience",
-        guarded=[(one, one.guards[0].workspace) for one in guarded],
-        total=sum((one.total for one in guarded), Counts()),
-        rules=[(rule, tallies.get(rule.pk)) for rule in rules],
-        lines=[line for line in lines if line.code not in codes][:MOST_LISTED],
-        **jobs_shown(visit, "history"),
     )
 
 

@@ -25,7 +25,7 @@ def tracked_files(root: Path, relative: str) -> list[Path] | None:
     path = Path(os.path.realpath(root / relative))
     if not path.exists() or not any((folder / ".git").exists() for folder in path.parents):
         return []
-    if not (done := _git(path.parent, "ls-files", "-z", "--", f":(literal){path.name}")):
+    if not (done := run_git(path.parent, "ls-files", "-z", "--", f":(literal){path.name}")):
         return None
     if done.returncode:
         return [] if b"not a git repository" in done.stderr else None
@@ -38,7 +38,7 @@ def ignored_files(root: Path, names: Collection[str]) -> set[str]:
     if top is None:
         return set()
     asked = [name for name in names if "\0" not in name]
-    done = _git(top, "check-ignore", "-z", "--stdin", stdin="\0".join(asked).encode(errors="replace"))
+    done = run_git(top, "check-ignore", "-z", "--stdin", stdin="\0".join(asked).encode(errors="replace"))
     if done and done.returncode in (0, 1):
         return set(done.stdout.decode(errors="replace").split("\0"))
     if len(asked) < 2:
@@ -51,17 +51,17 @@ def first_commit(root: Path) -> str:
     """It names a project in every full clone. Empty where there is none, or the clone is shallow."""
     if not (root / ".git").is_dir() or (root / ".git/shallow").exists():
         return ""
-    done = _git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
+    done = run_git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD")
     return done.stdout.decode().strip() if done and not done.returncode else ""
 
 
 def git_output(root: Path, *words: str) -> str:
     """Empty when git fails."""
-    done = _git(root, "-c", "core.quotePath=false", "-c", "log.showSignature=false", *words)
+    done = run_git(root, "-c", "core.quotePath=false", "-c", "log.showSignature=false", *words)
     return done.stdout.decode(errors="replace") if done and not done.returncode else ""
 
 
-def _git(folder: Path, *words: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes] | None":
+def run_git(folder: Path, *words: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes] | None":
     # A repository's own configuration can name a program for core.fsmonitor, which listing files would run.
     command = ["git", "-c", "core.fsmonitor=false", "-C", str(folder), *words]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")} | {"LC_ALL": "C"}

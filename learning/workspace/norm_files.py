@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -11,17 +10,17 @@ from learning.agents.delivering.loading import with_imports
 from learning.profiles.schema import Profile
 from learning.workspace.entries import ADOPTED
 from learning.workspace.layout import ENTRY_FILES, Layout
-from learning.workspace.markdown import is_table_rule, lines_of, one_line
+from learning.workspace.markdown import lines_of, one_line
 from learning.workspace.safe_files import file_name, read_text
 from smlearn_base.errors import Refused
 
 MOST_NORM_FILE_BYTES = 2**20
-MOST_NORM_LINES = 2000
 _PLAIN_NORMS = (
     *ENTRY_FILES,
     *("CLAUDE.local.md", "AGENTS.override.md", ".claude/CLAUDE.md", ".claude/rules/**/*.md"),
     *(".cursorrules", ".cursor/rules/**/*.mdc", ".github/copilot-instructions.md", ".github/instructions/**/*.md"),
 )
+USUAL_PLACES = tuple(pattern.partition("/**")[0] for pattern in _PLAIN_NORMS)
 MOST_FOLDERS = 500  # looked into for instruction files, nearest to the root first
 _NOT_THE_PROJECTS = ("node_modules", "venv", "vendor", "build", "dist", "target", "site-packages", "__pycache__")
 _HARNESS_NORMS = (*ENTRY_FILES, "memory.md", "user-templates/*.md", "user-skills/*/SKILL.md")
@@ -40,8 +39,6 @@ _PACK_PARENTS = (
     ".openclaw/skills",
     ".workbuddy/skills",
 )
-_MANAGED_BEGIN = re.compile(r"(?i)<!--\s*(smlearn:begin|investor-harness:keyword-routes:start|investor_harness:begin)")
-_MANAGED_END = re.compile(r"(?i)(smlearn:end|investor-harness:keyword-routes:end|investor_harness:end)")
 _PACK_PATH = re.compile(
     r"harness_path[*` ]*[:：][*` ]*(?P<named>[^`\r\n]+)"
     r"|`(?P<quoted>[^`\r\n]+?)[/\\](?:core[/\\]_boot\.md|skills[/\\])"
@@ -65,17 +62,21 @@ def is_harness(root: Path) -> bool:
     )
 
 
-def norm_files(root: Path, profile: Profile, extra: Iterable[str] = ()) -> list[Path]:
-    """The user's own standards, without what we deliver and the pack's unedited examples."""
+def norm_files(root: Path, profile: Profile) -> dict[Path, str]:
+    """The user's own standards, each with the folder that it holds for. Not ours, nor the pack's examples."""
     patterns = _HARNESS_NORMS if profile.layout == "harness" else _PLAIN_NORMS
-    found = [path for pattern in patterns for path in sorted(root.glob(pattern)) if not path.name.startswith("smlearn")]
-    if profile.layout == "plain":
-        found += _in_subfolders(root)
-    found = with_imports(found, within=root)
+    at_root = [path for one in patterns for path in sorted(root.glob(one)) if not path.name.startswith("smlearn")]
+    found = dict.fromkeys(with_imports(at_root, within=root), "")
+    for nested in _in_subfolders(root) if profile.layout == "plain" else ():
+        for path in with_imports([nested], within=root):
+            found.setdefault(path, nested.parent.relative_to(root).as_posix())
     # Norms are sent to the judge, so a link that came with a clone must not bring in a file from elsewhere.
-    own = [p for p in found if Path(os.path.realpath(p)).is_relative_to(root) and not _is_pack_example(root, p)]
-    named = [root / os.path.expanduser(name) for name in extra]  # noqa: PTH111
-    return [*named, *own]
+    return {
+        path: folder
+        for path, folder in found.items()
+        if Path(os.path.realpath(path)).is_relative_to(root) and not _is_pack_example(root, path)
+        if not path.name.startswith("smlearn")
+    }
 
 
 def _in_subfolders(root: Path) -> list[Path]:
@@ -93,12 +94,6 @@ def _in_subfolders(root: Path) -> list[Path]:
                 ):
                     folders.append(entry.path)
     return found
-
-
-def norm_lines(files: Iterable[Path]) -> list[str]:
-    """Their statements, without headings and managed blocks."""
-    lines = dict.fromkeys(line for path in files for line in _statements(_text(path)))
-    return list(lines)[:MOST_NORM_LINES]
 
 
 def must_answer_questions(root: Path, profile: Profile, skill: str, *, pack: str = "") -> list[str]:
@@ -139,17 +134,6 @@ def _is_pack_example(root: Path, path: Path) -> bool:
     pack = find_pack(root)
     originals = [file for file in (pack / "setup").rglob("*") if name in file.as_posix()] if pack else []
     return not originals or lines_of(_text(path)) in [lines_of(_text(file)) for file in originals]
-
-
-def _statements(text: str) -> Iterator[str]:
-    managed = False
-    for line in lines_of(re.sub(r"(?s)\A---\s.*?\n---", "", text)):
-        managed = managed or bool(_MANAGED_BEGIN.search(line))
-        statement = one_line(_ITEM.sub("", line, count=1) if _ITEM.match(line) else line)
-        skipped = statement.startswith(("#", "```", "<!--")) or re.fullmatch(r"@\S+", statement) or is_table_rule(line)
-        if not managed and not skipped and re.search(r"\w", statement):
-            yield statement
-        managed = managed and not _MANAGED_END.search(line)
 
 
 def _items_under(text: str, headings: tuple[str, ...]) -> list[str]:

@@ -36,6 +36,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "health": ("status:health", "Report failing and idle rules, cap room and drift."),
     },
     "Guard": {
+        "instructions": ("instructions:instructions", "See which of your own instructions work, and which do not."),
         "guard": ("guards:guard", "See how well rules are obeyed, and hold the agent to them."),
         "actions": ("lists:actions", "List the commands and edits of agents."),
     },

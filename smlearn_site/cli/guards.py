@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,20 +10,18 @@ import click
 from learning.guards.watch import LEVELS
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_table, say_words, warn
+from smlearn_site.cli.common import in_workspace, json_option, printable, say, say_json, say_table, say_words, warn
 from smlearn_site.cli.decide import ACTOR, id_argument, require_files_written
 from smlearn_site.cli.history import find_option, history_in
+from smlearn_site.cli.instructions import say_standing, transcripts_argument
 
 if TYPE_CHECKING:
     from learning.models import Workspace
-    from learning.selectors.obedience import Standing
+    from learning.selectors.instructions.standings import Standing
 
 MOST_GUARD_BYTES = 100_000
 EXAMPLES_SHOWN = 3
 level_choice = click.Choice(LEVELS, case_sensitive=False)
-transcripts_argument = click.argument(
-    "paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, path_type=Path)
-)
 
 
 @click.group()
@@ -129,37 +126,38 @@ def list_(workspace: "Workspace", as_json: bool) -> None:
 @guard.command()
 @transcripts_argument
 @find_option
-@click.option("--all", "everything", is_flag=True, help="Also list the rules and lines that have no guard.")
+@click.option("--all", "everything", is_flag=True, help="Also list the rules and instructions that have no guard.")
 @json_option
 @in_workspace
 def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everything: bool, as_json: bool) -> None:
-    """Show how often the agent broke your rules and the lines of your instruction files.
+    """Show how often the agent broke your rules and instructions since it has had them.
 
     It reads the transcripts as `import` does, and drafts guards for what has none yet. They only count, until you
     raise their level.
     """
-    from learning.selectors.guards import guards_in_force, instructions_of
-    from learning.selectors.obedience import standings
+    from learning.selectors.guards import instructions_of
+    from learning.selectors.instructions.standings import most_telling_first, standings_of
     from learning.services.running.guard_report import guards_prepare
 
     transcripts = history_in(workspace, paths, find, "").transcripts if paths or find else []
     guards_prepare(workspace, transcripts, warn)
-    guarded = [_standing_json(workspace, one) for one in standings(guards_in_force(workspace))]
-    others = [one for one in instructions_of(workspace) if one.code not in {item["rule"] for item in guarded}]
+    standings = {one.code: one for one in standings_of(workspace) if one.guards}
+    guarded = [_standing_json(workspace, one) for one in most_telling_first(standings.values())]
+    others = [one for one in instructions_of(workspace) if one.code not in standings]
     if as_json:
         say_json(guarded + [{"rule": one.code, "text": one.text, "guards": []} for one in others if everything])
         return
     sessions = workspace.actions.values("session").distinct().count()
     say(
         Words(
-            "Code can test {count} of your {total} rules and lines. Sessions read: {sessions}.",
-            count=len(guarded),
-            total=len(guarded) + len(others),
+            "Code can test {count} of your {total} rules and instructions. Sessions read: {sessions}.",
+            count=len(standings),
+            total=len(standings) + len(others),
             sessions=sessions,
         )
     )
     for item in guarded:
-        _say_standing(item)
+        _say_standing(standings[item["rule"]], item)
     if everything:
         say()
         say_table(("No guard", "Text"), [(one.code, one.text) for one in others], empty="")
@@ -176,33 +174,30 @@ def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everythi
 
 def _standing_json(workspace: "Workspace", standing: "Standing") -> dict[str, Any]:
     from learning.guards.wording import in_plain_words
-    from learning.selectors.guards import Instruction
-    from learning.selectors.obedience import breaches_of, complained_of, examples_json
+    from learning.selectors.instructions.reports import standing_json
+    from learning.selectors.obedience import breaches_since, complained_of, examples_json
 
-    breaches = breaches_of(workspace, standing.guards)
+    breaches, language = breaches_since(standing), workspace.profile.language
     return {
         "rule": standing.code,
-        "text": standing.text,
-        "level": standing.level,
+        **standing_json(standing, language),
+        "same": [one.code for one in standing.same],
         "guards": [one.definition for one in standing.guards],
-        "words": [in_plain_words(one.definition).in_language(workspace.profile.language) for one in standing.guards],
-        **asdict(standing.total),
-        "complained_of": complained_of(Instruction.of_guard(standing.guards[0]), breaches),
+        "words": [in_plain_words(one.definition).in_language(language) for one in standing.guards],
+        "complained_of": complained_of(standing.instruction, breaches),
         "examples": examples_json(breaches),
     }
 
 
-def _say_standing(item: dict[str, Any]) -> None:
-    say(f"\n{item['rule']}  {item['text']}")
-    counts = f"Broken {item['breaches']} of {item['occasions']} times" if item["occasions"] else "It has not come up"
-    counts += f", caught {item['caught']}" if item["caught"] else ""
-    counts += f"; you complained of {item['complained_of']}" if item["complained_of"] else ""
-    say(f"  {counts}. {' '.join(item['words'])}")
+def _say_standing(standing: "Standing", item: dict[str, Any]) -> None:
+    from learning.guards.wording import in_brief
+    from learning.instructions.verdicts import VERDICTS
+
+    say(f"\n{printable(VERDICTS[standing.verdict])}")
+    say_standing(standing, [in_brief(one.definition) for one in standing.guards])
+    if item["complained_of"]:
+        say(Words("    You complained of {count:breach|breaches} afterwards.", count=item["complained_of"]))
     _say_examples(item["examples"])
-    if item["level"] in ("remind", "block"):
-        say(Words("  Its guard is at {level}.", level=item["level"]))
-    elif item["breaches"]:
-        say(Words("  To enforce it: smlearn guard level {rule} remind", rule=item["rule"]))
 
 
 def _say_examples(examples: list[dict[str, str]]) -> None:

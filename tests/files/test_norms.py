@@ -42,7 +42,7 @@ def test_the_packs_example_counts_only_once_edited(investor):
     write(investor.path / "user-templates/daily-briefing.md", "An example\n")
     assert norms_of(investor).lines == ()
     append(investor.path / "user-templates/daily-briefing.md", "My change\n")
-    assert "My change" in norms_of(investor).lines
+    assert norms_of(investor).lines == ("An example My change",)
 
 
 def test_a_skills_questions_come_from_it_and_the_skill_that_it_extends(investor, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 
 from learning import clock
 from learning.models import Setting
-from learning.selectors.obedience import standings
+from learning.selectors.instructions.standings import standings_of
 from smlearn_base.home import data_home
 from smlearn_site.demo import home as demo_home
 from smlearn_site.demo.workspaces import DEMOS, demo_make
@@ -19,7 +19,7 @@ def test_the_demo_shows_a_rules_whole_life_and_ends_today(db, tmp_path, demo):
     assert latest.day == clock.now().date() and latest.at <= clock.now()
     assert workspace.demo
     if demo.profile == "coding":
-        totals = [standing.total for standing in standings(workspace.guards.filter(level="remind"))]
+        totals = [one.before + one.since for one in standings_of(workspace) if one.level == "remind"]
         assert len(totals) == 2 and all(total.occasions > total.breaches > total.caught > 0 for total in totals)
     assert not Setting.objects.filter(key__startswith="judge.").exclude(value="").exists()
 

@@ -28,6 +28,22 @@ LABELS: dict[str, dict[str, Any]] = {
         "personal": _("Personal"),
     },
     "guard_level": {"off": _("Off"), "observe": _("Observe"), "remind": _("Remind"), "block": _("Block")},
+    "verdict": {
+        "not-loaded": _("Not loaded"),
+        "stale": _("Stale"),
+        "ignored": _("Ignored"),
+        "works": _("Works"),
+        "kept": _("Kept"),
+        "unknown": _("Unknown"),
+    },
+    "verdict_meaning": {
+        "not-loaded": _("the agent never sees it"),
+        "stale": _("names something that is gone"),
+        "ignored": _("broken since you wrote it"),
+        "works": _("the agent changed its ways"),
+        "kept": _("followed when it came up"),
+        "unknown": _("too little to count"),
+    },
     "rule_kind": {
         "question": _("Must-answer question"),
         "preference": _("Preference"),
@@ -148,6 +164,8 @@ LABELS: dict[str, dict[str, Any]] = {
         "rebuilt": _("Files rebuilt"),
         "chat": _("Asked in chat"),
         "remembered": _("Told to remember"),
+        "instruction-changed": _("Instruction changed"),
+        "instruction-fixed": _("Instruction mended"),
         "guard-set": _("Guard written"),
         "guard-removed": _("Guard removed"),
         "guard-refused": _("Guard refused"),
@@ -170,8 +188,9 @@ LABELS: dict[str, dict[str, Any]] = {
 }
 
 TONES = {
-    "good": ("remind", "adopted", "activated", "restored", "confirmed", "done", "approval"),
+    "good": ("works", "remind", "adopted", "activated", "restored", "confirmed", "done", "approval"),
     "info": (
+        "kept",
         "observe",
         "trial",
         "extended",
@@ -183,8 +202,19 @@ TONES = {
         "restore",
         "follow-up",
     ),
-    "warn": ("suspended", "amendment", "norm-conflict", "cap", "suspension", "returned", "correction", "redirect"),
-    "bad": ("blocked", "failed", "block"),
+    "warn": (
+        "not-loaded",
+        "stale",
+        "suspended",
+        "amendment",
+        "norm-conflict",
+        "cap",
+        "suspension",
+        "returned",
+        "correction",
+        "redirect",
+    ),
+    "bad": ("ignored", "blocked", "failed", "block"),
 }
 
 

@@ -9,10 +9,11 @@ from learning.agents.hooks.phrases import parse_phrase
 from learning.capture.messages import TypedMessage
 from learning.capture.transcripts import Transcript, with_side_transcripts
 from learning.guards.actions import Action
-from learning.models import Session, Workspace
+from learning.models import Session, SessionStart, Workspace
 from learning.selectors.actions import keeps_actions, transcript_mark
 from learning.services.storing.actions import BATCH, actions_store
 from learning.services.storing.messages import messages_store
+from learning.services.storing.session_starts import folder_of, starts_in, starts_store
 from learning.workspace.safe_files import stamp
 from smlearn_base.words import Words
 
@@ -29,14 +30,20 @@ def messages_storing_actions(
 ) -> Iterator[TypedMessage]:
     """The transcripts' messages. Their actions are stored on the way."""
     actions: list[Action] = []
+    starts: list[SessionStart] = []
     for path in with_side_transcripts(paths):
         transcript = Transcript(path, with_actions=keeps_actions(workspace))
-        yield from transcript.messages(warn)
+        typed = []
+        for message in transcript.messages(warn):
+            typed.append((message.session, message.at.timestamp()))
+            yield message
+        starts += starts_in(workspace, transcript, typed)
         actions += transcript.actions
         if len(actions) >= BATCH:
             actions_store(workspace, actions)
             actions.clear()
     actions_store(workspace, actions)
+    starts_store(workspace, starts)
 
 
 def transcript_follow(session: Session, main: Path, target: str) -> None:
@@ -54,6 +61,9 @@ def transcript_follow(session: Session, main: Path, target: str) -> None:
             if message.aside and message.at >= since and not parse_phrase(message.text)
         ]
         messages_store(workspace, unseen)
+        if path == main and not offset and (folder := folder_of(workspace, transcript)):
+            began = {"session": session.key, "at": session.started_at, "agent": session.agent, "folder": folder}
+            starts_store(workspace, [SessionStart(workspace=workspace, **began)])
         for action in transcript.actions:
             action.session = session.key
         actions_store(workspace, (action for action in transcript.actions if action.at >= since.timestamp()))

@@ -9,9 +9,13 @@ from django.db.models import QuerySet
 
 from learning import clock
 from learning.guards.validation import MOST_GUARDS_A_RULE, valid_guard
+from learning.instructions.bearing import is_material
+from learning.instructions.files import from_the_top
+from learning.instructions.scopes import moved
+from learning.instructions.wordings import id_of
 from learning.judges.answers import GuardAnswer
 from learning.judges.questions import GUARD_RULES, guard_payload
-from learning.models import JudgeQuestion, Workspace
+from learning.models import Guard, JudgeQuestion, Workspace
 from learning.selectors.actions import habits
 from learning.selectors.guards import Instruction, instructions_of
 from learning.selectors.vouching import AGENT
@@ -22,6 +26,7 @@ from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
 QUESTIONS_A_ROUND = 2
+HEADINGS_SHOWN = 2
 RETRY_AFTER = timedelta(days=1)
 
 
@@ -30,40 +35,63 @@ def guards_ask(workspace: Workspace, asker: Asking) -> None:
         return
     failed = workspace.questions.filter(kind="guard", asked_at__gt=clock.now() - RETRY_AFTER).exclude(error="")
     if asker.collecting or not failed.exists():
-        guards_draft(workspace, _provable(workspace)[: QUESTIONS_A_ROUND * GUARD_RULES], asker)
+        guards_draft(workspace, _provable(workspace, unasked(workspace))[: QUESTIONS_A_ROUND * GUARD_RULES], asker)
 
 
-def _provable(workspace: Workspace) -> list[Instruction]:
+def _provable(workspace: Workspace, instructions: list[Instruction]) -> list[Instruction]:
     """Norms wait until there are actions to prove their guards on."""
     acted = workspace.actions.exists()
-    return [one for one in unasked(workspace) if one.rule or acted]
+    return [one for one in instructions if one.rule or acted]
 
 
 def guards_draft(workspace: Workspace, instructions: Sequence[Instruction], asker: Asking) -> None:
-    commands, folders = habits(workspace) if instructions else ([], [])
-    for first in range(0, len(instructions), GUARD_RULES):
-        some = instructions[first : first + GUARD_RULES]
+    for payload, subject in guard_questions(workspace, instructions):
         asker.tell(Words("Drafting guards"))
-        rules = [{"id": one.code, "text": one.text} for one in some]
-        asker.ask(
-            "guard", guard_payload(rules, commands, folders, workspace.profile), {"wordings": [*map(_wording, some)]}
+        asker.ask("guard", payload, subject)
+
+
+def guard_questions(workspace: Workspace, instructions: Sequence[Instruction]) -> list[tuple[dict, dict]]:
+    """The payload and the subject of each."""
+    commands, folders = habits(workspace) if instructions else ([], [])
+    batches = (instructions[first : first + GUARD_RULES] for first in range(0, len(instructions), GUARD_RULES))
+    return [
+        (
+            guard_payload([*map(_shown, some)], commands, folders, workspace.profile),
+            {"wordings": [*map(_wording, some)]},
         )
+        for some in batches
+    ]
+
+
+def _shown(instruction: Instruction) -> dict[str, object]:
+    shown: dict[str, object] = {"id": instruction.code, "text": instruction.text}
+    if row := instruction.written:
+        shown |= {"under": " > ".join(row.places[0]["headings"][-HEADINGS_SHOWN:]), "scope": row.scope}
+    return {name: value for name, value in shown.items() if value}
 
 
 def unasked(workspace: Workspace) -> list[Instruction]:
     """Those without a guard of a judge's or the person's for their present words, less what has been looked at."""
-    return _without_guards(
-        workspace, workspace.questions.filter(kind="guard", status="answered").exclude(answered_by=AGENT)
-    )
+    answered = workspace.questions.filter(kind="guard", status="answered").exclude(answered_by=AGENT)
+    every = instructions_of(workspace)
+    # Where one question holds them all, it costs little to let the judge tell demands from descriptions.
+    return _without_guards(workspace, [one for one in every if len(every) <= GUARD_RULES or _demands(one)], answered)
+
+
+def _demands(instruction: Instruction) -> bool:
+    row = instruction.written
+    return not (row and is_material(row.text) and all(map(is_material, row.places[0]["headings"][-1:])))
 
 
 def unguarded(workspace: Workspace) -> list[Instruction]:
     """The same, with what a judge only passed on."""
     answered = workspace.questions.filter(kind="guard", status="answered")
-    return _without_guards(workspace, answered.exclude(answer={"pass": True}))
+    return _without_guards(workspace, instructions_of(workspace), answered.exclude(answer={"pass": True}))
 
 
-def _without_guards(workspace: Workspace, answered: QuerySet[JudgeQuestion]) -> list[Instruction]:
+def _without_guards(
+    workspace: Workspace, instructions: list[Instruction], answered: QuerySet[JudgeQuestion]
+) -> list[Instruction]:
     seen = {
         wording for subject in answered.values_list("subject", flat=True) for wording in subject.get("wordings", ())
     }
@@ -73,8 +101,10 @@ def _without_guards(workspace: Workspace, answered: QuerySet[JudgeQuestion]) -> 
     )
     return [
         one
-        for one in instructions_of(workspace)
-        if _wording(one) not in seen and (one.code, one.text) not in guarded and one.code not in removed
+        for one in instructions
+        if _wording(one) not in seen and one.code not in removed
+        # An instruction's guards take its new words with them, and its id shows that it had others.
+        if (one.code, one.text) not in guarded or (one.written and one.code != id_of(one.text))
     ]
 
 
@@ -101,10 +131,17 @@ def guards_draft_offline(workspace: Workspace, instructions: Sequence[Instructio
     """For the few sentences that spell their commands out. A judge's answer replaces these."""
     from learning.judges.offline_guards import evident_guards
 
-    guarded = set(workspace.guards.values_list("code", flat=True))
+    held: dict[str, list[Guard]] = defaultdict(list)
+    for guard in workspace.guards.order_by("pk"):
+        held[guard.code].append(guard)
     reason = Words("Its guard was read from its words, with no judge.")
-    for instruction in _provable(workspace) if instructions is None else instructions:
-        if instruction.code not in guarded and (definitions := evident_guards(instruction.text)):
+    for instruction in _provable(workspace, unguarded(workspace)) if instructions is None else instructions:
+        guards, row = held[instruction.code], instruction.written
+        if any((guard.source, guard.level) != ("offline", "observe") for guard in guards):
+            continue
+        contexts = [(place["headings"], row.block) for place in row.places] if row else [((), ())]
+        drafts = next(filter(None, (evident_guards(instruction.text, *context) for context in contexts)), [])
+        if (definitions := _in_its_folder(instruction, drafts)) != [guard.definition for guard in guards]:
             with locked(workspace):
                 guards_put(instruction, definitions, source="offline", actor=LEARNER, reason=reason)
 
@@ -118,7 +155,13 @@ def _valid(instruction: Instruction, drafts: list[object]) -> list[dict]:
             cause, code = refusal.words, instruction.code
             reason = Words("The judge's guard for {code} was refused. {cause}", code=code, cause=cause)
             history_add(instruction.workspace, "guard-refused", actor=LEARNER, reason=reason, rule=instruction.rule)
-    return definitions[:MOST_GUARDS_A_RULE]
+    return _in_its_folder(instruction, definitions[:MOST_GUARDS_A_RULE])
+
+
+def _in_its_folder(instruction: Instruction, definitions: list[dict]) -> list[dict]:
+    row, root = instruction.written, instruction.workspace.path
+    folder = from_the_top(root, row.folder) if row and root and row.folder else ""
+    return [moved(one, "", folder) for one in definitions]
 
 
 def _wording(instruction: Instruction) -> str:

@@ -7,7 +7,7 @@ from learning.services.files.profile import PROFILE
 from learning.services.files.reading import files_read
 from learning.services.files.sync import files_refresh
 from learning.services.listening.spool import spool_read
-from learning.services.storing.guards import norm_guards_follow
+from learning.services.storing.instructions import instructions_follow
 from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.faults import noting
 from learning.workspace.ledger import ARCHIVE, LEDGER, ledger_files
@@ -22,7 +22,7 @@ def workspace_read(workspace: Workspace) -> list[Words]:
     if workspace.has_files:
         with noting(warnings, ".learning/spool"):
             warnings += spool_read(workspace)
-        norm_guards_follow(workspace)
+        instructions_follow(workspace)
     return warnings + files_refresh(workspace)
 
 

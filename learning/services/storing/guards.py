@@ -5,10 +5,10 @@ from typing import Any
 
 from learning.guards.validation import guard_key
 from learning.guards.watch import LEVELS
-from learning.models import Guard, GuardTally, Rule, Workspace
-from learning.selectors.guards import Instruction, norm_instructions
+from learning.models import Guard, GuardTally, Rule
+from learning.selectors.guards import Instruction
 from learning.services.storing.tallies import tallies_count
-from learning.services.storing.transactions import LEARNER, history_add, locked
+from learning.services.storing.transactions import LEARNER, history_add
 from smlearn_base.words import Words
 
 
@@ -24,7 +24,9 @@ def guards_put(
     kept = set(instruction.guards.values_list("key", flat=True))
     about = {"rule": instruction.rule, "code": instruction.code, "text": instruction.text, "source": source}
     added = [
-        workspace.guards.create(key=key, definition=one, **about) for key, one in wanted.items() if key not in kept
+        workspace.guards.create(key=key, definition=one, scope=instruction.scope, **about)
+        for key, one in wanted.items()
+        if key not in kept
     ]
     tallies_count(workspace, added)
     _note(instruction, "guard-set" if wanted else "guard-removed", before, actor=actor, reason=reason)
@@ -63,17 +65,6 @@ def guards_follow(rule: Rule, to: Instruction, *, actor: str) -> None:
         guard.save()
     reason = Words("It took over the guard of {code}.", code=rule.code)
     _note(to, "guard-set", [], actor=actor, reason=reason)
-
-
-def norm_guards_follow(workspace: Workspace) -> None:
-    """A guard stops when its line is removed or reworded, and goes on when the line is back, as on another branch."""
-    if not (guards := list(workspace.guards.filter(rule=None))):
-        return
-    present = {line.code for line in norm_instructions(workspace)}
-    if any(guard.line_gone == (guard.code in present) for guard in guards):
-        with locked(workspace):
-            for guard in guards:
-                workspace.guards.filter(pk=guard.pk).update(line_gone=guard.code not in present)
 
 
 def _state(instruction: Instruction) -> list[dict[str, Any]]:
