@@ -12,6 +12,7 @@ from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from smlearn_base.digests import digest_of
+from tests.snapshots import made_once, registered
 from tests.warm import warm_commands
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -55,13 +56,6 @@ def folder(tmp_path):
     return path
 
 
-def registered(folder, profile):
-    from learning.services.running.workspaces import workspace_register
-    from tests.snapshots import made_once
-
-    return made_once(profile, folder, lambda: workspace_register(folder, profile_name=profile).workspace)
-
-
 @pytest.fixture
 def coding(db, folder):
     return registered(folder, "coding")
@@ -76,7 +70,6 @@ def investor(db, folder):
 def furnished(db, folder):
     """A coding workspace with something on every page."""
     from tests.pages.furniture import furnish
-    from tests.snapshots import made_once
 
     return made_once("furnished", folder, lambda: furnish(registered(folder, "coding")))
 

@@ -8,6 +8,7 @@ from django.db import connection, transaction
 
 from learning import clock
 from learning.models import Workspace
+from learning.services.running.workspaces import workspace_register
 from smlearn_base.home import data_home
 
 _taken = {}
@@ -22,6 +23,10 @@ def made_once(name, folder, make):
     workspace = make()
     _taken[name] = _Snapshot(workspace)
     return workspace
+
+
+def registered(folder, profile):
+    return made_once(profile, folder, lambda: workspace_register(folder, profile_name=profile).workspace)
 
 
 def _is_untouched(folder):

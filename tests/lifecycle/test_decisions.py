@@ -10,6 +10,7 @@ from learning.services.deciding.rules import rule_edit, rule_restore, rule_revok
 from learning.services.storing.events import events_store
 from smlearn_base.errors import Refused, Stale
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded, settled, signals
+from tests.snapshots import made_once, registered
 
 JUDGE = {
     "amendment": {"contradicts": ["old"]},
@@ -53,6 +54,12 @@ def propose(workspace, kind):
     return proposal
 
 
+@pytest.fixture
+def proposal(db, folder, kind):
+    workspace = made_once(f"{kind} proposal", folder, lambda: propose(registered(folder, "investor"), kind).workspace)
+    return workspace.proposals.get()
+
+
 def in_force(workspace):
     return [
         rule.text
@@ -63,8 +70,8 @@ def in_force(workspace):
 
 @pytest.mark.parametrize("decision", ["adopt", "edit"])
 @pytest.mark.parametrize("kind", KINDS)
-def test_adopting(investor, kind, decision):
-    proposal = propose(investor, kind)
+def test_adopting(proposal, kind, decision):
+    investor = proposal.workspace
     text = EDITED if decision == "edit" else proposal.text
     outcome = proposal_decide(proposal, decision, actor="person", text=text)
     learn(investor)
@@ -82,8 +89,8 @@ def test_adopting(investor, kind, decision):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_rejecting(investor, kind):
-    proposal = propose(investor, kind)
+def test_rejecting(proposal, kind):
+    investor = proposal.workspace
     before = in_force(investor)
     proposal_decide(proposal, "reject", actor="person")
     ask(investor, kind, ())
@@ -94,8 +101,8 @@ def test_rejecting(investor, kind):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_deferring_lasts_until_there_is_new_evidence(investor, kind):
-    proposal = propose(investor, kind)
+def test_deferring_lasts_until_there_is_new_evidence(proposal, kind):
+    investor = proposal.workspace
     before = in_force(investor)
     proposal_decide(proposal, "defer", actor="person")
     learn(investor, judge="offline" if kind == "suggestion" else None)
