@@ -43,7 +43,7 @@ def measure() -> list[tuple[str, float, float | None]]:
         if len(spooled_files(str(root))) != 2 * RUNS:
             raise RuntimeError("the hook did not spool its prompts, so its time means nothing")
     return [
-        ("prompt hook / python -c 'import json'", plain / bare, 2.5),
+        ("prompt hook / python -c 'import json'", plain / bare, 1.25),
         ("prompt hook with secrets to redact / python -c 'import json'", with_secrets / bare, 2.5),
         ("smlearn --help / python -c 'import json'", help_ / bare, 4.0),
         ("python -c 'import json', ms", bare * 1000, None),

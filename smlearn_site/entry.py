@@ -1,15 +1,17 @@
 """The `smlearn` command. Hooks are turned to before anything else is imported, since an agent waits for them."""
 
 import gc
+import os
 import sys
 
 
 def main() -> None:
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        gc.disable()
         from learning.agents.hook import main as hook
 
         hook(sys.argv[2:])
-        return
+        os._exit(0)  # it has closed and flushed all that it wrote, and tidying up would add a tenth to its time
 
     # Rules and quotations are not always within a Windows console's code page.
     for stream in (sys.stdout, sys.stderr):
