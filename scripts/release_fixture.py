@@ -81,7 +81,7 @@ def dump_of(database: sqlite3.Connection) -> str:
     parts = database.execute(query).fetchall()
     for kind, name, _ in parts:
         database.execute(f"DROP {kind} {name}")
-    rebuild = "INSERT INTO event_search (event_search) VALUES ('rebuild');"
+    rebuild = "INSERT INTO event_search (event_search) VALUES ('rebuild');" if parts else ""
     return "\n".join([*database.iterdump(), *(f"{sql};" for *_, sql in parts), rebuild])
 
 

@@ -34,9 +34,12 @@ def main() -> None:
         rule = coding.rules.filter(status="trial", layer="global").earliest("code")
         page = client.get(reverse("learning:promote", args=[coding.uid, rule.code])).text
         post(coding, "promote-write", rule.code, seen=re.findall(r'name="seen" value="(.*?)"', page)[0])
-        post(
-            coding, "rule-revoke", coding.rules.filter(status="trial").exclude(monitor_decision="").latest("code").code
-        )
+        from learning.services.storing.self_check import confidence_note
+
+        rule = coding.rules.filter(status="trial").latest("code")
+        rule.confidence = 0.8  # the recorded judge states none, and with one a revoke also tells the monitor
+        confidence_note(rule)
+        post(coding, "rule-revoke", rule.code)
         post(coding, "teach", text=f"- {TAUGHT}")
     event = {"id": "uploaded.1", "ts": "2026-09-01T10:05", "type": "correction", "raw": UPLOADED}
     post(coding, "backtest", history=SimpleUploadedFile("uploaded.jsonl", json.dumps(event).encode()))

@@ -29,8 +29,8 @@ def backtest_page(visit: Visit) -> HttpResponse:
                 uploads = enumerate(form.cleaned_data["history"])
                 paths = [_saved(upload, Path(folder, str(position))) for position, upload in uploads]
                 encoding = form.cleaned_data["encoding"]
-                job = backtest_create(visit.workspace, paths, actor=visit.actor, person=visit.person, encoding=encoding)
-            tasks.enqueue("job", job.pk)
+                new = backtest_create(visit.workspace, paths, actor=visit.actor, person=visit.person, encoding=encoding)
+            tasks.enqueue("job", new.pk)
             return redirect(request.path)
         except Refused as refusal:
             form.add_error("history", spoken(refusal.words))
