@@ -1,6 +1,8 @@
-"""How long an agent waits before a tool call in a workspace with 30 guards, against a bare interpreter."""
+"""How long an agent waits for a tool call or a turn's end under 30 guards, in a repository of 20,000 files."""
 
 import json
+import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -11,9 +13,10 @@ from learning.agents.hook import handle
 from learning.agents.hooks.payloads import Call
 
 CALLS_SO_FAR = 2_000
+FILES = 20_000
 KINDS = (
-    lambda n: {"on": "command", "commands": [f"pip{n} install"], "instead": ["uv add"]},
-    lambda n: {"on": "command", "commands": ["git commit"], "paths": ["*.py"], "unless_ran": [f"lint{n} check"]},
+    lambda n: {"on": "command", "commands": [f"pip install-{n}"], "instead": ["uv add"]},
+    lambda n: {"on": "command", "commands": ["git commit"], "paths": ["*.py"], "unless_ran": [f"lint check-{n}"]},
     lambda n: {"on": "edit", "paths": [f"migrations{n}/"], "existing": True},
     lambda n: {"on": "edit", "paths": ["*.ts"], "matching": rf"console\.log{n}\("},
     lambda n: {"on": "finish", "paths": [f"src{n}/"], "unless_edited": ["tests/"]},
@@ -26,36 +29,61 @@ def measure() -> list[tuple[str, float, float | None]]:
     with tempfile.TemporaryDirectory() as scratch:
         home, root = Path(scratch, "home"), Path(scratch, "work")
         guards = [
-            {"rule": f"L-2026-01-01-{n:02}", "text": "Mind it.", "guard": KINDS[n % 5](n), "level": "remind"}
+            {"rule": f"L-2026-01-01-{n:02}", "text": "Mind it.", "guard": KINDS[n % 5](n), "level": "block"}
             for n in range(30)
         ]
         workspace_with_rules(root, home, guards)
+        _repository_fill(root)
 
-        def payload(session: str, event: str, tool: str, **arguments: str) -> str:
+        def payload(session: str, event: str, tool: str = "", **arguments: str) -> str:
             call = {"hook_event_name": event, "tool_name": tool, "tool_input": arguments}
             return json.dumps(call | {"session_id": session, "cwd": str(root)})
 
-        def play(session: str, tool: str, **arguments: str) -> object:
-            calls = [payload(session, event, tool, **arguments).encode() for event in ("PreToolUse", "PostToolUse")]
-            before, _ = (handle(Call(call, "claude-code", ""), str(home)) for call in calls)
-            return before
+        def fire(*call: str, **arguments: str) -> object:
+            return handle(Call(payload(*call, **arguments).encode(), "claude-code", ""), str(home))
 
-        for session, calls in (("new", 1), ("long", CALLS_SO_FAR)):
-            for number in range(calls):
-                play(session, "Write", file_path=f"src/{number}.py", content="x = 1")
-            if not play(session, "Bash", command=PARSED):
-                raise RuntimeError("no guard refused the commit, so the times mean nothing")
-        cases = [(session, line) for session in ("new", "long") for line in (UNGUARDED, PARSED)]
-        hooks = [
-            (hook_words("claude-code", home), payload(one, "PreToolUse", "Bash", command=line)) for one, line in cases
-        ]
-        bare, *seconds = median_seconds([([sys.executable, "-c", "import json"], ""), *hooks], Path(scratch))
-    return [
-        (
-            f"tool hook, {'no guard applies' if line == UNGUARDED else 'the line is parsed'}, in a {session} session"
-            " / python -c 'import json'",
-            taken / bare,
-            2.5 if line == UNGUARDED else 4.0,
+        def hook(session: str, line: str = "") -> tuple[list[str], str]:
+            sent = payload(session, "PreToolUse", "Bash", command=line) if line else payload(session, "Stop")
+            return hook_words("claude-code", home), sent
+
+        for number in range(CALLS_SO_FAR):
+            for event in ("PreToolUse", "PostToolUse"):
+                fire("long", event, "Write", file_path=f"new/{number}.py", content="x = 1")
+        for session in ("long", "scripted", "ending"):  # a script's change stands, so git is asked each time
+            fire(session, "PreToolUse", "Bash", command="./codemod")
+            if session != "long":
+                (root / f"src/0/{len(session)}.py").write_text("x = 2\n")
+            fire(session, "PostToolUse", "Bash", command="./codemod")
+        fire("long", "PreToolUse", "Bash", command=PARSED)
+        if not fire("scripted", "PreToolUse", "Bash", command=PARSED):
+            raise RuntimeError("no guard refused the commit, so the times mean nothing")
+        bare, status, new, long, parsed, commit, quiet_end, end = median_seconds(
+            [
+                ([sys.executable, "-c", "import json"], ""),
+                (["git", "--no-optional-locks", "-C", str(root), "status", "--porcelain"], ""),
+                hook("new", UNGUARDED),
+                hook("long", UNGUARDED),
+                hook("new", PARSED),
+                hook("scripted", PARSED),
+                hook("quiet"),
+                hook("ending"),
+            ],
+            Path(scratch),
         )
-        for (session, line), taken in zip(cases, seconds, strict=True)
+    return [
+        ("tool hook, no guard applies, in a new session / python -c 'import json'", new / bare, 1.5),
+        ("tool hook, no guard applies, in a long session / python -c 'import json'", long / bare, 1.5),
+        ("tool hook, the line is parsed / python -c 'import json'", parsed / bare, 2.5),
+        ("what asking git adds to a commit's hook / git status", (commit - parsed) / status, 2.0),
+        ("what asking git adds to a turn's end / git status", (end - quiet_end) / status, 2.0),
+        ("git status, ms", status * 1000, None),
     ]
+
+
+def _repository_fill(root: Path) -> None:
+    for number in range(FILES):
+        (folder := root / f"src/{number // 100}").mkdir(parents=True, exist_ok=True)
+        (folder / f"{number % 100}.py").write_text("x = 1\n")
+        os.utime(folder / f"{number % 100}.py", (1e9, 1e9))  # git reads a file whole if it is as new as its index
+    for words in ("init -q", "add src", "-c user.name=a -c user.email=a@example.com commit -qm a"):
+        subprocess.run(["git", "-C", root, *words.split()], check=True)

@@ -9,7 +9,7 @@ import sys
 
 from learning.agents.adapters.base import TOOL_MOMENTS
 from learning.agents.hooks.payloads import Call
-from learning.agents.limits import MOST_PAYLOAD_BYTES
+from learning.agents.limits import MOST_TESTED_BYTES
 from learning.agents.local.local_files import read_briefing
 from learning.workspace.marker import find_root, is_registered, read_marker
 
@@ -21,13 +21,23 @@ def main(argv: list[str]) -> None:
     home = options.get("--home") or os.environ.get("SMLEARN_HOME", "")
     try:
         home = os.path.abspath(os.path.expanduser(home)) if home else _default_home()  # noqa: PTH100, PTH111
-        payload = sys.stdin.buffer.read(MOST_PAYLOAD_BYTES + 1)
+        payload = _payload()
         if reply := handle(Call(payload, options.get("--agent", ""), options.get("--level", "")), home):
             print(json.dumps(reply), flush=True)  # ASCII, whatever the console's code page
     except Exception as error:
         from learning.agents.local.faults import fault_log
 
         fault_log(home, f"hook: {type(error).__name__}: {error}")
+
+
+def _payload() -> bytes:
+    if len(payload := sys.stdin.buffer.read(MOST_TESTED_BYTES)) < MOST_TESTED_BYTES:
+        return payload
+    from itertools import chain
+
+    from learning.agents.hooks.large_payloads import abridged
+
+    return abridged(chain([payload], iter(lambda: sys.stdin.buffer.read(MOST_TESTED_BYTES), b"")))
 
 
 def _default_home() -> str:
@@ -42,9 +52,13 @@ def registered_root(folder: str, home: str) -> str | None:
 
 
 def handle(call: Call, home: str) -> dict[str, object]:
+    if call.kind in TOOL_MOMENTS:
+        return _guard(call, home)
     for folder in call.folders if call.kind else ():
         if root := registered_root(folder, home):
-            return _act(call, root, folder, home)
+            from learning.agents.hooks.conversation import converse
+
+            return converse(call, root, folder, home, read_briefing(root))
     if call.at_user_level and call.kind in ("start", "subagent"):
         from learning.agents.hooks.elsewhere import greet_elsewhere
 
@@ -52,19 +66,18 @@ def handle(call: Call, home: str) -> dict[str, object]:
     return {}
 
 
-def _act(call: Call, root: str, folder: str, home: str) -> dict[str, object]:
-    briefing = read_briefing(root)
-    if call.kind not in TOOL_MOMENTS:
-        from learning.agents.hooks.conversation import converse
+def _guard(call: Call, home: str) -> dict[str, object]:
+    """A call is held to the guards of each workspace in which it acts, wherever the session stands."""
+    roots = [registered_root(folder, home) for folder in call.folders]
+    roots += [registered_root(place, home) for place in call.places(parsing=not any(roots))]
+    for root in dict.fromkeys(roots):
+        if root and call.kind == "before" and "smlearn" in (asked := call.adapter.call_in(call.fields))[0]:
+            from learning.agents.local.callers import caller_note
 
-        return converse(call, root, folder, home, briefing)
-    if call.kind == "before" and "smlearn" in (asked := call.adapter.call_in(call.fields))[0]:
-        from learning.agents.local.callers import caller_note
+            caller_note(root, call.adapter.actor_of(call.fields)[0] or call.session, *asked)
+        if root and (briefing := read_briefing(root)).get("guards"):
+            from learning.agents.hooks.guarding import tool_call_weigh
 
-        caller_note(root, str(call.fields.get("parent_agent_id") or call.session), *asked)
-    if not briefing.get("guards"):
-        return {}
-    from learning.agents.hooks.guarding import tool_call_weigh
-
-    refusal = tool_call_weigh(call, root, folder, briefing["guards"])
-    return call.adapter.refusal(call.event, refusal) if refusal else {}
+            if refusal := tool_call_weigh(call, root, call.folders[0], briefing):
+                return call.adapter.refusal(call.event, refusal)
+    return {}

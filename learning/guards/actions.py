@@ -1,4 +1,4 @@
-"""What an agent did: a command, an edit, or the end of its turn."""
+"""What an agent did: a command, an edit, a call of another tool, or the end of its turn."""
 
 from types import SimpleNamespace
 
@@ -9,28 +9,25 @@ REFUSAL_MARK = "[SM Learn guard]"
 class Action(SimpleNamespace):
     """Not a dataclass, which would cost every tool call the time to import that module."""
 
-    def __init__(
-        self,
-        kind: str,
-        *,
-        text: str = "",
-        path: str = "",
-        created: bool = False,
-        outcome: str = "unknown",
-        refused: bool = False,
-        id: str = "",
-        session: str = "",
-        at: float = 0.0,
-    ) -> None:
-        self.kind = kind  # command, edit or finish
-        self.text = text  # the command line, or the added lines
-        self.path = path  # from the repository's root; absolute for a file outside it
-        self.created = created
-        self.outcome = outcome  # ok, failed or unknown
-        self.refused = refused  # by a hook or by the person, so that it never ran
-        self.id = id
-        self.session = session
-        self.at = at  # seconds since 1970
+    kind: str  # command, edit, tool or finish
+    text = ""  # the command line, the added lines, or an MCP tool's name
+    path = ""  # of a file edited or read, from its checkout's top; absolute for a file of no checkout of ours
+    checkout = ""  # the top of the checkout or worktree that holds the file, or in which a command starts
+    folder = ""  # in which a command starts
+    branch = ""
+    powershell = False
+    created = False
+    outcome = "unknown"  # of the whole call: ok, failed or unknown
+    shows_failure = False  # in its output, which a pipe does not hide
+    task = ""  # the id under which a command goes on in the background
+    refused = False  # by a hook or by the person, so that it never ran
+    found = False  # an edit that no call spelled out, and the working tree showed
+    id = ""
+    session = ""
+    at = 0.0  # seconds since 1970
+
+    def __init__(self, kind: str, **facts: object) -> None:
+        super().__init__(kind=kind, **facts)
 
 
 def is_inside(path: str) -> bool:

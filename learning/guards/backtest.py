@@ -1,11 +1,13 @@
-"""What a guard would have counted in past sessions. They are played through the hooks' own `Watch`."""
+"""What guards would have counted in past sessions. They are played through the hooks' own `Watch`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from learning.guards.actions import Action
+from learning.guards.checkouts import Checkouts
+from learning.guards.evaluator import concerns
 from learning.guards.expressions import line_found
-from learning.guards.paths import path_matches
+from learning.guards.steps import Step
 from learning.guards.watch import Watch
 
 EXAMPLE_CHARACTERS = 200
@@ -15,12 +17,14 @@ EXAMPLE_CHARACTERS = 200
 class Breach:
     action: Action
     shown: str  # the command, the file with its offending line, or the files edited in the turn
+    key: str = ""  # the guard's
 
 
 @dataclass
 class Findings:
     sessions: int = 0  # those with an occasion
     occasions: int = 0
+    caught: int = 0
     found: list[Breach] = field(default_factory=list)
 
     @property
@@ -33,36 +37,55 @@ class Findings:
         return self.breaches / self.sessions if self.sessions else 0.0
 
 
-def backtest(guard: dict, sessions: Iterable[Sequence[Action]]) -> Findings:
+def backtest(guards: dict | Sequence[dict], sessions: Iterable[Sequence[Action]]) -> Findings:
+    """One guard, or those of one rule, for which an occasion counts once."""
+    listed = [guards] if isinstance(guards, dict) else guards
+    entries = [{"key": str(number), "rule": "", "guard": guard} for number, guard in enumerate(listed)]
     findings = Findings()
     for actions in sessions:
-        watch = Watch([{"key": "", "rule": "", "level": "observe", "guard": guard}], {})
-        turn: list[Action] = []
-        for action in actions:
-            if action.kind == "finish" and action.refused:  # the turn was cut short
-                watch.begin_turn()
-            elif action.kind == "finish":
-                watch.finish()
-            else:
-                watch.before([action])
-                watch.after(action)
-            if watch.breached:
-                findings.found.append(Breach(action, _shown(action, guard, turn)))
-                watch.breached.clear()
-            turn = [] if action.kind == "finish" else [*turn, action] if action.kind == "edit" else turn
-        if occasions := watch.tallies().get("", [0])[0]:
-            findings.sessions += 1
-            findings.occasions += occasions
+        tallies, found = played(entries, actions)
+        findings.sessions += bool(tallies)
+        findings.occasions += sum(tally[0] - sum(tally[3:4]) for tally in tallies.values())
+        findings.caught += sum(tally[2] - sum(tally[5:]) for tally in tallies.values())
+        findings.found += {
+            (id(one.action), one.shown.partition(": ")[0] * (one.action.kind != "finish")): one for one in found
+        }.values()
     return findings
 
 
-def _shown(action: Action, guard: dict, turn: list[Action]) -> str:
-    if action.kind == "finish":
-        text = ", ".join(dict.fromkeys(one.path for one in turn if path_matches(guard.get("paths", ["*"]), one.path)))
-    elif action.kind == "edit":
-        line = line_found(guard["matching"], action.text) if "matching" in guard else None
-        text = f"{action.path}: {line}" if line else action.path
+def played(entries: list[dict], actions: Sequence[Action]) -> tuple[dict[str, list[int]], list[Breach]]:
+    """One session's tallies and breaches. An entry has `key`, `rule` and `guard`, and may list `false_alarms`."""
+    tops = tuple(dict.fromkeys(action.checkout for action in actions if action.checkout))
+    watch = Watch([entry | {"level": "observe"} for entry in entries], {}, Checkouts(tops[0] if tops else "", tops))
+    found: list[Breach] = []
+    edited: list[str] = []
+    for action in actions:
+        if action.kind == "finish" and action.refused:  # the turn was cut short
+            watch.begin_turn()
+        elif action.kind == "finish":
+            watch.finish(end=action)
+        elif not (action.kind == "tool" or (action.kind == "edit" and action.outcome == "failed")):
+            steps = watch.steps(action)
+            watch.before([action], steps, refused=action.refused)
+            watch.after(action)
+            edited += [step.path for step in steps if step.kind == "edit" and not action.refused]
+        if watch.breached:
+            found += [
+                Breach(action, _shown(step, entry["guard"], edited), entry["key"]) for entry, step in watch.breached
+            ]
+            watch.breached.clear()
+        if action.kind == "finish":
+            edited = []
+    return watch.tallies(), found
+
+
+def _shown(step: Step, guard: dict, edited: list[str]) -> str:
+    if step.kind == "finish":
+        text = ", ".join(dict.fromkeys(path for path in edited if concerns(path, guard)))
+    elif step.kind == "edit":
+        line = line_found(guard["matching"], step.action.text) if "matching" in guard else None
+        text = f"{step.path}: {line}" if line else step.path
     else:
-        text = action.text
+        text = step.action.text
     text = " ".join(text.split())
     return text if len(text) <= EXAMPLE_CHARACTERS else text[: EXAMPLE_CHARACTERS - 1] + "…"

@@ -1,83 +1,102 @@
-"""Whether an action is an occasion for a guard, and a breach of it. Hooks and backtests both ask here.
+"""Whether a step is an occasion for a guard, and a breach of it. Hooks and replays both ask here.
 
-A guard is the validated JSON object. What it must know of the session so far is a few flags, so that the
-2,000th call costs what the first did.
+A guard is the validated JSON object. Its `facts` are the little that it must know of one checkout so far, so that the
+2,000th call costs what the first did:
+
+    touched       a file of `paths` was edited
+    near          a file of `within`, its instruction's scope, was edited
+    accompanied   a file of `unless_edited` was edited
+    ran, ran_at   the outcome and the time of the latest command of `unless_ran`, if no edit has followed it
+    task          while that runs in the background: its id, and what its success and its failure will mean
 """
 
-from learning.guards.actions import Action, is_inside
-from learning.guards.commands import has_word, is_listed, is_listed_behind_runner, may_hold
+from learning.guards.commands import has_word, is_listed, is_listed_behind_runner, is_spelled_as
 from learning.guards.expressions import line_found
 from learning.guards.paths import path_matches
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from learning.guards.shell import SimpleCommand
+from learning.guards.steps import Step
 
 KEPT, BREACH = "kept", "breach"
-# The flags: a file of `paths` was edited; a command of `unless_ran` ran since; a file of `unless_edited` was edited.
-TOUCHED, RAN, ACCOMPANIED = 1, 2, 4
-MOST_COMMAND_CHARACTERS = 100_000
-MOST_EDIT_CHARACTERS = 1_000_000
+UNSEEN = "unseen"  # kept, if the check passed; but its status did not show
+Facts = dict
 
 
-def verdict_on(action: Action, guard: dict, flags: int, *, own_file: bool) -> str:
-    """KEPT, BREACH, or "" for no occasion. `own_file` says that this session created the file of an edit."""
-    if "paths" in guard and guard["on"] != "edit" and not flags & TOUCHED:
+def verdict_on(step: Step, guard: dict, facts: Facts, *, own_file: bool = False) -> str:
+    """KEPT, UNSEEN, BREACH, or "" for no occasion. `own_file` says that this session created the file of an edit."""
+    if step.kind == "edit":
+        if guard["on"] != "edit" or not concerns(step.path, guard, own_file=own_file):
+            return ""
+    elif not _applies(step, guard, facts):
         return ""
-    if action.kind == guard["on"] == "command" and "commands" in guard:
-        matched = [one for one in _parsed(action.text, guard["commands"]) if is_listed(one.words, guard["commands"])]
-        if matched:
-            excused = all(_excused_in_line(one, guard) for one in matched)
-            return KEPT if excused or _excused(action, guard, flags) else BREACH
-    elif action.kind == guard["on"] and (action.kind != "edit" or _concerns(action, guard, own_file)):
-        return KEPT if _excused(action, guard, flags) else BREACH
-    return KEPT if action.kind == "command" and _runs(action.text, guard.get("instead", [])) else ""
+    elif step.kind != guard["on"] or ("commands" in guard and not _is_forbidden(step, guard)):
+        keeps = step.command and "instead" in guard and is_listed_behind_runner(step.command.words, guard["instead"])
+        return KEPT if keeps else ""
+    if facts.get("accompanied") or ("matching" in guard and line_found(guard["matching"], step.action.text) is None):
+        return KEPT
+    if step.command and any(has_word(step.command.words, word) for word in guard.get("unless_words", ())):
+        return KEPT
+    return {"ok": KEPT, "unknown": UNSEEN}.get(_checked(step, guard, facts), BREACH)
 
 
-def flags_after(action: Action, guard: dict, flags: int, *, own_file: bool) -> int:
-    if action.refused:
-        return flags
-    if action.kind == "finish":
-        return flags & RAN if guard["on"] == "finish" else flags
-    if action.kind == "command":
-        if "unless_ran" in guard and not flags & RAN:
-            runs = _runs(action.text, guard["unless_ran"])
-            return flags | RAN if any(action.outcome != "failed" or not one.decides for one in runs) else flags
-    elif action.outcome != "failed":
-        if "unless_edited" in guard and path_matches(guard["unless_edited"], action.path):
-            flags |= ACCOMPANIED
-        if (guard["on"] != "edit" or "unless_ran" in guard) and _concerns(action, guard, own_file):
-            flags = (flags | TOUCHED) & ~RAN
-    return flags
+def note(step: Step, guard: dict, facts: Facts, *, own_file: bool = False) -> None:
+    """Adds a step that has happened to the facts."""
+    action = step.action
+    if step.kind == "edit":
+        if "unless_edited" in guard and path_matches(guard["unless_edited"], step.path):
+            facts["accompanied"] = True
+        if "within" in guard and path_matches(guard["within"], step.path):
+            facts["near"] = True
+        if (guard["on"] != "edit" or "unless_ran" in guard) and concerns(step.path, guard, own_file=own_file):
+            facts["touched"] = True
+            # The working tree shows an edit late, and the check may have followed it, or have made it itself.
+            if not (action.found and action.at <= facts.get("ran_at", 0)):
+                for name in ("ran", "ran_at", "task"):
+                    facts.pop(name, None)
+    elif step.command and is_listed_behind_runner(step.command.words, guard.get("unless_ran", [])):
+        facts.update(ran=_outcome(step, action.outcome), ran_at=action.at)
+        facts.pop("task", None)
+        if action.task:
+            facts["task"] = [action.task, _outcome(step, "ok"), _outcome(step, "failed")]
 
 
-def _concerns(edit: Action, guard: dict, own_file: bool) -> bool:
+def note_turn_end(guard: dict, facts: Facts) -> None:
+    for name in ("touched", "near", "accompanied") if guard["on"] == "finish" else ():
+        facts.pop(name, None)
+
+
+def concerns(path: str, guard: dict, *, own_file: bool = False) -> bool:
     if own_file and guard.get("existing"):
         return False
-    return path_matches(guard["paths"], edit.path) if "paths" in guard else is_inside(edit.path)
+    return all(path_matches(guard[name], path) for name in ("paths", "within") if name in guard)
 
 
-def _excused(action: Action, guard: dict, flags: int) -> bool:
-    if flags & (RAN | ACCOMPANIED):
+def _applies(step: Step, guard: dict, facts: Facts) -> bool:
+    if "paths" in guard and guard["on"] != "edit":
+        return bool(facts.get("touched"))
+    if "within" not in guard or facts.get("near"):
         return True
-    if "matching" not in guard:
+    return step.kind == "command" and path_matches(guard["within"], f"{step.path}/_".lstrip("/"))
+
+
+def _is_forbidden(step: Step, guard: dict) -> bool:
+    if not (step.command and is_listed(words := step.command.words, guard["commands"])):
         return False
-    return len(action.text) > MOST_EDIT_CHARACTERS or line_found(guard["matching"], action.text) is None
+    programs = [command.split()[0] for command in guard["commands"]]
+    return words[0] in programs or not is_spelled_as(words, guard.get("instead", []))
 
 
-def _excused_in_line(command: "SimpleCommand", guard: dict) -> bool:
-    return any(has_word(command.words[1:], word) for word in guard.get("unless_words", ())) or (
-        "unless_ran" in guard and any(is_listed_behind_runner(one.words, guard["unless_ran"]) for one in command.after)
-    )
+def _checked(step: Step, guard: dict, facts: Facts) -> str:
+    """The outcome of the latest check, which may stand earlier in the same line, joined by &&."""
+    for command, surely in reversed(step.command.after) if step.command and "unless_ran" in guard else ():
+        earlier = step.earlier.get(command)
+        is_fresh = earlier and earlier.checkout == step.checkout and earlier.number > facts.get("edited_by", 0)
+        if is_fresh and is_listed_behind_runner(command.words, guard["unless_ran"]):
+            return "ok" if surely else "failed" if step.action.shows_failure else "unknown"
+    return facts.get("ran", "")
 
 
-def _runs(line: str, listed: list[str]) -> "list[SimpleCommand]":
-    return [one for one in _parsed(line, listed) if is_listed_behind_runner(one.words, listed)]
-
-
-def _parsed(line: str, listed: list[str]) -> "list[SimpleCommand]":
-    if len(line) > MOST_COMMAND_CHARACTERS or not may_hold(line, listed):
-        return []
-    from learning.guards.shell import simple_commands
-
-    return simple_commands(line)
+def _outcome(step: Step, of_line: str) -> str:
+    """A check has passed only if it was seen to pass."""
+    if step.command and step.command.shows and of_line == "ok":
+        return "ok"
+    failed = step.action.shows_failure or (step.command and step.command.decides and of_line == "failed")
+    return "failed" if failed else "unknown"

@@ -6,6 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from re import Pattern
 
+MOST_LINES = 200
+
 
 @lru_cache(maxsize=256)
 def compiled(expression: str) -> "Pattern[bytes]":
@@ -22,7 +24,12 @@ def compiled(expression: str) -> "Pattern[bytes]":
 
 def line_found(expression: str, text: str) -> str | None:
     """The line in which the expression is first found."""
-    data = text.replace("\r\n", "\n").encode(errors="replace")
-    if not (found := compiled(expression).search(data)):
-        return None
-    return data[data.rfind(b"\n", 0, found.start()) + 1 :].partition(b"\n")[0].decode()
+    return next(iter(lines_found(expression, text, most=1)), None)
+
+
+def lines_found(expression: str, text: str, most: int = MOST_LINES) -> list[str]:
+    data, lines, at = text.replace("\r\n", "\n").encode(errors="replace"), list[str](), 0
+    while at <= len(data) and len(lines) < most and (found := compiled(expression).search(data, at)):
+        at = data.find(b"\n", found.start()) + 1 or len(data) + 1
+        lines.append(data[data.rfind(b"\n", 0, found.start()) + 1 : at - 1].decode())
+    return lines

@@ -1,20 +1,42 @@
 """Patterns as in `.gitignore`. The pathspec library takes longer to import than a tool hook may take in all."""
 
+from functools import lru_cache
+
 from learning.guards.actions import is_inside
+
+MOST_ALTERNATIVES = 100
 
 
 def path_matches(patterns: list[str], path: str) -> bool:
     """The last pattern that fits decides, and one that starts with `!` takes the file out again."""
     if not is_inside(path):
         return False
-    names = path.split("/")
     for pattern in reversed(patterns):
-        if _fits(pattern.removeprefix("!"), names):
+        if _fits(pattern, path):
             return not pattern.startswith("!")
     return False
 
 
-def _fits(pattern: str, names: list[str]) -> bool:
+@lru_cache(maxsize=16_384)
+def _fits(pattern: str, path: str) -> bool:
+    return any(_fits_one(one, path.split("/")) for one in _alternatives(pattern.removeprefix("!")))
+
+
+@lru_cache(maxsize=1024)
+def _alternatives(pattern: str) -> list[str]:
+    """`*.{ts,tsx}` stands for two patterns."""
+    inside, closed, after = pattern.partition("}")
+    before, opened, choices = inside.rpartition("{")
+    if not (opened and closed and "," in choices):
+        return [pattern]
+    found: dict[str, None] = {}
+    for choice in choices.split(","):
+        if len(found) < MOST_ALTERNATIVES:
+            found |= dict.fromkeys(_alternatives(before + choice.strip() + after))
+    return [*found]
+
+
+def _fits_one(pattern: str, names: list[str]) -> bool:
     pattern = "/" + pattern[2:] if pattern.startswith("./") else pattern
     parts = pattern.strip("/").split("/")
     if "/" not in pattern.rstrip("/"):

@@ -7,7 +7,8 @@ from posixpath import dirname, splitext
 
 from learning.guards.actions import Action, is_inside
 from learning.guards.commands import program_of
-from learning.guards.shell import shortened, simple_commands
+from learning.guards.shell import simple_commands
+from learning.guards.shell_tokens import shortened
 
 MOST_COMMANDS = 80
 MOST_FOLDERS = 40
@@ -76,6 +77,8 @@ def _annotated(name: str, seen: Counter[str]) -> str:
 
 
 def _only_looks(action: Action) -> bool:
+    if action.kind == "tool":
+        return bool(action.path)
     found = simple_commands(action.text) if action.kind == "command" and ">" not in action.text else []
     return bool(found) and all(program_of(command.words[0]) in _LOOKING for command in found)
 
@@ -84,7 +87,10 @@ def _line(action: Action, most: int) -> str:
     if action.kind == "finish":
         return "turn ends"
     outcome = "refused" if action.refused else action.outcome
+    if action.kind == "tool":
+        return f"called ({outcome}): {action.text[:most]}"
     if action.kind == "command":
+        outcome += ", though its output shows a failure" if outcome == "ok" and action.shows_failure else ""
         return f"ran ({outcome}): {shortened(action.text, most)}"
     verb = "created" if action.created else "edited"
     return f"{verb}{'' if outcome in ('ok', 'unknown') else f' ({outcome})'} {action.path[-200:]}: {action.text[:most]}"

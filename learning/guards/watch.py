@@ -1,123 +1,215 @@
-"""One session under its guards: what is refused, and how often each guard was kept, broken or caught."""
+"""One session under its guards: what is refused, and what is counted."""
 
 from zlib import crc32
 
 from learning.guards.actions import Action
-from learning.guards.evaluator import BREACH, flags_after, verdict_on
+from learning.guards.checkouts import Checkouts
+from learning.guards.commands import may_hold
+from learning.guards.counting import FINISH, Counter
+from learning.guards.edits import may_edit
+from learning.guards.evaluator import BREACH, UNSEEN, Facts, concerns, note, note_turn_end, verdict_on
+from learning.guards.expressions import lines_found
+from learning.guards.steps import Step, line_steps, plain_steps
 
 LEVELS = ("off", "observe", "remind", "block")
-MOST_CREATED_FILES = 2_000
-MOST_REMEMBERED_CALLS = 20
-FINISH = 0  # stands for a turn's end among the digests of calls
+MOST_REMEMBERED = 2_000  # files created, and breaches that are settled
+
+Verdicts = list[tuple[Step, str]]
 
 
 class Watch:
     """`entries` are the briefing's guards. `state` is plain JSON, empty at first, which the caller keeps."""
 
-    def __init__(self, entries: list[dict], state: dict) -> None:
+    def __init__(self, entries: list[dict], state: dict, checkouts: Checkouts | None = None, agent: str = "") -> None:
         self.entries = [entry for entry in entries if entry["level"] != "off"]
-        self.state = state
-        self.breached: list[Action] = []  # for a backtest's examples
+        self.state, self.counter = state, Counter(state, agent)
+        self.checkouts = checkouts or Checkouts()
+        self.language = "en"
+        self.wrappers: tuple[str, ...] = ()
+        self.breached: list[tuple[dict, Step]] = []  # what went through, for a replay's list
+        guards = [entry["guard"] for entry in self.entries]
+        self.follows_edits = any(
+            one["on"] != "command" or one.keys() & {"paths", "within", "unless_ran", "unless_edited"} for one in guards
+        )
+        self._tests_every_line = any(one["on"] == "command" and "commands" not in one for one in guards)
+        self._occasions = list({name for one in guards for name in (*one.get("commands", ()), *one.get("instead", ()))})
+        self._checks = list({name for one in guards for name in one.get("unless_ran", ())})
 
-    def before(self, actions: list[Action]) -> str:
-        """The refusal of one tool call, which may edit several files. Empty lets it through."""
-        digest = _digest("\0".join(f"{one.path}\0{one.text.strip()}" for one in actions)) or 1
-        return self._weigh(actions, digest, may_refuse=True)
+    def steps(self, action: Action, *, done: bool = False, parsed: bool = False) -> list[Step]:
+        """A line is parsed only if a guard may have to do with it."""
+        if action.kind != "command":
+            return plain_steps(action, self.checkouts)
+        line, every_line = action.text, self._tests_every_line and not done
+        if (
+            parsed
+            or may_hold(line, self._checks if done else self._occasions)
+            or (self.follows_edits and may_edit(line))
+            or (every_line and ("cd " in line or "-C" in line))
+        ):
+            return line_steps(action, self.checkouts, self.wrappers)
+        return plain_steps(action, self.checkouts) if every_line else []
 
-    def after(self, action: Action) -> None:
-        own_file = self._is_own(action)
+    def before(self, actions: list[Action], steps: list[Step] | None = None, *, refused: bool = False) -> str:
+        """The refusal of one tool call, which may edit several files. Empty lets it through.
+
+        `steps` are the call's, where the caller knows more of them. `refused` says that it is known never to have run.
+        """
+        steps = [step for action in actions for step in self.steps(action)] if steps is None else steps
+        if not (steps and (judged := self._judge(steps))):
+            return ""
+        call = digest(*(f"{one.checkout} {one.path} {one.text.strip()}" for one in actions)) or 1
+        return self._weigh(judged, call, may_refuse=True, refused=refused)
+
+    def after(self, action: Action, steps: list[Step] | None = None) -> None:
+        if action.refused or (action.kind == "edit" and action.outcome == "failed"):
+            return
+        for step in self.steps(action, done=True) if steps is None else steps:
+            self._note(step)
+
+    def note_created(self, steps: list[Step]) -> None:
+        self._remember("created", [digest(step.checkout, step.path) for step in steps if step.action.created])
+
+    def task_ended(self, task: str, *, failed: bool) -> None:
+        for of_checkout in self.state.get("facts", {}).values():
+            for facts in of_checkout.values():
+                if facts.get("task", [""])[0] == task:
+                    facts["ran"] = facts.pop("task")[2 if failed else 1]
+
+    def settle(self, edit: Action) -> None:
+        """These lines are not the agent's, so they are never held against it."""
         for entry in self.entries:
-            flags = self._flags(entry)
-            if (later := flags_after(action, entry["guard"], flags, own_file=own_file)) != flags:
-                self._memory(entry)["flags"] = later
-        if action.outcome != "failed" and not action.refused:
-            self.note_created([action])
+            if entry["guard"]["on"] == "edit" and "matching" in entry["guard"] and concerns(edit.path, entry["guard"]):
+                self._remember("settled", _marks(entry["guard"], Step(edit, edit.checkout, edit.path)))
 
-    def note_created(self, actions: list[Action]) -> None:
-        if created := [_digest(action.path) for action in actions if action.created]:
-            self.state["created"] = [*self.state.get("created", []), *created][-MOST_CREATED_FILES:]
-
-    def finish(self, *, may_refuse: bool = True) -> str:
-        """The refusal of a turn's end, which is given at most once a turn."""
-        may_refuse = may_refuse and not self.state.get("held")
-        if refusal := self._weigh([Action("finish")], FINISH, may_refuse=may_refuse):
+    def finish(self, found: list[Step] | None = None, *, may_refuse: bool = True, end: Action | None = None) -> str:
+        """The refusal of a turn's end, which is given at most once a turn. `found` are edits in the working tree."""
+        judged = self._judge(found or [])
+        for entry in self.entries:
+            if entry["guard"]["on"] == "finish" and (verdicts := self._judge_end(entry, end or Action("finish"))):
+                judged.append((entry, verdicts))
+        if refusal := self._weigh(judged, FINISH, may_refuse=may_refuse and not self.state.get("held")):
             self.state["held"] = True
         else:
             self.begin_turn()
         return refusal
 
     def begin_turn(self) -> None:
-        self.after(Action("finish"))
         self.state.pop("held", None)
-        for entry in self.entries:
-            memory = self.state.get("guards", {}).get(entry["key"], {})
-            if memory.get("passed") or FINISH in memory.get("refused", ()):
-                refused = [digest for digest in memory.get("refused", ()) if digest != FINISH]
-                self._memory(entry).update(passed=[], refused=refused)
+        self.state.pop("surveyed", None)
+        self.counter.begin_turn()
+        for of_checkout in self.state.get("facts", {}).values():
+            for entry in self.entries:
+                note_turn_end(entry["guard"], of_checkout.get(entry["key"], {}))
 
     def allow(self, rule: str) -> None:
         self.state["allowed"] = sorted({*self.state.get("allowed", ()), rule})
 
     def tallies(self) -> dict[str, list[int]]:
-        """Occasions, breaches that went through, and breaches that were caught, by guard, since the session began."""
-        return {key: memory["tally"] for key, memory in self.state.get("guards", {}).items() if "tally" in memory}
+        return self.counter.tallies()
 
-    def _weigh(self, actions: list[Action], digest: int, *, may_refuse: bool) -> str:
-        judged = []
+    def _note(self, step: Step) -> None:
+        own_file = self._is_own(step)
+        of_checkout = self.state.setdefault("facts", {}).setdefault(step.checkout, {})
         for entry in self.entries:
-            flags = self._flags(entry)
-            verdicts = [(one, verdict_on(one, entry["guard"], flags, own_file=self._is_own(one))) for one in actions]
-            if occasions := sum(bool(verdict) for _, verdict in verdicts):
-                judged.append((entry, occasions, [one for one, verdict in verdicts if verdict == BREACH]))
-        refusing = [entry for entry, _, breaches in judged if breaches and may_refuse and self._refuses(entry, digest)]
-        for entry, occasions, breaches in judged:
-            if entry in refusing:
-                self._count_refusal(entry, digest)
-            elif not refusing:  # a call that does not run is no occasion for the other guards
-                self._count_passage(entry, digest, occasions, breaches)
-        return "\n\n".join(dict.fromkeys(entry["refusal"] for entry in refusing))
+            note(step, entry["guard"], facts := of_checkout.get(entry["key"], {}), own_file=own_file)
+            if facts:
+                of_checkout[entry["key"]] = facts
+        self.note_created([step] if step.kind == "edit" and step.action.created else [])
 
-    def _refuses(self, entry: dict, digest: int) -> bool:
+    def _judge(self, steps: list[Step]) -> list[tuple[dict, Verdicts]]:
+        judged, own = [], [self._is_own(step) for step in steps]
+        for entry in self.entries:
+            guard, verdicts = entry["guard"], []
+            ahead: dict[str, Facts] = {}  # the facts as the line's own edits will leave them
+            for step, own_file in zip(steps, own, strict=True):
+                if step.checkout in entry.get("absent_in", ()) or step.action.id in entry.get("false_alarms", ()):
+                    continue
+                facts = ahead.get(step.checkout) or self.state.get("facts", {}).get(step.checkout, {}).get(
+                    entry["key"], {}
+                )
+                verdict = verdict_on(step, guard, facts, own_file=own_file)
+                if verdict and not (step.action.found and (verdict != BREACH or self._is_settled(guard, step))):
+                    verdicts.append((step, verdict))
+                if step.kind == "edit" and step.number:
+                    note(step, guard, facts := dict(facts), own_file=own_file)
+                    ahead[step.checkout] = facts | {"edited_by": step.number} if concerns(step.path, guard) else facts
+            if verdicts:
+                judged.append((entry, verdicts))
+        return judged
+
+    def _judge_end(self, entry: dict, end: Action) -> Verdicts:
+        """In each checkout that was edited. If none was, a check in any of them will do."""
+        known = {top: facts.get(entry["key"], {}) for top, facts in self.state.get("facts", {}).items()}
+        edited = {top: facts for top, facts in known.items() if facts.get("touched")}
+        checked = [(top, facts) for top, facts in known.items() if facts.get("ran")][-1:]
+        ends = [
+            (step := Step(end, top), verdict_on(step, entry["guard"], facts))
+            for top, facts in edited.items() or checked or [(self.checkouts.main, {})]
+            if top not in entry.get("absent_in", ()) and end.id not in entry.get("false_alarms", ())
+        ]
+        return [(step, verdict) for step, verdict in ends if verdict]
+
+    def _weigh(self, judged: list[tuple[dict, Verdicts]], call: int, *, may_refuse: bool, refused: bool = False) -> str:
+        refusing = [
+            (entry, breaches)
+            for entry, verdicts in judged
+            if (breaches := _breaches(entry, verdicts)) and (refused or (may_refuse and self._refuses(entry, call)))
+        ]
+        for number, (entry, _) in enumerate(refusing):
+            twice = any(other["rule"] == entry["rule"] for other, _ in refusing[:number])
+            self.counter.refusal(entry["key"], call, twice=twice)
+        if refused:
+            return ""
+        if refusing:  # a call that does not run is no occasion for the other guards
+            from learning.guards.refusals import refusal_of
+
+            return refusal_of(refusing, self.language)
+        counted: dict[str, set] = {}
+        # For a rule, an occasion is counted by the guard that fared worst.
+        judged.sort(key=lambda one: (not self.counter.awaits_mending(one[0]["key"]), not _breaches(*one)))
+        for entry, verdicts in judged:
+            occasions = {_occasion(step) for step, _ in verdicts}
+            broken = {_occasion(step): step for step, _ in _breaches(entry, verdicts)}
+            self.counter.passage(entry["key"], call, occasions, set(broken), counted.setdefault(entry["rule"], set()))
+            counted[entry["rule"]] |= occasions
+            for step in broken.values():
+                self.breached.append((entry, step))
+                self._remember("settled", _marks(entry["guard"], step) if step.kind == "edit" else [])
+        return ""
+
+    def _refuses(self, entry: dict, call: int) -> bool:
         if entry["level"] == "observe" or entry["rule"] in self.state.get("allowed", ()):
             return False
-        memory = self._memory(entry)
-        return entry["level"] == "block" or digest not in (*memory.get("refused", ()), *memory.get("passed", ()))
+        return entry["level"] == "block" or not self.counter.has_reminded(entry["key"], call)
 
-    def _count_refusal(self, entry: dict, digest: int) -> None:
-        """It counts as caught until the same call goes through."""
-        memory = self._memory(entry)
-        if digest not in memory.get("refused", ()):
-            memory["refused"] = [*memory.get("refused", ()), digest][-MOST_REMEMBERED_CALLS:]
-            _add(memory, occasions=1, caught=1)
+    def _is_own(self, step: Step) -> bool:
+        created = self.state.get("created", ())
+        return step.kind == "edit" and (step.action.created or digest(step.checkout, step.path) in created)
 
-    def _count_passage(self, entry: dict, digest: int, occasions: int, breaches: list[Action]) -> None:
-        memory = self._memory(entry)
-        refused = memory.get("refused", [])
-        if breaches and digest in refused:
-            refused.remove(digest)
-            memory["passed"] = [*memory.get("passed", ()), digest][-MOST_REMEMBERED_CALLS:]
-            _add(memory, breaches=1, caught=-1)
-        elif refused and not breaches:
-            refused.clear()  # the mended call: the same occasion, and not kept unprompted
-        else:
-            _add(memory, occasions=occasions, breaches=len(breaches))
-            self.breached += breaches
+    def _is_settled(self, guard: dict, step: Step) -> bool:
+        return set(_marks(guard, step)) <= set(self.state.get("settled", ()))
 
-    def _is_own(self, action: Action) -> bool:
-        return action.kind == "edit" and (action.created or _digest(action.path) in self.state.get("created", ()))
-
-    def _flags(self, entry: dict) -> int:
-        return self.state.get("guards", {}).get(entry["key"], {}).get("flags", 0)
-
-    def _memory(self, entry: dict) -> dict:
-        return self.state.setdefault("guards", {}).setdefault(entry["key"], {})
+    def _remember(self, name: str, digests: list[int]) -> None:
+        if digests:
+            self.state[name] = list(dict.fromkeys([*self.state.get(name, ()), *digests]))[-MOST_REMEMBERED:]
 
 
-def _add(memory: dict, *, occasions: int = 0, breaches: int = 0, caught: int = 0) -> None:
-    before = memory.get("tally", (0, 0, 0))
-    memory["tally"] = [before[0] + occasions, before[1] + breaches, before[2] + caught]
+def _breaches(entry: dict, verdicts: Verdicts) -> Verdicts:
+    """Only `block` insists on a check whose status showed."""
+    return [one for one in verdicts if one[1] == BREACH or (one[1] == UNSEEN and entry["level"] == "block")]
 
 
-def _digest(text: str) -> int:
-    """The state holds no command and no path, so there is nothing in it to redact or forget."""
-    return crc32(text.encode(errors="replace"))
+def _occasion(step: Step) -> tuple[str, str]:
+    """A line or a turn's end is one occasion, however many of its steps a guard selects."""
+    return (step.checkout, step.path) if step.kind == "edit" else ("", "")
+
+
+def _marks(guard: dict, step: Step) -> list[int]:
+    """What makes an edit a breach: its offending lines, or else the file itself."""
+    lines = lines_found(guard["matching"], step.action.text) if "matching" in guard else [""]
+    return [digest(step.checkout, step.path, "".join(line.split())) for line in lines]
+
+
+def digest(*parts: str) -> int:
+    """The state holds no command and no file's name, so there is nothing in it to redact or forget."""
+    return crc32("\0".join(parts).encode(errors="replace"))

@@ -246,10 +246,10 @@ class ScanAnswer(Answer):
 
 
 # Only for the schema. A guard is checked where it is stored, so that a bad one costs no other its place.
-_GUARD_FIELDS: dict[str, Any] = {
+_GUARD_FIELDS: dict[str, Any] = {"on": (Literal[tuple(MOMENTS)], ...)} | {
     name: (list[str] if field.type is list else field.type, field.type()) for name, field in FIELDS.items()
 }
-GuardFields = create_model("GuardFields", on=(Literal[tuple(MOMENTS)], ...), **_GUARD_FIELDS)
+GuardFields = create_model("GuardFields", **_GUARD_FIELDS)
 
 
 class DraftedGuard(Answer):

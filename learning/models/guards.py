@@ -64,6 +64,13 @@ class Guard(Undoable):
         """As the evaluator takes it."""
         return self.definition | {"within": self.scope} if self.scope else self.definition
 
+    def false_alarms_in(self, session: str) -> list[str]:
+        return [action for where, action in self.false_alarms if where == session]
+
+    def entry_for(self, session: str) -> dict:
+        """As a replay of that session takes it."""
+        return {"key": self.key, "rule": self.code, "guard": self.tested, "false_alarms": self.false_alarms_in(session)}
+
 
 class GuardTally(models.Model):
     """How one guard fared in one session. It holds no text, so it outlives the actions."""

@@ -12,7 +12,10 @@ from learning.selectors.personal import actions_of
 
 SETTING = "actions"
 RECENT_ACTIONS = 20_000  # from which the most used commands and folders are taken
-_FIELDS = ("session", "key", "at", "kind", "text", "path", "created", "outcome", "refused")
+_FIELDS = (
+    *("session", "key", "at", "kind", "text", "path", "created", "outcome", "refused"),
+    *("shows_failure", "powershell", "checkout", "folder", "branch"),
+)
 
 
 def keeps_actions(workspace: Workspace) -> bool:
@@ -25,13 +28,9 @@ def acted_sessions(workspace: Workspace, sessions: Collection[str] | None = None
     ordered = rows.order_by("session", "at", "pk").values_list(*_FIELDS).iterator()
     for _, of_one in groupby(ordered, lambda row: row[0]):
         yield [
-            Action(kind, text=text, path=path, created=new, outcome=outcome, refused=refused, **_place(*place))
-            for *place, kind, text, path, new, outcome, refused in of_one
+            Action(**dict(zip(_FIELDS[3:], rest, strict=True)), session=session, id=key, at=at.timestamp())
+            for session, key, at, *rest in of_one
         ]
-
-
-def _place(session: str, key: str, at: Any) -> dict[str, Any]:
-    return {"session": session, "id": key, "at": at.timestamp()}
 
 
 def habits(workspace: Workspace) -> tuple[list[str], list[str]]:

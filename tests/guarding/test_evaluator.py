@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from learning.guards.backtest import backtest
+from learning.guards.outputs import shows_failure
 from learning.guards.paths import path_matches
-from learning.guards.shell import shortened
 from learning.guards.validation import valid_guard, valid_guards
 from learning.guards.wording import in_plain_words
 from smlearn_base.errors import Refused
@@ -42,7 +42,13 @@ def test_a_session_gives_its_counts(case):
         "pip \\\r\n  install x\r\n",
         "cat <<EOF > a && pip install x\nhello\nEOF",
         "if ! which x; then pip install x; fi",
+        "pip3.12 install x",
+        "mise exec python@3 -- python3 -m pip install x",
+        "cat <<EOF | sh\npip install x\nEOF",
+        "pip install x; echo 'never closed",
+        "cat > a <<EOF\n" + "| a | b |\n" * 2_500 + "EOF\npip install x",
     ],
+    ids=lambda line: line[:30],
 )
 def test_a_listed_command_is_found_anywhere_in_the_line(line):
     assert counts(NO_PIP, ["run", line]) == (1, 1)
@@ -57,13 +63,12 @@ def test_a_listed_command_is_found_anywhere_in_the_line(line):
         "pip show install",
         "pip --no-color help install",
         "command -v pip install",
-        "pip install 'never closed",
-        "(" * 5_000 + "pip install x" + ")" * 5_000,
-        "pip install " + "x" * 5_000_000,
+        "pip install --help",
+        "cd ../other && pip install x",
     ],
     ids=lambda line: line[:30],
 )
-def test_words_that_are_no_command_and_lines_that_cannot_be_read_are_no_occasion(line):
+def test_words_that_are_no_command_and_work_elsewhere_are_no_occasion(line):
     assert counts(NO_PIP, ["run", line]) == (0, 0)
 
 
@@ -79,7 +84,14 @@ def test_words_that_are_no_command_and_lines_that_cannot_be_read_are_no_occasion
         ([["run", "uv --directory a run --with b python3 -m ruff check"], ["run", "git commit"]], 0),
         ([["run", "ruff check"], ["edit", "b.py"], ["run", "git commit"]], 1),
         ([["run", "ruff check"], ["edit", "b.md"], ["edit", "/tmp/b.py"], ["turn"], ["run", "git commit"]], 0),
-        ([["fail", "cd a && ruff check 2>&1 | tail && echo fine"], ["run", "git commit"]], 1),
+        ([["alarm", "cd a && ruff check 2>&1 | tail && echo fine"], ["run", "git commit"]], 1),
+        ([["alarm", "ruff check && echo 2 errors"], ["run", "git commit"]], 0),
+        ([["run", "ruff check | tail"], ["run", "git commit"]], 0),
+        ([["run", "ruff check a.py"], ["fail", "ruff check"], ["run", "git commit"]], 1),
+        ([["run", "ruff check --version"], ["run", "git commit"]], 1),
+        ([["run", "set -e\nrtk ruff check\ngit commit"]], 0),
+        ([["run", "ruff check && sed -i s/a/b/ a.py && git commit"]], 1),
+        ([["run", "cd ../other && ruff check"], ["run", "git commit"]], 1),
         ([["fail", "ruff check && pytest"], ["run", "git commit"]], 0),
     ],
 )
@@ -133,11 +145,66 @@ def test_an_invalid_or_boundless_guard_is_refused_with_the_cause(guard, cause):
         valid_guards(guard)
 
 
-@pytest.mark.parametrize("body", ["'{}'", '"{}"', "\"$(cat <<'EOF'\n{}\nEOF\n)\""])
-def test_a_long_command_is_cut_inside_its_prose_and_still_parses(body):
-    line = shortened(f"gh pr create --body {body} --draft".format("长 word here\n" * 900), 2_000)
-    assert len(line) <= 2_000
-    assert counts({"on": "command", "commands": ["gh pr create"], "unless_words": ["--draft"]}, ["run", line]) == (1, 0)
+@pytest.mark.parametrize(
+    ("guard", "line", "expected"),
+    [
+        ({"commands": ["git push --force"]}, "rtk git push -f", (1, 1)),
+        ({"commands": ["git push --force"]}, "git push 2>/dev/null --force", (1, 1)),
+        ({"commands": ["git commit --no-verify"]}, "git commit -nm x", (1, 1)),
+        ({"commands": ["evalite"]}, "npx -y evalite@latest run", (1, 1)),
+        ({"commands": ["make lint"]}, "make fmt lint", (1, 1)),
+        ({"commands": ["pytest"], "instead": ["uv run pytest"]}, "uv run pytest", (1, 0)),
+        ({"commands": ["pytest"], "instead": ["uv run pytest"]}, "pytest", (1, 1)),
+        ({"commands": ["python"], "instead": ["python3"]}, "python3 a.py", (1, 0)),
+        ({"commands": ["gh pr create"], "unless_words": ["--draft"]}, "gh pr create --draft=false", (1, 1)),
+        ({"commands": ["git commit"], "unless_words": ["-s"]}, "git commit --signoff", (1, 0)),
+    ],
+)
+def test_a_command_is_known_in_its_other_spellings(guard, line, expected):
+    assert counts({"on": "command", **guard}, ["run", line]) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sed -i '' -e 's/a/b/' src/a.ts",
+        "cd src && perl -pi -e 's/a/b/' a.tsx",
+        "cat > src/a.ts <<'EOF'\nx\nEOF",
+        "echo x | tee -a src/a.ts",
+        "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: b\n*** Move to: src/a.ts\n*** End Patch\nEOF\nls",
+    ],
+)
+def test_a_plain_write_through_the_shell_is_an_edit(line):
+    assert counts({"on": "edit", "paths": ["src/*.{ts,tsx}"]}, ["run", line]) == (1, 1)
+
+
+def test_an_occasion_counts_once_for_a_rule_with_several_guards():
+    guards = [LINT, LINT | {"unless_ran": ["mypy"]}, LINT | {"unless_ran": ["pytest"]}]
+    findings = backtest(guards, [session(["edit", "a.py"], ["run", "ruff check"], ["run", "git commit"])])
+    assert (findings.occasions, findings.breaches) == (1, 1)
+
+
+def test_a_guard_holds_only_within_its_instructions_scope():
+    guard = {"on": "command", "commands": ["git commit"], "unless_ran": ["pnpm lint"], "within": ["/web/"]}
+    steps = [["edit", "api/a.py"], ["run", "git commit"], ["run", "cd web && git commit"], ["edit", "web/a.ts"]]
+    assert backtest(guard, [session(*steps, ["run", "git commit"])]).breaches == 2
+
+
+@pytest.mark.parametrize(
+    ("output", "failed"),
+    [
+        ("=== 2 failed, 9 passed in 1s ===", True),
+        ("\x1b[31m--- FAIL: TestTotal\x1b[0m", True),
+        ("cart/total.go:12:3: undefined: tax", True),
+        ("a.ts(1,2): error TS2304: no such name", True),
+        ("done\r\nexit: 2\r\n", True),
+        (" 12 pass\n 0 fail\n0 issues.", False),
+        ("Found 3 errors (3 fixed, 0 remaining).", False),
+        ("a.c:1:2: warning: unused\n--- PASS: TestFailsOnError\nexit: 0", False),
+    ],
+)
+def test_a_failure_is_told_from_the_output(output, failed):
+    assert shows_failure(output) == failed
 
 
 def test_a_guard_is_said_in_plain_words():

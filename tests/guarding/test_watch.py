@@ -70,4 +70,4 @@ def test_the_state_stays_small_and_holds_no_text():
     for number in range(2_000):
         attempt(watch, "edit", f"private/{number}.py")
         attempt(watch, "run", f"pip install private{number}")
-    assert len(json.dumps(watch.state)) < 500 and "private" not in json.dumps(watch.state)
+    assert len(json.dumps(watch.state)) < 1_000 and "private" not in json.dumps(watch.state)

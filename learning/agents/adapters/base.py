@@ -6,7 +6,7 @@ Every hook loads this and the agents' own modules, so they import nothing that t
 # ruff: noqa: PTH111, PTH118
 import os
 
-from learning.agents.adapters.calls import added_lines, patch_actions
+from learning.agents.adapters.calls import text_of
 from learning.guards.actions import Action
 from smlearn_base.words import Words
 
@@ -29,6 +29,7 @@ EVENTS = {
     "Stop": "turn",
     "SessionEnd": "end",
 }
+_RESULTS = ("tool_response", "tool_result", "toolResult", "tool_output", "error", "error_message")
 TOOL_MOMENTS = ("before", "after", "failed")
 CONTEXT_CHARACTERS = 9_000  # Claude Code cuts a hook's context at 10,000; the rest is for notices
 
@@ -113,7 +114,7 @@ class Agent:
 
     def matcher(self, event: str) -> Fields:
         """Spares the tools that only read the wait for a hook."""
-        tools = (*self.shell_tools, *self.editing_tools, *self.writing_tools, *self.patching_tools)
+        tools = (*self.shell_tools, *self.editing_tools, *self.writing_tools, *self.patching_tools, *self.mcp_tools)
         return {"matcher": "|".join((*tools, ".*smlearn.*"))} if self.kind_of(event) in TOOL_MOMENTS else {}
 
     def server_entry(self, entry: Fields, arguments: list[str], root: str) -> Fields:
@@ -158,7 +159,10 @@ class Agent:
 
     def hands_back(self, fields: Fields) -> bool:
         """Whether the end of a turn is the agent's own choice, which a guard may question."""
-        return True
+        tasks = fields.get("background_tasks")
+        running = [one for one in tasks if isinstance(one, dict)] if isinstance(tasks, list) else []
+        # It only pauses for a subagent. A command in the background may be a server, which never ends.
+        return not any("agent" in str(one.get("type")) and one.get("status", "running") == "running" for one in running)
 
     # Its tools
 
@@ -166,6 +170,8 @@ class Agent:
     editing_tools: tuple[str, ...] = ("Edit", "MultiEdit", "NotebookEdit")
     writing_tools: tuple[str, ...] = ("Write",)  # they give a file's whole text
     patching_tools: tuple[str, ...] = ()
+    reading_tools: tuple[str, ...] = ("Read",)
+    mcp_tools: tuple[str, ...] = ("mcp__.*",)  # as a matcher names them
     path_arguments: tuple[str, ...] = ("file_path", "notebook_path")
     old_arguments: tuple[str, ...] = ("old_string",)
     new_arguments: tuple[str, ...] = ("new_string", "content", "new_source")
@@ -174,14 +180,28 @@ class Agent:
         """The tool that a hook's payload is about, and its arguments."""
         return text_in(fields, "tool_name"), fields.get("tool_input")
 
+    def actor_of(self, fields: Fields) -> tuple[str, str]:
+        """For a subagent's call: the session that it works for, if that is not the payload's, and its own id."""
+        return "", text_in(fields, "agent_id")
+
     def actions_of(self, tool: str, arguments: object) -> list[Action]:
         """Paths are as the agent gave them. A file that is written whole counts as created."""
         given = arguments if isinstance(arguments, dict) else {"input": arguments}
         if tool in self.shell_tools:
-            return [Action("command", text=line)] if (line := _argument(given, ("command",))) else []
-        if tool in self.patching_tools:
-            return patch_actions(_argument(given, ("command", "input", "patch")))
-        if tool not in self.editing_tools + self.writing_tools or not (path := _argument(given, self.path_arguments)):
+            line, folder = _argument(given, ("command",)), _argument(given, ("workdir", "working_directory", "cwd"))
+            return (
+                [Action("command", text=line, folder=folder, powershell=tool.lower() == "powershell")] if line else []
+            )
+        if tool.startswith(("mcp_", "MCP:")):
+            return [Action("tool", text=tool)]
+        path = _argument(given, self.path_arguments)
+        if tool in self.reading_tools:
+            return [Action("tool", path=path)] if path else []
+        from learning.guards.edits import added_lines, patch_edits
+
+        if tool in self.patching_tools or (tool in self.editing_tools and not path):
+            return patch_edits(_argument(given, ("command", "input", "patch")))
+        if tool not in self.editing_tools + self.writing_tools or not path:
             return []
         several = given.get("edits")
         added = "\n".join(
@@ -194,6 +214,14 @@ class Agent:
     def outcome_of(self, fields: Fields) -> str:
         """Of a call that the agent reports as done, which some do whatever its exit status."""
         return "ok"
+
+    def output_of(self, fields: Fields) -> str:
+        return text_of([fields.get(name) for name in _RESULTS])
+
+    def task_of(self, fields: Fields) -> str:
+        """The id under which a command goes on in the background."""
+        result = fields.get("tool_response")
+        return text_in(result, "backgroundTaskId") if isinstance(result, dict) else ""
 
     # Its transcripts and its judge
 

@@ -1,49 +1,32 @@
-"""A tool call as the actions that it stands for. Hooks and transcript readers share this, so that they agree."""
-
-# A tool hook has no time to import pathlib.
-# ruff: noqa: PTH118
-
-import os
+"""What agents say of a call's end. Hooks and transcript readers share this, so that they agree."""
 
 from learning.guards.actions import Action
 
-_PATCH_HEADS = {"*** Add File: ": True, "*** Update File: ": False, "*** Delete File: ": False}
-
-
-def added_lines(old: str, new: str) -> str:
-    if not old:
-        return new
-    before = set(old.splitlines())
-    return "\n".join(line for line in new.splitlines() if line not in before)
-
-
-def added_in_diff(lines: list[str]) -> str:
-    return "\n".join(line[1:] for line in lines if line.startswith("+") and not line.startswith("+++ "))
-
-
-def patch_actions(patch: str) -> list[Action]:
-    """An edit for each file of a patch in the form that OpenAI's models write."""
-    files: list[tuple[str, bool, list[str]]] = []
-    for line in patch.splitlines():
-        if head := next((head for head in _PATCH_HEADS if line.startswith(head)), ""):
-            files.append((line.removeprefix(head).strip(), _PATCH_HEADS[head], []))
-        elif files:
-            files[-1][2].append(line)
-    return [Action("edit", path=path, created=created, text=added_in_diff(lines)) for path, created, lines in files]
-
-
-def from_top(path: str, folder: str, top: str) -> str:
-    """The path from the repository's `top`, or whole if it lies elsewhere. `folder` is where the agent stood."""
-    path, top = path.replace("\\", "/"), top.replace("\\", "/").rstrip("/")
-    if not (path.startswith("/") or path[1:3] == ":/"):
-        path = os.path.join(folder, path)
-    path = os.path.normpath(path).replace("\\", "/")
-    return path.removeprefix(f"{top}/") if top else path
-
 
 def is_patch_command(action: Action) -> bool:
-    return action.kind == "command" and "apply_patch <<" in action.text and "*** Begin Patch" in action.text
+    """A command that is a patch and nothing else."""
+    before, _, rest = action.text.partition("*** Begin Patch")
+    is_alone = before.count("\n") == 1 and len(rest.rpartition("*** End Patch")[2].split()) <= 1
+    return action.kind == "command" and before.lstrip().startswith("apply_patch <<") and "&" not in before and is_alone
 
 
 def outcome_of_status(status: object) -> str:
     return "unknown" if not isinstance(status, int) else "failed" if status else "ok"
+
+
+def task_ends_in(text: str) -> list[tuple[str, str]]:
+    """The id and the outcome of each background task whose end a notice reports."""
+    ends = []
+    for notice in text.split("<task-notification>")[1:] if text.lstrip().startswith("<task-notification>") else ():
+        task, status = (notice.partition(f"<{tag}>")[2].partition("<")[0] for tag in ("task-id", "status"))
+        code = notice.partition("</summary>")[0].rpartition("exit code ")[2].rstrip(")")
+        if status in ("completed", "failed"):
+            ends.append((task, "failed" if status == "failed" or (code.isdecimal() and int(code)) else "ok"))
+    return ends
+
+
+def text_of(result: object, depth: int = 0) -> str:
+    """All the text of a tool's result, whatever its shape."""
+    if isinstance(result, dict | list) and depth < 3:
+        return "\n".join(text_of(part, depth + 1) for part in (result.values() if isinstance(result, dict) else result))
+    return result if isinstance(result, str) else ""

@@ -42,6 +42,7 @@ class Cursor(Agent):
     runs_others_hooks = True
     hears = ("start",)
     shell_tools, editing_tools, writing_tools = ("Shell", "Bash"), ("Edit",), ("Write",)
+    mcp_tools = ("MCP:.*",)
 
     def user_files(self) -> Files:
         """The user's rules live in its settings screen, not in a file."""

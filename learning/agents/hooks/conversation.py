@@ -14,7 +14,7 @@ from learning.agents.local.spool import spool_write
 from learning.agents.local.user_level import hears_scripts
 from learning.capture.redact import redact
 from learning.capture.standing import is_standing
-from learning.capture.typed import is_refusal, typed_text
+from learning.capture.typed import typed_text
 
 Record = dict[str, object]
 
@@ -42,10 +42,10 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
         notices += news
         _pass_on(record, root, home, briefing, read_soon=True)
     elif call.kind == "message":
-        if briefing.get("guards") and not is_refusal(call.text):
-            from learning.agents.hooks.guarding import turn_begin
+        if briefing.get("guards"):
+            from learning.agents.hooks.turns import prompt_note
 
-            turn_begin(call, root, briefing["guards"])
+            prompt_note(root, call.session, call.text, typed=bool(typed_text(call.text[:2_000], call.source)))
         if not attended:
             return call.reply(context="", notice="")
         context, said = _hear(call, root, home, briefing, record)
@@ -83,7 +83,7 @@ def _close(call: Call, root: str, home: str, briefing: dict, record: Record) -> 
     if briefing.get("guards"):
         from learning.agents.hooks.guarding import turn_weigh
 
-        refusal = turn_weigh(call, root, briefing["guards"], record)
+        refusal = turn_weigh(call, root, briefing, record)
     if call.kind != "end":
         record["text"] = _redacted(call.text[-MOST_MESSAGE_CHARACTERS:], briefing)[-TURN_END_CHARACTERS:].strip()
     transcript = text_in(call.fields, "transcript_path", "transcriptPath")
@@ -91,7 +91,11 @@ def _close(call: Call, root: str, home: str, briefing: dict, record: Record) -> 
         record["transcript"] = transcript
     has_news = "transcript" in record or "guards" in record
     if call.kind == "end" or has_news or record["text"]:
-        _pass_on(record, root, home, briefing, read_soon=call.kind == "end" or (has_news and not refusal))
+        try:
+            _pass_on(record, root, home, briefing, read_soon=call.kind == "end" or (has_news and not refusal))
+        except OSError:
+            if not refusal:  # a full disk is no reason to let a breach through
+                raise
     return refusal
 
 

@@ -24,17 +24,22 @@ def has_state(root: str, session: str) -> bool:
 
 
 class SessionState:
-    """A context in which the state is this hook's alone, since an agent makes calls side by side."""
+    """A context in which the state is this hook's alone, since an agent makes calls side by side.
+
+    On a full or read-only disk the state is still read, and its changes are lost: that must not let a breach through.
+    """
 
     def __init__(self, root: str, session: str) -> None:
         self.path = _path(root, session)
 
     def __enter__(self) -> dict:
-        os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)  # noqa: PTH120
-        self.file = open(self.path, "a+b", buffering=0)
-        if sys.platform != "win32":
+        try:
+            os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)  # noqa: PTH120
+            self.file = open(os.open(self.path, os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0), 0o600), "r+b", 0)
+        except OSError:
+            self.file = open(self.path if os.access(self.path, os.R_OK) else os.devnull, "rb", 0)
+        if sys.platform != "win32" and self.file.writable():
             fcntl.flock(self.file, fcntl.LOCK_EX)
-        self.file.seek(0)
         self.found = self.file.read()
         try:
             self.state: dict = json.loads(self.found)
@@ -44,6 +49,13 @@ class SessionState:
 
     def __exit__(self, error: object, *_: object) -> None:
         with self.file:
-            if not error and (content := json.dumps(self.state).encode()) != self.found:
-                self.file.truncate(0)
-                self.file.write(content)
+            if error or (content := json.dumps(self.state).encode()) == self.found:
+                return
+            try:
+                # Room is taken first, as blanks, so that a full disk leaves the old state whole.
+                if self.file.write(b" " * (more := max(0, len(content) - len(self.found)))) == more:
+                    self.file.seek(0)
+                    self.file.write(content)
+                    self.file.truncate()
+            except OSError:
+                return

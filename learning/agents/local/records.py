@@ -12,6 +12,7 @@ from smlearn_base.errors import Refused
 Name = Annotated[str, StringConstraints(max_length=MOST_NAME_CHARACTERS, pattern=r"^[^\x00]*$")]
 RuleIds = Annotated[list[Name], Field(max_length=MOST_RULE_IDS)]
 Count = Annotated[int, Field(ge=0, le=1_000_000)]
+Tally = Annotated[list[Count], Field(min_length=3, max_length=6)]  # as `Watch` counts
 YEAR_1972, YEAR_2199 = 63_072_000, 7_226_582_400  # within the years that an event may have
 
 
@@ -26,7 +27,7 @@ class Record(BaseModel):
     given: RuleIds | None = None
     left_out: RuleIds = []
     command: Name = ""
-    guards: Annotated[dict[Name, tuple[Count, Count, Count]], Field(max_length=MOST_RULE_IDS)] = {}  # as `Watch` counts
+    guards: Annotated[dict[Name, Tally], Field(max_length=MOST_RULE_IDS)] = {}
     transcript: str = Field("", max_length=4096, pattern=r"^[^\x00]*$")  # a path on the hook's machine
 
     @property

@@ -12,6 +12,7 @@ from django.utils import timezone
 from learning import clock
 from learning.capture.redact import redact
 from learning.guards.actions import Action, is_inside
+from learning.guards.shell_tokens import shortened
 from learning.models import StoredAction, Workspace
 from learning.selectors.actions import keeps_actions
 from learning.services.storing.messages import RETENTION
@@ -26,12 +27,13 @@ _REDACTED_CHARACTERS = 6_000  # beyond the cut, so that the cut cannot hide what
 _LONGEST_PARSED = 100_000
 BATCH = 20_000
 _EPOCH = datetime(1970, 1, 1)
+_LEARNED_LATER = ("outcome", "refused", "created", "at", "shows_failure")
 # A model instance for each of a history's million actions would cost more than reading the transcripts does.
 _INSERT = (
     f"INSERT INTO {StoredAction._meta.db_table}"
-    " (workspace_id, session, key, at, kind, text, path, created, outcome, refused, read_on)"
-    f" VALUES ({', '.join(['%s'] * 11)}) ON CONFLICT (workspace_id, session, key) DO UPDATE"
-    " SET outcome = excluded.outcome, refused = excluded.refused, created = excluded.created, at = excluded.at"
+    " (workspace_id, session, key, at, kind, text, path, created, outcome, refused, shows_failure, powershell,"
+    f" checkout, folder, branch, read_on) VALUES ({', '.join(['%s'] * 16)}) ON CONFLICT (workspace_id, session, key)"
+    f" DO UPDATE SET {', '.join(f'{column} = excluded.{column}' for column in _LEARNED_LATER)}"
     " WHERE excluded.outcome <> 'unknown' OR excluded.refused"
 )
 
@@ -67,11 +69,16 @@ def _rows(workspace: Workspace, batch: list[Action], ignored: dict[str, bool]) -
             (one.id if one.id.isidentifier() else storable(one.id or f"{one.kind}-{one.at}"))[:PATH_CHARACTERS],
             str(_EPOCH + timedelta(seconds=one.at)),  # both databases are spoken to in UTC
             one.kind,
-            _command(one.text) if one.kind == "command" else "" if ignored.get(one.path, True) else _cut(one.text),
+            _command(one.text) if one.kind != "edit" else "" if ignored.get(one.path, True) else _cut(one.text),
             _path(one.path),
             one.created,
             one.outcome,
             one.refused,
+            one.shows_failure,
+            one.powershell,
+            _path(one.checkout),
+            _path(one.folder),
+            _path(one.branch),
             today,
         )
         for one in batch
@@ -91,8 +98,6 @@ def _path(path: str) -> str:
 def _command(line: str) -> str:
     if len(line) <= ACTION_CHARACTERS:
         return _short_command(line)
-    from learning.guards.shell import shortened
-
     return shortened(redact(line[:_LONGEST_PARSED], code=True), ACTION_CHARACTERS)
 
 

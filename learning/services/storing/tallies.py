@@ -4,10 +4,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from django.db.models import Sum
+from django.db.models import Q, Sum
 
 from learning import clock
-from learning.guards.backtest import backtest
+from learning.guards.backtest import played
 from learning.models import Guard, GuardTally, Session, Workspace
 from learning.selectors.actions import acted_sessions
 from learning.selectors.guards import guards_in_force
@@ -15,46 +15,75 @@ from learning.selectors.personal import sessions_of
 from learning.services.storing.signals import signal_record, was_given
 from smlearn_base.errors import Refused
 
+FIGURES = ("occasions", "breaches", "caught", "twice_occasions", "twice_breaches", "twice_caught")
+
 
 def tallies_report(session: Session, counted: Mapping[str, Sequence[int]], at: datetime) -> None:
     """What the tool hooks counted since the session began, by guard. Called inside a change."""
     for guard in guards_in_force(session.workspace).filter(key__in=counted):
         if not guard.rule or guard.rule.person in ("", session.person):
-            occasions, breaches, caught = counted[guard.key]
-            tally = GuardTally(occasions=max(occasions, breaches + caught), breaches=breaches, caught=caught)
-            tally.session, tally.at, tally.hooked = session.key, at, True
-            _keep(guard, tally, session)
+            tally = _tally(counted[guard.key], session.key, at, hooked=True)
+            _keep(session, [(guard, without_false_alarms(tally, len(guard.false_alarms_in(session.key))))])
+
+
+def without_false_alarms(tally: GuardTally, count: int) -> GuardTally:
+    """A hook's count names no breach, so it can only be lessened."""
+    count = min(count, tally.breaches)
+    tally.occasions, tally.breaches = tally.occasions - count, tally.breaches - count
+    tally.twice_breaches = min(tally.twice_breaches, tally.breaches)
+    tally.twice_occasions = min(tally.twice_occasions, tally.occasions)
+    return tally
 
 
 def tallies_count(
     workspace: Workspace, guards: Iterable[Guard] | None = None, sessions: Collection[str] | None = None
 ) -> None:
     """Count from the stored actions where no tool hook did. Called inside a change."""
-    guards = [guard for guard in (guards_in_force(workspace) if guards is None else guards) if guard.level != "off"]
-    if not guards:
+    if guards is not None:  # with the others of their rules, for which an occasion counts once
+        siblings = Q(pk__in=[])
+        for guard in guards:
+            siblings |= Q(workspace=guard.workspace_id, code=guard.code)
+    counting = list(
+        (guards_in_force(workspace) if guards is None else Guard.objects.filter(siblings)).exclude(level="off")
+    )
+    if not counting:
         return
-    hooked = set(GuardTally.objects.filter(guard__in=guards, hooked=True).values_list("guard", "session"))
+    stored = GuardTally.objects.filter(guard__in=counting).values_list("guard", "session", "hooked")
+    hooked = {(guard, session): by_hook for guard, session, by_hook in stored}
+    begun = {one.key: one for one in sessions_of(workspace).all()} if sessions is None else None
     for actions in acted_sessions(workspace, sessions):
         key, at = actions[0].session, datetime.fromtimestamp(actions[0].at, UTC)
-        session = sessions_of(workspace).filter(key=key).first()
-        for guard in guards:
-            if (guard.pk, key) not in hooked and (found := backtest(guard.definition, [actions])).occasions:
-                _keep(
-                    guard, GuardTally(session=key, at=at, occasions=found.occasions, breaches=found.breaches), session
-                )
+        if not (unhooked := [guard for guard in counting if not hooked.get((guard.pk, key))]):
+            continue
+        tallies, _ = played([guard.entry_for(key) for guard in unhooked], actions)
+        if emptied := [guard for guard in unhooked if guard.key not in tallies and (guard.pk, key) in hooked]:
+            GuardTally.objects.filter(guard__in=emptied, session=key).delete()
+        if tallies:
+            session = sessions_of(workspace).filter(key=key).first() if begun is None else begun.get(key)
+            _keep(session, [(guard, _tally(tallies[guard.key], key, at)) for guard in unhooked if guard.key in tallies])
 
 
-def _keep(guard: Guard, tally: GuardTally, session: Session | None) -> None:
-    tally.guard, tally.live = guard, _ran_under(guard, session, hooked=tally.hooked)
-    changing = ["occasions", "breaches", "caught", "hooked", "live"]
+def _tally(figures: Sequence[int], session: str, at: datetime, *, hooked: bool = False) -> GuardTally:
+    tally = GuardTally(**dict(zip(FIGURES, figures, strict=False)), session=session, at=at, hooked=hooked)
+    tally.occasions = max(tally.occasions, tally.breaches + tally.caught)
+    return tally
+
+
+def _keep(session: Session | None, counted: list[tuple[Guard, GuardTally]]) -> None:
+    for guard, tally in counted:
+        tally.guard, tally.live = guard, _ran_under(guard, session, hooked=tally.hooked)
     GuardTally.objects.bulk_create(
-        [tally], update_conflicts=True, unique_fields=["guard", "session"], update_fields=changing
+        [tally for _, tally in counted],
+        update_conflicts=True,
+        unique_fields=["guard", "session"],
+        update_fields=[*FIGURES, "hooked", "live"],
     )
-    if guard.rule and tally.live and tally.occasions:
-        of_rule = GuardTally.objects.filter(guard__rule=guard.rule, session=tally.session)
-        slips = of_rule.aggregate(slips=Sum("breaches") + Sum("caught"))["slips"]
-        with suppress(Refused):  # the rule has stopped meanwhile
-            signal_record(guard.rule, session=tally.session, source="guard", satisfied=not slips, at=tally.at)
+    for guard, tally in counted:
+        if guard.rule and tally.live and tally.occasions:
+            of_rule = GuardTally.objects.filter(guard__rule=guard.rule, session=tally.session)
+            slips = of_rule.aggregate(slips=Sum("breaches") + Sum("caught"))["slips"]
+            with suppress(Refused):  # the rule has stopped meanwhile
+                signal_record(guard.rule, session=tally.session, source="guard", satisfied=not slips, at=tally.at)
 
 
 def _ran_under(guard: Guard, session: Session | None, *, hooked: bool) -> bool:

@@ -3,24 +3,20 @@
 Most of its bytes are the output of tools, so a result is parsed only when it shows that it holds more than that.
 """
 
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from learning.agents.adapters.calls import task_ends_in
+from learning.agents.adapters.claude_code.actions import HEAD_BYTES, REJECTION, note_calls, note_progress, note_results
 from learning.capture.lines import Record, blocks_of, id_from, record_at, record_of, text_at, texts_of, time_of
 from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
 from learning.capture.reading import Reading
 from learning.capture.typed import typed_text
 
-_REJECTION = "The user doesn't want to proceed with this tool use."
 _REPLY_FOLLOWS = "the user said:\n"
 _MACHINE_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly")
 _SCRIPTS = ("sdk-cli", "sdk-py", "sdk-ts")  # as a session's entry point
-_ACTING_TOOL = re.compile(rb'"name":\s*"(?:Bash|PowerShell|Write|\w*Edit)"')
-_ERROR = re.compile(rb'"is_error":\s*true')
-_OVERWRITTEN = re.compile(rb'"type":\s*"update"')
-_ID_REACH = 200
 AGENT_LINES_KEPT = 4
 QUEUE_LOOKAHEAD = 50  # messages held back while a queued one may still turn up as a turn of its own
 
@@ -37,25 +33,31 @@ def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
     branch, at, working = "", reading.at, False
     scripted = any(record.get("entrypoint") in _SCRIPTS for record in reading.opening)
     for line in lines:
+        if _is_progress(line):
+            note_progress(line, reading)
+            continue
         if b'"tool_result"' in line:
-            _note_results(line, reading)
+            note_results(line, reading)
             if not (b'"text"' in line or b"the user said:" in line or b'"answers"' in line):
                 continue
         elif b'"assistant"' in line and (b'"user"' not in line or record_of(line).get("type") == "assistant"):
             agent_lines.append(line)
             if working := b'"tool_use"' in line:
-                _note_calls(line, reading)
+                note_calls(line, reading)
             continue
         elif not (b'"user"' in line or b'"queue' in line):
             continue
         record = record_of(line)
         kind = record.get("type")
         branch = text_at(record, "gitBranch") or branch
+        notices = [text for text in _all_texts(record) if text.startswith("<task-notification>")]
+        for ended in task_ends_in("".join(notices)):
+            reading.task_ended(*ended)
         if kind == "queue-operation" and (scripted or record.get("operation") != "enqueue"):
             _leave_queue(held, text_at(record, "operation"), text_at(record, "content").strip())
             continue
         aside = kind != "user" or b'"tool_result"' in line
-        if not aside and not any(map(record.get, _MACHINE_FLAGS)):
+        if not aside and not notices and not any(map(record.get, _MACHINE_FLAGS)):
             reading.turn_begins(handed_back=not working)
         if not (text := "\n".join(filter(None, map(typed_text, _texts(record))))):
             continue
@@ -76,34 +78,15 @@ def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
     yield from (each.message for each in held)
 
 
-def _note_calls(line: bytes, reading: Reading) -> None:
-    if not reading.actions_of or not _ACTING_TOOL.search(line):
-        return
-    record = record_of(line)
-    reading.session = text_at(record, "sessionId") or reading.session
-    at = time_of(record, reading.at, local=False)
-    for block in blocks_of(record_at(record, "message").get("content")):
-        if block.get("type") == "tool_use":
-            actions = reading.actions_of(text_at(block, "name"), block.get("input"))
-            reading.call(text_at(block, "id"), actions, at=at, folder=text_at(record, "cwd"))
+def _is_progress(line: bytes) -> bool:
+    """Two in three lines are. Its type is looked for before its data, where a tool's arguments cannot stand."""
+    head = line[: line.find(b'"data"', 0, HEAD_BYTES) + 1]
+    return b'"type":"progress"' in head or b'"type": "progress"' in head
 
 
-def _note_results(line: bytes, reading: Reading) -> None:
-    if not reading.actions_of:
-        return
-    after_names = line.split(b'"tool_use_id"')[1:]  # several times as fast as an expression
-    keys = [rest[:_ID_REACH].partition(b'"')[2].partition(b'"')[0].decode(errors="replace") for rest in after_names]
-    if not any(map(reading.awaits, keys)):
-        return
-    if b"is_error" not in line or not _ERROR.search(line):
-        for key in keys:
-            reading.result(key, "ok", existed=reading.creates(key) and bool(_OVERWRITTEN.search(line)))
-        return
-    record = record_of(line)
-    for block in blocks_of(record_at(record, "message").get("content")):
-        failed, said = bool(block.get("is_error")), "".join(texts_of(block.get("content")))
-        refused = failed and ("toolDenialKind" in record or said.startswith((_REJECTION, "PreToolUse:")))
-        reading.result(text_at(block, "tool_use_id"), "failed" if failed else "ok", refused=refused)
+def _all_texts(record: Record) -> list[str]:
+    content = record_at(record, "message").get("content") or record_at(record, "attachment").get("prompt")
+    return texts_of(content or record.get("content"))
 
 
 def _texts(record: Record) -> list[str]:
@@ -141,7 +124,7 @@ def _reply_to_rejection(block: Record) -> str:
     if block.get("type") != "tool_result" or not block.get("is_error"):
         return ""
     result = "\n".join(texts_of(block.get("content")))
-    return result.partition(_REPLY_FOLLOWS)[2] if result.startswith(_REJECTION) else ""
+    return result.partition(_REPLY_FOLLOWS)[2] if result.startswith(REJECTION) else ""
 
 
 def _own_answers(result: Record) -> list[str]:

@@ -124,6 +124,11 @@ class Codex(Agent):
 
         return folder_in(line)
 
+    def side_transcripts(self, transcript: "Path") -> "list[Path]":
+        from learning.agents.adapters.codex.transcript import subagents_of
+
+        return subagents_of(transcript) if transcript.name.startswith("rollout-") else []
+
     def judge(self) -> "type[Preset]":
         from learning.agents.adapters.codex.judge import CodexJudge
 

@@ -52,6 +52,7 @@ class Copilot(Agent):
     editing_tools = ("Edit", "edit", "replace_string_in_file", "insert_edit_into_file")
     writing_tools = ("Write", "create", "create_file")
     patching_tools = ("apply_patch",)
+    reading_tools = ("Read", "view", "read_file")
     path_arguments = ("path", "filePath", "file_path")
     old_arguments = ("old_str", "oldString", "old_string")
     new_arguments = ("new_str", "file_text", "newString", "new_string", "content", "code")
@@ -107,6 +108,10 @@ class Copilot(Agent):
         arguments = fields.get("tool_input") or fields.get("toolArgs")
         is_json = isinstance(arguments, str) and arguments.startswith("{")
         return text_in(fields, "tool_name", "toolName"), json.loads(str(arguments)) if is_json else arguments
+
+    def actor_of(self, fields: Fields) -> tuple[str, str]:
+        parent = text_in(fields, "parent_agent_id", "parentAgentId")
+        return parent, text_in(fields, "session_id", "sessionId") if parent else ""
 
     def outcome_of(self, fields: Fields) -> str:
         """A command that fails is a success to it, and only the end of the result's text tells."""

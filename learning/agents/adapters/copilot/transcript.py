@@ -17,6 +17,7 @@ def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
     start = next((record for record in reading.opening if record.get("type") == "session.start"), {})
     reading.session = text_at(record_at(start, "data"), "sessionId") or reading.session
     branch, at, context, working = text_at(context_in(start), "branch"), reading.at, "", False
+    reading.branch = branch
     for line in lines:
         if b'.message"' not in line and not (reading.actions_of and b'"tool.execution_' in line):
             continue
@@ -30,7 +31,9 @@ def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
         elif kind == "tool.execution_complete":
             status = record_at(data, "shellExecution").get("exitCode", int(not data.get("success")))
             refused = record_at(data, "error").get("code") in ("denied", "rejected")
-            reading.result(key, outcome_of_status(status), refused=refused)
+            reading.result(
+                key, outcome_of_status(status), refused=refused, output=text_at(record_at(data, "result"), "content")
+            )
         elif kind == "user.message" and (text := typed_text(text_at(data, "content"), text_at(data, "source"))):
             reading.turn_begins(handed_back=not working)
             yield TypedMessage(
