@@ -15,6 +15,8 @@ from learning.engine.facts import ACTIVE, ON_TRIAL
 from learning.models import Event, History, Intent, Proposal, Rule, Session
 from learning.models.workspaces import PERSONAL_UID
 from learning.selectors import access
+from learning.selectors.instructions.covering import asked_in_spite
+from learning.selectors.instructions.sessions import Audience
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.repeats import Period, repeats_by_period
@@ -46,7 +48,7 @@ def overview(visit: Visit) -> HttpResponse:
     rules, events = visit.rows(Rule), visit.rows(Event)
     active = rules.filter(status__in=ACTIVE)
     proposals = visit.rows(Proposal).filter(status="open")
-    periods = repeats_by_period(visit.rows(Session), events)
+    periods = repeats_by_period(visit.rows(Session), events, asked_in_spite(Audience(visit.workspace)))
     last_visit = _last_visit(visit.request)
     changes = list(_history(visit)[:SHOWN])
     response = visit.show(

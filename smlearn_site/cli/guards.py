@@ -10,17 +10,15 @@ import click
 from learning.guards.watch import LEVELS
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
-from smlearn_site.cli.common import in_workspace, json_option, printable, say, say_json, say_table, say_words, warn
+from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_table, say_words, warn
 from smlearn_site.cli.decide import ACTOR, id_argument, require_files_written
 from smlearn_site.cli.history import find_option, history_in
-from smlearn_site.cli.instructions import say_standing, transcripts_argument
+from smlearn_site.cli.instructions import report_json, say_examples, say_report, transcripts_argument
 
 if TYPE_CHECKING:
     from learning.models import Workspace
-    from learning.selectors.instructions.standings import Standing
 
 MOST_GUARD_BYTES = 100_000
-EXAMPLES_SHOWN = 3
 level_choice = click.Choice(LEVELS, case_sensitive=False)
 
 
@@ -97,7 +95,7 @@ def try_(workspace: "Workspace", paths: tuple[Path, ...], as_json: bool) -> None
             count=len(sessions),
         )
     )
-    _say_examples(found["examples"])
+    say_examples(found["examples"])
 
 
 def _sessions_in(workspace: "Workspace", paths: tuple[Path, ...]) -> list[list[Any]]:
@@ -142,7 +140,7 @@ def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everythi
     transcripts = history_in(workspace, paths, find, "").transcripts if paths or find else []
     guards_prepare(workspace, transcripts, warn)
     standings = {one.code: one for one in standings_of(workspace) if one.guards}
-    guarded = [_standing_json(workspace, one) for one in most_telling_first(standings.values())]
+    guarded = [report_json(workspace, one) for one in most_telling_first(standings.values())]
     others = [one for one in instructions_of(workspace) if one.code not in standings]
     if as_json:
         say_json(guarded + [{"rule": one.code, "text": one.text, "guards": []} for one in others if everything])
@@ -157,7 +155,7 @@ def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everythi
         )
     )
     for item in guarded:
-        _say_standing(standings[item["rule"]], item)
+        say_report(standings[item["rule"]], item)
     if everything:
         say()
         say_table(("No guard", "Text"), [(one.code, one.text) for one in others], empty="")
@@ -170,36 +168,3 @@ def report(workspace: "Workspace", paths: tuple[Path, ...], find: bool, everythi
             else Words("--find reads past sessions.")
         )
         say(Words("\nNo command or edit has been seen yet. {next_step}", next_step=next_step))
-
-
-def _standing_json(workspace: "Workspace", standing: "Standing") -> dict[str, Any]:
-    from learning.guards.wording import in_plain_words
-    from learning.selectors.instructions.reports import standing_json
-    from learning.selectors.obedience import breaches_since, complained_of, examples_json
-
-    breaches, language = breaches_since(standing), workspace.profile.language
-    return {
-        "rule": standing.code,
-        **standing_json(standing, language),
-        "same": [one.code for one in standing.same],
-        "guards": [one.definition for one in standing.guards],
-        "words": [in_plain_words(one.definition).in_language(language) for one in standing.guards],
-        "complained_of": complained_of(standing.instruction, breaches),
-        "examples": examples_json(breaches),
-    }
-
-
-def _say_standing(standing: "Standing", item: dict[str, Any]) -> None:
-    from learning.guards.wording import in_brief
-    from learning.instructions.verdicts import VERDICTS
-
-    say(f"\n{printable(VERDICTS[standing.verdict])}")
-    say_standing(standing, [in_brief(one.definition) for one in standing.guards])
-    if item["complained_of"]:
-        say(Words("    You complained of {count:breach|breaches} afterwards.", count=item["complained_of"]))
-    _say_examples(item["examples"])
-
-
-def _say_examples(examples: list[dict[str, str]]) -> None:
-    for example in examples[:EXAMPLES_SHOWN]:
-        say(f"    {example['at'][:10]}  {example['text']}")

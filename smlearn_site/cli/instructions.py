@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from learning.selectors.instructions.standings import Standing
 
 TEXT_SHOWN = 160
+EXAMPLES_SHOWN = 3
 transcripts_argument = click.argument(
     "paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, path_type=Path)
 )
@@ -125,6 +126,39 @@ def say_standing(standing: "Standing", guards: Sequence[Words] = ()) -> None:
         say(Words("    Its guard is at {level}.", level=standing.level))
     if offer := _offer(standing):
         say(f"    {printable(offer)}")
+
+
+def report_json(workspace: "Workspace", standing: "Standing") -> dict[str, Any]:
+    from learning.guards.wording import in_plain_words
+    from learning.selectors.instructions.reports import standing_json
+    from learning.selectors.obedience import breaches_since, complained_of, examples_json
+
+    breaches, language = breaches_since(standing), workspace.profile.language
+    return {
+        "rule": standing.code,
+        **standing_json(standing, language),
+        "same": [one.code for one in standing.same],
+        "guards": [one.definition for one in standing.guards],
+        "words": [in_plain_words(one.definition).in_language(language) for one in standing.guards],
+        "complained_of": complained_of(standing.instruction, breaches),
+        "examples": examples_json(breaches),
+    }
+
+
+def say_report(standing: "Standing", item: dict[str, Any]) -> None:
+    from learning.guards.wording import in_brief
+    from learning.instructions.verdicts import VERDICTS
+
+    say(f"\n{printable(VERDICTS[standing.verdict])}")
+    say_standing(standing, [in_brief(one.definition) for one in standing.guards])
+    if item["complained_of"]:
+        say(Words("    You complained of {count:breach|breaches} afterwards.", count=item["complained_of"]))
+    say_examples(item["examples"])
+
+
+def say_examples(examples: list[dict[str, str]]) -> None:
+    for example in examples[:EXAMPLES_SHOWN]:
+        say(f"    {example['at'][:10]}  {example['text']}")
 
 
 def _offer(standing: "Standing") -> Words | None:

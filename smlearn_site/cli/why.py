@@ -1,4 +1,4 @@
-"""The story of a rule, a proposal or a block."""
+"""The story of a rule, a proposal, a block or an instruction."""
 
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
@@ -7,7 +7,8 @@ import click
 
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json
+from smlearn_site.cli.common import in_workspace, json_option, say, say_json, warn
+from smlearn_site.cli.instructions import report_json, say_report
 
 if TYPE_CHECKING:
     from learning.models import Workspace
@@ -25,7 +26,13 @@ SIGNALS_SINCE = {
 @json_option
 @in_workspace
 def why(workspace: "Workspace", code: str, as_json: bool) -> None:
-    """Show your words behind a rule, proposal or block, the gates it met, its history, and whether it works."""
+    """Show your words behind a rule, proposal or block, the gates it met, its history, and whether it works.
+
+    For one of your own instructions (N-…), show its date, its verdict, its guards and its latest breaches.
+    """
+    if code.strip().upper().startswith("N-"):
+        _tell_of_instruction(workspace, code, as_json=as_json)
+        return
     story = _story(workspace, code.strip())
     if as_json:
         say_json(story)
@@ -33,8 +40,31 @@ def why(workspace: "Workspace", code: str, as_json: bool) -> None:
         _tell(story)
 
 
+def _tell_of_instruction(workspace: "Workspace", code: str, *, as_json: bool) -> None:
+    from learning.selectors.guards import instruction_get
+    from learning.selectors.instructions.standings import standing_of
+    from learning.services.running.guard_report import instructions_prepare
+
+    instructions_prepare(workspace, warn)
+    standing = standing_of(instruction_get(workspace, code))
+    report = report_json(workspace, standing)
+    if as_json:
+        say_json(report)
+        return
+    say_report(standing, report)
+    if standing.written and standing.written.gone:
+        say(Words("\nIt no longer stands in your instruction files."))
+    elif standing.date and standing.written and standing.written.committed_at == standing.date:
+        say(Words("\nGit has held it since {at:%Y-%m-%d %H:%M}.", at=standing.date.astimezone()))
+    elif standing.written:
+        say(Words("\nSM Learn first saw it on {at:%Y-%m-%d %H:%M}.", at=standing.written.first_seen.astimezone()))
+
+
 def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
     from learning.selectors import lists
+    from learning.selectors.guards import Instruction
+    from learning.selectors.instructions.reports import standing_json
+    from learning.selectors.instructions.standings import standing_of
     from learning.selectors.layout import place_path
     from learning.selectors.pages.effect import rule_effect
     from learning.selectors.pages.story import quotations, trial_progress
@@ -48,15 +78,13 @@ def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
         effect = rule_effect(record)
         story = lists.rule_json(record) | {"trial": asdict(trial_progress(record)), "effect": asdict(effect)}
         story["effect"]["words"] = told(effect.words.as_json())
+        if record.guards.exists():
+            story["obedience"] = standing_json(standing_of(Instruction.of_rule(record)), workspace.profile.language)
     elif record := (workspace.proposals.all() | personal_proposals(workspace)).filter(code__iexact=code).first():
         story = lists.proposal_json(record) | {"reason": told(record.reason)}
     elif record := workspace.vetoes.filter(code__iexact=code).last():
         story = lists.veto_json(record) | {"status": record.kind, "reason": told(record.reason)}
     else:
-        if code.upper().startswith("N-"):
-            raise Refused(
-                "{code} would be a line of your own instructions; `smlearn guard report` tells of those", code=code
-            )
         raise Refused("there is no rule, proposal or block {code} in this workspace", code=code)
     if "layer" in story:
         story["file"] = place_path(workspace, record.place) if record.workspace == workspace else "personal"
@@ -121,6 +149,8 @@ def _tell(story: dict[str, Any]) -> None:
                     "  Signals {signals_since}: {counts}", signals_since=SIGNALS_SINCE[story["status"]], counts=counts
                 )
             )
+    if "obedience" in story:
+        say(Words("  Its guard: {counted}", counted=story["obedience"]["reason"]))
     if story.get("history"):
         say(Words("\nHistory"))
         for row in story["history"]:

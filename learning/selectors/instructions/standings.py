@@ -44,7 +44,7 @@ class Standing:
     @property
     def date(self) -> datetime | None:
         if rule := self.instruction.rule:
-            return rule.delivered_at or rule.created_at
+            return max(rule.created_at, rule.delivered_at or rule.created_at)
         return self.written.since if self.written else None
 
     def counts(self, side: str) -> Counts:

@@ -10,6 +10,7 @@ from learning.services.listening.spool import spool_read
 from learning.services.storing.instructions import instructions_follow
 from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.faults import noting
+from learning.workspace.layout import ENTRY_FILES
 from learning.workspace.ledger import ARCHIVE, LEDGER, ledger_files
 from learning.workspace.marker import MARKER
 from learning.workspace.trial_log import TRIAL_LOG
@@ -33,4 +34,6 @@ def watched_paths(workspace: Workspace) -> list[Path]:
     fixed = [MARKER, LEDGER, ARCHIVE, TRIAL_LOG, ADOPTED, REJECTED, PROFILE, ".learning/spool"]
     rendered = workspace.rendered_files.exclude(path__contains="|").values_list("path", flat=True)
     latest_archive = ledger_files(Path(workspace.root))[-2:]
-    return [Path(workspace.root, name) for name in dict.fromkeys([*fixed, *latest_archive, *rendered])]
+    written = workspace.instructions.filter(gone=False).values_list("file", flat=True).distinct()
+    names = dict.fromkeys([*fixed, *latest_archive, *rendered, *ENTRY_FILES, *written])
+    return [Path(workspace.root, name) for name in names]
