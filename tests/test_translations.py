@@ -33,6 +33,8 @@ MAY_HOLD_CHINESE = (
     "learning/services/listening/chat.py",
     "learning/templatetags/wording.py",
     "monitor/cells.py",
+    "learning/instructions/wordings.py",
+    "smlearn_base/moments.py",
     "monitor/outcome_files.py",
     "smlearn_site/mcp_server/chat_tool.py",
     "smlearn_site/settings.py",
