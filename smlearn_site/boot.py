@@ -40,7 +40,18 @@ def boot() -> None:
         with _migration_lock():
             if _migrations_wait():
                 _upgrade()
+    _stored_data_upgrade()
     gc.freeze()  # or a long import searches all of Django for garbage, again and again
+
+
+def _stored_data_upgrade() -> None:
+    from learning.models import Setting
+
+    if Setting.objects.filter(key="upgrade.privacy").exists():  # a migration's request
+        from learning.services.running.upgrading import stored_data_upgrade
+
+        with _migration_lock():
+            stored_data_upgrade()
 
 
 def _upgrade() -> None:

@@ -6,7 +6,7 @@ bounded or anchored, so that the time grows with the length alone.
 
 import re
 
-from learning.capture.named_values import HINTS, secret_spans
+from learning.capture.named_values import secret_spans
 from learning.capture.vendor_keys import is_a_vendors_key
 
 SECRET = "[secret]"
@@ -33,6 +33,7 @@ _SECRETS: tuple[tuple[tuple[str, ...], str, str], ...] = (
     (("bearer",), r"(?ai)(bearer\s{1,9})(?=[\w.~+/=-]{20}|[a-z._-]{0,20}\d)[\w.~+/=-]{6,}", rf"\1{SECRET}"),
     (("authorization",), r"(?ai)(authorization\W{1,5}(?:basic|token)\s{1,9})[\w.+/=-]{6,}", rf"\1{SECRET}"),
     (("cookie:",), r"(?i)(cookie: ?)[\w-]{1,60}=[^\n'\"]+", rf"\1{SECRET}"),
+    (("--pass",), r"(\s(?:-u|--user\w*)[ =]\S{1,80} --pass(?:word)? )(?![\"']?[$\[<{-])[^\s'\"`]+", rf"\1{SECRET}"),
     (("curl",), r"(\s(?:-u|--user)\s[^\s:]{1,80}:)(?!\$)[^\s'\"]+", rf"\1{SECRET}"),
     (
         ("mysql", "mariadb", "sshpass", " login", "redis-cli", "mongo"),
@@ -89,9 +90,7 @@ def without_secrets(text: str) -> str:
             if hint in lowered:
                 text = re.sub(pattern, replacement, text)
                 break
-    if any(hint in lowered for hint in HINTS):
-        text = _without_named_values(text)
-    return _without_long_keys(text)
+    return _without_long_keys(_without_named_values(text))
 
 
 def _without_long_keys(text: str) -> str:

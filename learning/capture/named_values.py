@@ -66,12 +66,23 @@ _CLAUSE_END = r"""["'`)]?(?:[ \t]*(?:[\r\n,.;!|，。；！]|$)| (?:and|but|so|f
 
 def secret_spans(text: str) -> Iterator[tuple[int, int]]:
     """Where the values are, in no order. Spans may overlap."""
-    for name in re.finditer(_NAME, text):
+    for name in _names_in(text):
         if not _match(_ABOUT, text, name.end()):
             if span := name.lastgroup and _tied_value(text, name.end(), name.lastgroup):
                 yield span
             elif name.lastgroup != "code":
                 yield from _values_nearby(text, name)
+
+
+def _names_in(text: str) -> Iterator[re.Match[str]]:
+    """The pattern is slow, so it is shown only the lines that hold a hint."""
+    lowered, lines = text.replace("İ", "i").lower() + "\n", set()
+    for hint in HINTS:
+        end = 0
+        while (at := lowered.find(hint, end)) >= 0:
+            end = lowered.find("\n", at) + 1
+            lines.add((lowered.rfind("\n", 0, at) + 1, end))
+    return (name for start, end in lines for name in re.compile(_NAME).finditer(text, start, end))
 
 
 def _match(pattern: str, text: str, at: int) -> re.Match[str] | None:

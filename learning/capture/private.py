@@ -59,7 +59,9 @@ def without_private_talk(text: str, *, broad_trades: bool = False, code: bool = 
             return sentence[0]
         return " " + PRIVATE if sentence[0].startswith(" ") else PRIVATE
 
-    if not (_hints_in_english(text, broad_trades) or _hints_in_chinese(text)):
+    # Without trades, whose words depend on their sentence, one look at the whole text tells whether any is private.
+    hinted = broad_trades and (_hints_in_english(text, broad_trades) or _hints_in_chinese(text))
+    if not (hinted or _is_private(text.replace("’", "'"), False)):
         return text
     return re.sub(_QUOTED_IN_CODE if code else _SENTENCE, unless_private, text)
 

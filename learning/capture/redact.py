@@ -10,7 +10,7 @@ from learning.capture.private import without_private_talk
 from smlearn_base.text import storable
 
 PERSONAL = "[personal]"
-_MARKS = r"\[(?:secret|personal|private)\]"
+_MARKS = r"\[(?:secret|personal|private|forgotten)\]"
 # The fields of a record that are left as they are. One that is not listed is redacted, so a new field is safe.
 _IDS = frozenset(("id", "ts", "at", "session", "mrule", "skill", "home", "type", "sub", "apr", "src", "disp", "rule"))
 

@@ -108,6 +108,7 @@ class KnownRule:
     last_used: date | None = None
     absorbed: bool = False  # the skill or the norms now say it
     person: str = ""  # on a team: whose alone it is
+    kept_private: bool = False  # its person has refused the team its wording
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ def concerns(record: Record, group: Group) -> bool:
 def _joinable(record: Record) -> bool:
     if isinstance(record, KnownProposal):
         return record.status in ("open", "queued") and not _is_light(record)
-    return isinstance(record, KnownRule) and record.status in ACTIVE
+    return isinstance(record, KnownRule) and record.status in ACTIVE and not record.kept_private
 
 
 def _is_light(record: Record) -> bool:

@@ -72,7 +72,8 @@ def _further_parts(kind: str, payload: Record) -> list[str]:
         "draft-mentor": any(event.get("src") == "mentor" for event in evidence),
         "draft-homeless": all(event.get("home") == NO_HOME for event in evidence),
         "draft-confidence": "least_confidence" in payload or "held" in payload,
-        "draft-rewrite": "rewrite" in payload,
+        "draft-rewrite": "rewrite" in payload and "for_team" not in payload,
+        "draft-team": "for_team" in payload,
     }
     return [name for name, is_needed in needed.items() if is_needed]
 

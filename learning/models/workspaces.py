@@ -1,4 +1,5 @@
 import uuid
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from django.db import models
@@ -41,6 +42,15 @@ class Workspace(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def believed_now(self) -> datetime:
+        """The time for deadlines. After a gap of half a year it stands still, until the clock has gone on for a day."""
+        now = clock.now()
+        if clock.is_replaying() or now - self.created_at <= clock.FURTHEST_AHEAD:
+            return now
+        rounds = self.rounds.filter(started_at__range=(self.created_at, now - timedelta(days=1)))
+        earlier: datetime = rounds.aggregate(last=models.Max("started_at"))["last"] or self.created_at
+        return earlier if now - earlier > clock.FURTHEST_AHEAD else now
 
     @property
     def profile(self) -> Profile:
@@ -93,3 +103,14 @@ class RenderedFile(models.Model):
 
     def __str__(self) -> str:
         return self.path
+
+
+class Erasure(models.Model):
+    """What a folder that was out of reach must still forget: a workstation's, or one that is missing at present."""
+
+    workspace = models.ForeignKey(Workspace, models.CASCADE, related_name="erasures")
+    person = models.TextField(blank=True)  # whose workstations; empty for everyone's
+    order = models.JSONField()  # ids and digests, never words
+
+    def __str__(self) -> str:
+        return f"erasure {self.pk}"

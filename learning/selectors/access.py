@@ -134,9 +134,11 @@ def _vetoes(name: str) -> Q:
 
 def _history(name: str) -> Q:
     concerns_me = Q(rule__isnull=False) | Q(proposal__isnull=False) | Q(actor=name)
-    # How another person worded a rule while it was theirs alone stays theirs.
-    shared_later = History.objects.filter(rule=OuterRef("rule"), action="shared", pk__gt=OuterRef("pk"))
-    private = Q(before__has_key="text") & Q(Exists(shared_later.exclude(before__person=name)))
+    # How a rule or proposal was worded while it was another person's alone stays theirs.
+    same = Q(rule=OuterRef("rule")) | Q(proposal=OuterRef("proposal"))
+    shared_later = History.objects.filter(same, action="shared", pk__gt=OuterRef("pk"))
+    worded = Q(before__has_key="text") | Q(after__has_key="text")
+    private = worded & Q(Exists(shared_later.exclude(before__person=name)))
     return concerns_me & ~private & _about_readable_rule(name) & _about_readable_proposal(name)
 
 

@@ -49,7 +49,9 @@ def holds_slot(rule: Rule, idle_days: int) -> bool:
     return rule.on_trial and not rule.slot_freed and (clock.now() - idle_since).days < idle_days
 
 
-def known_rule(rule: Rule, events: frozenset[str] = frozenset(), intent: str = "") -> KnownRule:
+def known_rule(
+    rule: Rule, events: frozenset[str] = frozenset(), intent: str = "", kept_private: bool = False
+) -> KnownRule:
     return KnownRule(
         id=rule.code,
         status=rule.status,
@@ -70,6 +72,7 @@ def known_rule(rule: Rule, events: frozenset[str] = frozenset(), intent: str = "
         last_used=rule.last_used_at.astimezone().date() if rule.last_used_at else None,
         absorbed=rule.absorbed,
         person=rule.person,
+        kept_private=kept_private and bool(rule.person),
     )
 
 
@@ -102,6 +105,7 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
     vetoes = _keys_by_record(events, "vetoes")
     held: Iterable[Proposal] = workspace.proposals.exclude(status__in=("closed", "rejected")).select_related("intent")
     standing: Iterable[Veto] = workspace.vetoes.filter(lifted_at=None).select_related("intent")
+    refused = {(row.rule_id, row.text) for row in held if (row.kind, row.status) == ("share", "dismissed")}
     return Snapshot(
         profile=workspace.profile,
         now=clock.now(),
@@ -111,7 +115,7 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
         events=tuple(evidence_of(events)),
         opposed=_opposed(workspace),
         rules=tuple(
-            known_rule(rule, frozenset(rules[rule.pk]), phrase_of(rule))
+            known_rule(rule, frozenset(rules[rule.pk]), phrase_of(rule), (rule.pk, rule.text) in refused)
             for rule in workspace.rules.select_related("intent").order_by("code")
         ),
         proposals=tuple(

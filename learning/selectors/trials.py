@@ -28,7 +28,9 @@ def verdict_of(rule: Rule, signals: list[Signal]) -> Verdict | None:
     if not rule.on_trial:
         return None
     profile, began = rule.workspace.profile, max(rule.phase_started_at, rule.delivered_at or rule.phase_started_at)
-    return trial_verdict(rule.status, signals, clock.now() - began, profile.thresholds, escalates=profile.escalates)
+    if (age := clock.now() - began) > clock.FURTHEST_AHEAD:
+        age = rule.workspace.believed_now() - began
+    return trial_verdict(rule.status, signals, age, profile.thresholds, escalates=profile.escalates)
 
 
 def escalation_of(rule: Rule, signals: list[Signal]) -> str:
@@ -76,7 +78,8 @@ def spot_check_falls(rule: Rule, signals: list[Signal]) -> bool:
 
 def fell_idle(rule: Rule) -> bool:
     idle_days = rule.workspace.profile.thresholds.trial_idle_days
-    return rule.on_trial and not rule.slot_freed and not holds_slot(rule, idle_days)
+    is_idle = rule.on_trial and not rule.slot_freed and not holds_slot(rule, idle_days)
+    return is_idle and clock.now() - rule.workspace.believed_now() < clock.FURTHEST_AHEAD
 
 
 def trials_due(workspace: Workspace) -> bool:

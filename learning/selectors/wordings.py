@@ -3,17 +3,18 @@
 from django.db.models import F, QuerySet
 
 from learning.capture.quotations import FORGOTTEN, Quotations
+from learning.judges.names import without_name
 from learning.models import Event, History, Rule, Workspace
 from learning.profiles.schema import Profile
-from learning.selectors.facts import active_rules, evidence_of, phrase_of
+from learning.selectors.facts import active_rules, phrase_of
 
 
 def forms_of(events: QuerySet[Event], profile: Profile) -> list[str]:
     """As it was said, in its abstract form, and as the offline judge words it, with names replaced."""
-    from learning.judges.offline import rule_text
-
-    said = [event for event in evidence_of(events) if event.raw]
-    return [text for event in said for text in (event.raw, event.norm, rule_text([event], profile)) if text]
+    forms = []
+    for raw, norm, target in events.exclude(raw="").values_list("raw", "norm", "target").iterator():
+        forms += [raw, norm, without_name(raw, target, profile.placeholders[0]) if profile.placeholders else ""]
+    return list(filter(None, dict.fromkeys(forms)))
 
 
 def rules_in_their_words(workspace: Workspace) -> list[Rule]:

@@ -8,6 +8,7 @@ from learning.models.undoing import journal_open
 from learning.services.files.hand_edits import hand_edits_read
 from learning.services.files.personal import personal_spread
 from learning.services.files.projection import files_render
+from learning.services.storing.sharing import kept_private
 from learning.services.storing.transactions import files_are_held, locked
 
 
@@ -17,7 +18,7 @@ def changing(workspace: Workspace) -> Iterator[None]:
     outermost = not files_are_held()
     if outermost:
         hand_edits_read(workspace)
-    with locked(workspace), journal_open(workspace):
+    with locked(workspace), journal_open(workspace), kept_private(workspace):
         yield
     if outermost:
         files_render(workspace)

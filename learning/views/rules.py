@@ -22,7 +22,7 @@ from learning.views.guards import guard_story
 
 QUOTED = 5
 LATEST_SIGNALS = 10
-SEARCHED = ("code", "text", "place_name", "section", "intent__phrase")
+SEARCHED = ("code", "text", "place_name", "section")
 
 
 class Bar(NamedTuple):
@@ -35,7 +35,9 @@ class Bar(NamedTuple):
 def chosen_rules(visit: Visit) -> QuerySet[Rule]:
     """The rules asked for, newest first. Not by status, or a revoke would move rows under the pointer."""
     chosen = RuleFilters(visit.request.GET).chosen()
-    rules = containing(visit.rows(Rule), chosen.pop("q", ""), SEARCHED)
+    # A phrase may be a colleague's sentence, which a search could spell out.
+    searched = (*SEARCHED, "intent__phrase") if visit.may("owner") else SEARCHED
+    rules = containing(visit.rows(Rule), chosen.pop("q", ""), searched)
     if chosen.get("status") == "active":
         del chosen["status"]
         rules = rules.filter(status__in=ACTIVE)

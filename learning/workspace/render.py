@@ -4,10 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from learning.engine.caps import caps_of
 from learning.engine.facts import KnownRule, Place
 from learning.profiles.schema import Profile
 from learning.workspace.markdown import as_text, is_table_rule, lines_of, one_line
 from learning.workspace.rule_lines import find_rule_lines, without_id
+from smlearn_base.digests import digest_of
 
 _GLOBAL_HEADS = {
     "zh": [
@@ -23,6 +25,7 @@ _TABLE_HEADS = {
 }
 _HARNESS_HEADINGS = _QUESTIONS, _SECTIONS, _DEMOTIONS = "## 必答问题（新增）", "## 输出段（新增）", "## 降权段"
 _PLAIN_HEADINGS = {"question": "## Always answer", "preference": "## Preferences", "de-emphasis": "## Keep short"}
+_STAMP = re.compile(r"^<!-- edition ([0-9a-f]{6}) -->[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 _OWN_KEYS = re.compile(r"(overlay_of|v|updated|rules)\s*[:：]")
 
 
@@ -31,6 +34,7 @@ def rule_file(
 ) -> str:
     """`existing` with exactly these rules. Lines of other `known` ids go; any other line stays where it is."""
     rules = sorted(rules, key=lambda rule: _order(rule.id))
+    existing = _STAMP.sub("", existing)
     lines = lines_of(existing) if existing.strip() else _new_file(profile, place)
     unplaced = {rule.id: rule for rule in rules}
     wordings = {rule.id: one_line(rule.text) for rule in rules}
@@ -50,6 +54,23 @@ def rule_file(
         lines = _with_front_matter(lines, profile, place, rules)
     ending = "\r\n" if "\r\n" in existing else "\n"
     return ending.join(lines) + ending
+
+
+def stamped(text: str, profile: Profile, place: Place, rules: Sequence[KnownRule]) -> str:
+    """With a comment that stands for these rules, by which an older copy of the file is told from an edit.
+
+    It never takes a rule's room: a file that is nearly full goes without, which also tells it from an older one.
+    """
+    ending = "\r\n" if "\r\n" in text else "\n"
+    edition = digest_of(sorted((rule.id, rule.text) for rule in rules))[:6]
+    at = heading.end() if (heading := re.search(r"^#+ .*\n", text, re.MULTILINE)) else len(text)
+    whole = f"{text[:at]}<!-- edition {edition} -->{ending}{text[at:]}"
+    _, cap = caps_of(place, profile)
+    return whole if rules and not (cap and len(whole) > cap) else text
+
+
+def stamp_in(text: str) -> str:
+    return found[1] if (found := _STAMP.search(text)) else ""
 
 
 def widest_size(

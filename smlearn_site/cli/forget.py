@@ -23,9 +23,12 @@ def forget(workspace: "Workspace", ids: tuple[str, ...], everything: bool, yes: 
     The ids are those that `smlearn events`, `messages` and `rules` list. A rule is revoked, and goes with every
     wording that it had and the events behind it.
     """
+    from rich.console import Console
+    from rich.progress import Progress
+
     from learning.selectors.personal import personal_rules_named
     from learning.selectors.wordings import rules_in_their_words
-    from learning.services.forgetting.forget import event_forget, message_forget, rule_forget, workspace_forget
+    from learning.services.forgetting.forget import forget as words_forget
 
     if bool(ids) == everything:
         raise click.UsageError(printable(Words("give the ids of events or messages, or --all for the whole workspace")))
@@ -47,13 +50,18 @@ def forget(workspace: "Workspace", ids: tuple[str, ...], everything: bool, yes: 
         )
         click.confirm(printable(question), abort=True, err=True)
 
-    notes = workspace_forget(workspace, actor="person") if everything else []
-    for rule in rules:
-        notes += rule_forget(rule, actor="person")
-    for event in events:
-        notes += event_forget(event, actor="person")
-    for message in messages:
-        notes += message_forget(message, actor="person")
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        bar = progress.add_task(printable(Words("Erasing, and searching for what is left")), total=None)
+        notes = words_forget(
+            workspace,
+            events=events,
+            messages=messages,
+            rules=rules,
+            everything=everything,
+            actor="person",
+            on_progress=lambda done, total: progress.update(bar, completed=done, total=total),
+        )
     say(Words("Erased the text of {what}.", what=workspace.name if everything else Words.listed(ids)))
-    for note in reversed(dict.fromkeys(reversed(notes))):
+    for note in notes:
         warn(note)

@@ -9,6 +9,7 @@ from learning.models import Workspace
 from learning.models.workspaces import PERSONAL_UID
 from learning.profiles import load_profile
 from learning.selectors.access import LOCAL_USER, ROLES
+from learning.services.storing.sharing import all_readers_settle, kept_private
 from learning.services.storing.transactions import LEARNER, history_add, locked
 from learning.workspace.trial_log import TRIAL_LOG
 from smlearn_base.errors import Refused
@@ -136,6 +137,8 @@ def sentences_share(workspace: Workspace, user: User, *, shared: bool) -> None:
             else Words("{user} keeps their sentences private.", user=user)
         )
         history_add(workspace, "configured", actor=user.username, reason=reason)
+        with kept_private(workspace):
+            all_readers_settle(workspace)
 
 
 def _check_length(name: str) -> None:

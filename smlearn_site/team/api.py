@@ -1,5 +1,6 @@
 """The workstations' JSON API. The token names both the person and the workspace, so no request can name another."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -34,7 +35,9 @@ def for_workstations(role: Role) -> Callable[[View], View]:
 @for_workstations("viewer")
 @require_GET
 def rules(request: Any) -> HttpResponse:
-    return _reply(briefing_for(request.user, request.workspace))
+    erased = request.GET.get("erased", "")
+    erased_up_to = int(erased) if re.fullmatch(r"[0-9]{1,18}", erased) else 0
+    return _reply(briefing_for(request.user, request.workspace, erased_up_to=erased_up_to))
 
 
 @for_workstations("member")

@@ -19,11 +19,12 @@ from smlearn_site.team.protocol import Briefing, SharedRule
 MOST_NEWS = 6
 
 
-def briefing_for(user: User, workspace: Workspace) -> Briefing:
+def briefing_for(user: User, workspace: Workspace, *, erased_up_to: int = 0) -> Briefing:
     language = workspace.profile.language
     # Not `visible`: an owner may read a member's own rule, but is not given it.
     rules = list(workspace.rules.filter(person__in=("", user.username)).order_by("code"))
     active = [rule for rule in rules if rule.is_active]
+    erasures = workspace.erasures.filter(person__in=("", user.username), pk__gt=erased_up_to).order_by("pk")
     return Briefing.model_validate(
         {
             "workspace": workspace.uid,
@@ -37,6 +38,7 @@ def briefing_for(user: User, workspace: Workspace) -> Briefing:
             "answers": standing_answers(workspace, language, person=user.username),
             "tuning": tuning_lines(workspace.uid, language=language),
             "guards": guards_given(workspace, person=user.username),
+            "erasures": dict(erasures.values_list("pk", "order")),
             "epoch": Setting.objects.filter(key=EPOCH).values_list("value", flat=True).first() or "",
         }
     )

@@ -56,8 +56,8 @@ class Client:
     def close(self) -> None:
         self._http.close()
 
-    def briefing(self) -> Briefing:
-        return self._ask("GET", "rules/", None, Briefing)
+    def briefing(self, erased_up_to: int = 0) -> Briefing:
+        return self._ask("GET", f"rules/?erased={erased_up_to}", None, Briefing)
 
     def upload(self, kind: str, items: Iterable[dict[str, Any]]) -> list[Words]:
         """When this returns, the server has stored every item or said why not."""

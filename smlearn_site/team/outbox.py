@@ -40,6 +40,7 @@ class Progress(BaseModel):
     trial_rows: set[str] = set()
     rule_ids: set[str] = set()  # whose lines this workstation wrote
     epoch: str = ""
+    erased: int = 0  # the number of the last erasure that was carried out here
 
 
 class Outbox:

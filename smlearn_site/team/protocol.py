@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
+from learning.capture.erasing import Order
 from learning.engine.facts import KnownRule, Place
 from learning.workspace.rule_lines import RULE_ID
 
@@ -83,6 +84,7 @@ class Briefing(BaseModel):
     answers: dict[Name, Text]
     tuning: list[Text]
     guards: list[SharedGuard] = []
+    erasures: dict[int, Order] = {}  # by number, those after the one that the workstation named
     epoch: Name = ""  # changes when the server is restored from a backup, which may lack what was sent
 
 

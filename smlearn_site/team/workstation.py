@@ -13,7 +13,9 @@ from pydantic import BaseModel, ValidationError
 
 from learning.agents.hooks.phrases import LOOKS, parse_phrase
 from learning.agents.local.local_files import leave_notice
+from learning.capture.erasing import order_carry_out
 from learning.profiles import load_profile
+from learning.workspace.faults import noting
 from learning.workspace.marker import MARKER, read_marker, register
 from learning.workspace.safe_files import inside, read_text, write_atomic
 from smlearn_base.errors import Refused
@@ -114,7 +116,9 @@ def _exchange(root: Path, linked: Link, client: Client) -> Synced:
     outbox = Outbox(root, load_profile(linked.profile), client, progress)
     try:
         unsent = _attempt(outbox) if linked.may_send else None
-        briefing = client.briefing()
+        briefing = client.briefing(progress.erased)
+        if briefing.epoch != progress.epoch and progress.erased:
+            progress.erased, briefing = 0, client.briefing()  # a restored server counts from an earlier number
         if briefing.workspace != linked.workspace:
             raise Refused("the token now belongs to another workspace on {server}; connect again", server=linked.server)
         if briefing.role == "viewer":
@@ -125,6 +129,7 @@ def _exchange(root: Path, linked: Link, client: Client) -> Synced:
         _link_save(read_marker(root)["id"], linked.server, linked.token, briefing)
         progress.rule_ids.update(rule.id for rule in briefing.rules)
         _progress_save(root, progress)  # before the lines are written, so that none is ever left without an owner
+        _erase(root, briefing, progress, outbox.told)
         outbox.told += rules_write(root, briefing, written_before=progress.rule_ids)
     except TokenEnded as ended:
         outbox.told.append(Words("Nothing is sent or received: {cause}.", cause=ended))
@@ -140,6 +145,16 @@ def _exchange(root: Path, linked: Link, client: Client) -> Synced:
     if unsent and briefing.role != "viewer":
         raise unsent
     return Synced(briefing, outbox.sent, outbox.told)
+
+
+def _erase(root: Path, briefing: Briefing, progress: Progress, told: list[Words]) -> None:
+    """What was forgotten on the server. One that fails is tried again at the next sync, and holds up no rule."""
+    keep = [rule.text for rule in briefing.rules]
+    with noting(told, ".learning"):
+        for number, order in sorted(briefing.erasures.items()):
+            if number > progress.erased:
+                order_carry_out(root, order, keep=keep)
+                progress.erased = number
 
 
 def _attempt(outbox: Outbox) -> Exception | None:

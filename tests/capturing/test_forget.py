@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from learning import clock
+from learning.capture import erasing
 from learning.capture.blanking import blank_quotations
 from learning.capture.quotations import Quotations
 from learning.services.deciding.rules import rule_edit
-from learning.services.forgetting import files as forget_files
 from learning.services.forgetting import forget
 from learning.services.forgetting.forget import event_forget, message_forget, workspace_forget
 from learning.services.listening.mentor import mentor_teach
@@ -74,7 +74,7 @@ def test_a_rule_in_those_words_takes_a_like_sentence_from_its_evidence(learned, 
 
 
 def test_it_says_what_it_cannot_reach_and_who_asked(learned):
-    assert "database backups" in forget_first(learned)[-1]
+    assert "git history" in forget_first(learned)[-1]
     assert learned.history.get(action="forgotten").actor == "person"
 
 
@@ -184,7 +184,7 @@ def test_a_file_that_cannot_be_written_is_named_and_a_second_try_finishes(learne
         raise PermissionError(13, "Permission denied")
 
     with monkeypatch.context() as patch:
-        patch.setattr(forget_files, "blank_quotations", refuse)
+        patch.setattr(erasing, "blank_quotations", refuse)
         with pytest.raises(Refused, match=r"\.learning/.*Permission denied.*again"):
             forget_first(learned)
     forget_first(learned)

@@ -7,8 +7,6 @@ from datetime import timedelta
 from pathlib import Path
 
 import pytest
-from django.apps import apps
-from django.db import models
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from mcp import Client
@@ -22,7 +20,6 @@ from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_edit, rule_revoke
 from learning.services.files.transcripts import transcripts_import
 from learning.services.forgetting.forget import event_forget, message_forget, rule_forget
-from learning.services.forgetting.places import COLUMNS
 from learning.services.listening.mentor import mentor_teach
 from learning.services.running.workspaces import workspace_register
 from learning.services.storing.events import events_store
@@ -32,16 +29,6 @@ from tests.builders import ScriptedJudge, append, event, learn, learned_rule
 from tests.capturing.samples import API_KEY, agent_line, places_holding, user_line, write_lines
 
 MARKER = "quokka"
-
-
-def test_every_text_column_is_classified():
-    for model in apps.get_app_config("learning").get_models():
-        texts = {
-            field.name
-            for field in model._meta.fields
-            if isinstance(field, models.CharField | models.TextField | models.JSONField)
-        }
-        assert texts == set(" ".join(COLUMNS[model][:-1]).split()), model
 
 
 def by_hook(workspace, words):

@@ -27,6 +27,7 @@ SECRETS = [
     ("登录密码是 {}", "swordfish"),
     ("--token {}", "9f8e7d6c5b4a"),
     ("curl -u admin:{} localhost", "swordfish"),
+    ("db start --user root --pass {} memory", "swordfish"),
     ("mysql -u root -p{}", "swordfish"),
     ("https://example.com/f?sig={}", "abcdefabcdef12"),
     ("try {}", "ghp_" + "a" * 36),

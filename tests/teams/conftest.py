@@ -25,7 +25,7 @@ class Line:
         self.bodies.append(request.read())
         headers = {"Authorization": request.headers["Authorization"]}
         response = Client(enforce_csrf_checks=True).generic(
-            request.method, request.url.path, request.read(), "application/json", headers=headers
+            request.method, request.url.raw_path.decode(), request.read(), "application/json", headers=headers
         )
         if self.loses_replies and request.method == "POST":
             raise httpx.ReadError("connection reset")

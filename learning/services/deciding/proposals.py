@@ -10,15 +10,17 @@ from learning.services.deciding.guards import level_choose
 from learning.services.files.skeletons import skeleton_write
 from learning.services.storing import writes
 from learning.services.storing.admission import admit, allowed_text, rule_veto, rules_evict
+from learning.services.storing.private_words import SHARE
 from learning.services.storing.rewording import rule_reword
 from learning.services.storing.self_check import confidence_note, outcome_note
+from learning.services.storing.sharing import rule_share, sharing_refuse
 from learning.services.storing.transactions import LEARNER
 from learning.services.storing.writes import Outcome
 from smlearn_base.errors import Refused, Stale
 from smlearn_base.words import Words
 
 DECISIONS = ("adopt", "edit", "reject", "defer")
-ONLY_DISMISSED = ("cap", "suspension", "restore")
+ONLY_DISMISSED = ("cap", "suspension", "restore", SHARE)
 
 
 def proposal_decide(
@@ -74,6 +76,8 @@ def _adopt(proposal: Proposal, actor: str, *, edited: bool) -> Outcome:
     _take_up(proposal)
     if proposal.kind == "new-skill":
         outcome = Outcome(skeleton_write(proposal))
+    elif proposal.kind == SHARE and proposal.rule:
+        outcome = Outcome(rule_share(proposal.rule, proposal.text, actor=actor), rule=proposal.rule)
     elif proposal.kind == "suspension":
         outcome = _reword(proposal, actor) if edited else _suspend(proposal, actor)
     elif "escalates" in proposal.findings:
@@ -154,6 +158,8 @@ def _reject(proposal: Proposal, actor: str) -> Outcome:
         writes.proposal_end(proposal, "dismissed", actor=actor, reason=words)
         if proposal.kind == "suspension":
             _count_afresh(proposal, actor)
+        elif proposal.kind == SHARE:
+            sharing_refuse(proposal)
         return Outcome(words)
     words = Words("{code} is rejected.", code=proposal.code)
     writes.proposal_end(proposal, "rejected", actor=actor, reason=words)

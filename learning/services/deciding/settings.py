@@ -20,6 +20,7 @@ from learning.selectors.settings import (
     user_settings,
 )
 from learning.services.changes import changing
+from learning.services.storing.action_erasure import action_traces_wipe, actions_erase
 from learning.services.storing.personal_evidence import evidence_gather
 from learning.services.storing.transactions import history_add
 from smlearn_base.errors import Refused
@@ -57,8 +58,10 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
             ws.save(update_fields=["options"])
             reason = Words("You changed {key}.", key=key)
             if (key, value) == ("actions", "off"):
-                ws.actions.all().delete()
+                actions_erase(ws)
             history_add(ws, "configured", actor=actor, reason=reason, before=before, after={key: value})
+        if (key, value) == ("actions", "off"):
+            action_traces_wipe(ws)
         if key == "personal":
             evidence_gather()
 

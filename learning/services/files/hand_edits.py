@@ -14,6 +14,7 @@ from learning.workspace.entries import ADOPTED, REJECTED
 from learning.workspace.faults import noting
 from learning.workspace.learn_state import STATE
 from learning.workspace.markdown import lines_of, one_line
+from learning.workspace.render import stamp_in
 from learning.workspace.rule_lines import rule_texts
 from learning.workspace.safe_files import read_text
 from smlearn_base.errors import Refused
@@ -48,6 +49,9 @@ def edits_take_in(workspace: Workspace, renders: Renders) -> Found:
                 with locked(workspace):
                     if is_older:
                         back_up(workspace, path)
+                    elif path in rule_paths and stamp_in(text) not in map(stamp_in, possible):
+                        back_up(workspace, path)
+                        found.warnings.append(_went_back(path))
                     elif text not in possible and path != EDITION:
                         take_in = _rule_file_take_in if path in rule_paths else record_take_in
                         found.warnings += take_in(workspace, renders, path, text)
@@ -55,6 +59,14 @@ def edits_take_in(workspace: Workspace, renders: Renders) -> Found:
             found.texts[path] = text
         found.changed |= path not in found.texts
     return found
+
+
+def _went_back(path: str) -> Words:
+    return Words(
+        "{path} is not the file that was last written, so no rule was revoked or reworded. It is written again, and "
+        "a copy is in .learning/backup/.",
+        path=path,
+    )
 
 
 def _is_older_copy(renders: Renders) -> bool:

@@ -24,7 +24,7 @@ from learning.workspace.learn_state import STATE
 from learning.workspace.ledger import LEDGER
 from learning.workspace.markdown import one_line
 from learning.workspace.marker import MARKER
-from learning.workspace.render import rule_file
+from learning.workspace.render import rule_file, stamped
 from learning.workspace.rule_lines import rule_texts
 from learning.workspace.safe_files import append_lines, inside, read_text, remove_temporaries, write_atomic
 from learning.workspace.trial_log import NEW_LOG, TRIAL_LOG, closed_row, read_trial_log
@@ -148,7 +148,8 @@ class _Render:
         known |= {rule.code for rule in self.rules if one_line(rule.text) in texts.get(rule.code, ())}
         if path.startswith(f"{HARNESS_OVERLAYS}/"):
             ignore_in_git(self.workspace.root, HARNESS_OVERLAYS)
-        self._write(path, rule_file(self.layout.profile, place, active, existing, known), found)
+        profile = self.layout.profile
+        self._write(path, stamped(rule_file(profile, place, active, existing, known), profile, place, active), found)
 
     def _worth_keeping(self, path: str, places: list[Place]) -> bool:
         """A file without rules is kept up, but brings back no target's folder that the user removed."""

@@ -30,9 +30,21 @@ def folder_present(workspace: Workspace) -> bool:
     workspace.refresh_from_db(fields=["root", "uid", "paused"])  # another process may have relinked it
     missing = not workspace.root or read_marker(workspace.root).get("id") != workspace.uid
     if missing != workspace.paused:
+        if not missing:
+            _erasures_catch_up(workspace)
         Workspace.objects.filter(pk=workspace.pk, root=workspace.root).update(paused=missing)
         workspace.paused = missing
     return workspace.has_files
+
+
+def _erasures_catch_up(workspace: Workspace) -> None:
+    """Before its files are read, since what was forgotten meanwhile would come back from them."""
+    for erasure in workspace.erasures.order_by("pk"):
+        from learning.capture.erasing import Order, order_carry_out
+
+        keep = list(workspace.rules.values_list("text", flat=True))
+        order_carry_out(Path(workspace.root), Order.model_validate(erasure.order), keep=keep)
+        erasure.delete()
 
 
 @contextmanager

@@ -1,149 +1,157 @@
-"""Erasing what a person said, from every record and file within reach.
+"""Erasing what a person said: a sweep over every table, file and backup, and then a search for what is left.
 
-Ids, dates and counts stay, so that nothing is read in again. The text leaves the database last: after a crash,
-forgetting again still knows what to look for.
+Ids, dates and counts stay, so that nothing is read in again. The text leaves the database after the files and backups:
+after a crash, forgetting again still knows what to look for.
 """
 
-from collections.abc import Sequence
-from datetime import datetime
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 
-from django.db import OperationalError, connection
 from django.db.models import Q, QuerySet
 
-from learning.capture.quotations import Quotations, letters_of
-from learning.capture.redact import redact
-from learning.models import Event, Message, Rule, Session, Signal, StoredAction, Undo, Workspace
+from learning.capture.quotations import Quotations
+from learning.models import Event, Message, Rule, Workspace
 from learning.models.events import SECOND_DEMAND
-from learning.selectors.pages.search import has_search_index
 from learning.selectors.personal import personal_workspace
 from learning.selectors.wordings import forms_of, wordings_of
 from learning.services.changes import changing
-from learning.services.files.workspace_files import files_locked
-from learning.services.forgetting.files import copies_blank, ledgers_blank
-from learning.services.forgetting.places import emptied
-from learning.services.forgetting.rows import (
-    Reach,
-    questions_withdraw,
-    quotations_erase,
-    vocabulary_clear,
-    wordings_replace,
-)
+from learning.services.files.hand_edits import hand_edits_read
+from learning.services.files.sync import files_refresh
+from learning.services.forgetting import files
+from learning.services.forgetting.conversations import conversations_erase, messages_erase
+from learning.services.forgetting.rows import questions_withdraw, vocabulary_clear, wordings_replace
+from learning.services.forgetting.sweep import Progress, Sweep, emptied
+from learning.services.forgetting.words import Forgetting, unique
 from learning.services.rounds.lock import round_lock
 from learning.services.running.intake import workspace_read
+from learning.services.storing.backup_files import backups_change, free_space_wipe
 from learning.services.storing.transactions import history_add, locked
-from learning.services.storing.writes import evidence_keys
 from smlearn_base.words import Words
 
 ROUND_WAIT_SECONDS = 20
-NAMED_COPIES = 5
+MOST_NAMED = 5
 OUT_OF_REACH = Words(
-    "Not reached: database backups, your agent's own transcripts, files that you imported from elsewhere, git "
-    "history, and whatever a judge was already sent. Rules in a judge's or your own words stay; `smlearn forget` "
-    "also takes a rule's id."
+    "Not reached: your agent's own transcripts, git history, files and backups that you keep elsewhere, and whatever "
+    "a judge was already sent. Rules in a judge's or your own words stay; `smlearn forget` also takes a rule's id."
 )
 
 
 def event_forget(event: Event, *, actor: str) -> list[Words]:
-    """Returns what the person should know: rules that changed, and what could not be reached."""
-    workspace = event.workspace
-    key = event.key.removesuffix(SECOND_DEMAND)
-    events = workspace.events.filter(key__in=(key, key + SECOND_DEMAND))
-    return _forget(workspace, events, workspace.messages.filter(events=event), actor)
+    return forget(event.workspace, events=[event], actor=actor)
 
 
 def rule_forget(rule: Rule, *, actor: str) -> list[Words]:
-    """Revokes it, and erases every wording that it had and the events behind it."""
-    workspace, notes = rule.workspace, []
-    wordings, keys = wordings_of(rule), evidence_keys(rule)
-    for original in Event.objects.filter(copies__rules=rule):  # a personal rule's were said in other workspaces
-        notes += event_forget(original, actor=actor)
-    events = workspace.events.filter(key__in=keys)
-    messages = workspace.messages.filter(pk__in=list(events.values_list("message", flat=True)))
-    return notes + _forget(workspace, events, messages, actor, rule=rule, wordings=wordings)
+    return forget(rule.workspace, rules=[rule], actor=actor)
 
 
 def message_forget(message: Message, *, actor: str) -> list[Words]:
-    workspace = message.workspace
-    return _forget(workspace, message.events.all(), workspace.messages.filter(pk=message.pk), actor)
+    return forget(message.workspace, messages=[message], actor=actor)
 
 
 def workspace_forget(workspace: Workspace, *, actor: str) -> list[Words]:
-    return _forget(workspace, workspace.events.all(), workspace.messages.all(), actor, everything=True)
+    return forget(workspace, everything=True, actor=actor)
 
 
-def _forget(
+def forget(
     workspace: Workspace,
-    events: QuerySet[Event],
-    messages: QuerySet[Message],
-    actor: str,
     *,
+    events: Sequence[Event] = (),
+    messages: Sequence[Message] = (),
+    rules: Sequence[Rule] = (),
     everything: bool = False,
-    rule: Rule | None = None,
-    wordings: Sequence[str] = (),
+    actor: str,
+    on_progress: Progress = lambda _done, _total: None,
 ) -> list[Words]:
+    """A rule is revoked, and goes with every wording that it had and the events behind it.
+
+    Returns what the person should know: rules that changed, what is left and where, and what cannot be reached.
+    """
     workspace_read(workspace)
-    _scratch_copies_drop(workspace)
-    notes = _personal_copies_forget(events, actor)
-    # A running round holds the text in memory, and would write it back.
-    with round_lock(workspace, wait=ROUND_WAIT_SECONDS):
-        with locked(workspace):
+    notes: list[Words] = []
+    # A personal rule's events were said in other workspaces, whose ledgers hold them.
+    originals = Event.objects.filter(Q(copies__rules__in=rules) | Q(copies__in=events)).exclude(workspace=workspace)
+    for other in Workspace.objects.filter(pk__in=originals.values("workspace")):
+        notes += forget(other, events=list(originals.filter(workspace=other)), actor=actor, on_progress=on_progress)
+    said, typed = workspace.events.all(), workspace.messages.all()
+    if not everything:
+        keys = {event.key.removesuffix(SECOND_DEMAND) + end for event in events for end in ("", SECOND_DEMAND)}
+        meant = Q(key__in=keys) | Q(message__in=messages) | Q(rules__in=rules) | Q(copies__rules__in=rules)
+        said = said.filter(pk__in=list(said.filter(meant).values_list("pk", flat=True)))
+        typed = typed.filter(pk__in=[*said.values_list("message", flat=True), *(one.pk for one in messages)])
+    forgetting = Forgetting(workspace, actor, everything, rules=rules)
+    with ExitStack() as locks:
+        # A running round holds the text in memory, and would write it back.
+        for each in dict.fromkeys(filter(None, (workspace, personal_workspace()))):
+            locks.enter_context(round_lock(each, wait=ROUND_WAIT_SECONDS))
+            _scratch_copies_drop(each)
+        notes += _erase(forgetting, said, typed, on_progress)
+    return list(dict.fromkeys([*(note for note in notes if note != OUT_OF_REACH), *free_space_wipe(), OUT_OF_REACH]))
+
+
+def _erase(forgetting: Forgetting, said: QuerySet[Event], typed: QuerySet[Message], report: Progress) -> list[Words]:
+    workspace, actor = forgetting.workspace, forgetting.actor
+    for other in Workspace.objects.exclude(pk=workspace.pk):
+        hand_edits_read(other)
+    copies = Event.objects.filter(Q(origin__in=said) | Q(rules__in=forgetting.rules))
+    with locked(workspace):
+        for events in (said, copies):
             events.update(forgotten=True, processed=True)
-        forgotten = list(events.all())
-        people = {event.person for event in forgotten} | set(messages.values_list("person", flat=True))
-        reach = Reach(workspace, people, None if everything else [event.pk for event in forgotten], rule)
-        said = [text for event in forgotten for text in (event.raw, event.norm)]
-        said += forms_of(
-            events.filter(Q(rules__isnull=False) | Q(proposals__isnull=False) | Q(intent__isnull=False)).distinct(),
-            workspace.profile,
-        )
-        if not everything:
-            said += messages.values_list("text", flat=True)
-        if workspace.has_files:
-            with files_locked(workspace):
-                said += ledgers_blank(workspace, forgotten, everything=everything)
-        unique, holders = _unshared(workspace, said)
-        quotations = Quotations([*unique, *wordings])
-        names = Quotations(_unshared_names(workspace, forgotten))
-        for erased in (quotations, names):
-            _copies_blank(workspace, erased, everything)
-        with changing(workspace):
-            keys = {event.key for event in forgotten}
-            if everything:
-                _conversations_erase(workspace)
-            else:
-                keys |= _messages_erase(workspace, forgotten, list(messages.all()))
-            events.update(**emptied(Event), standing=False, intent=None)
-            if rule:
-                _guards_erase(rule)
-            notes += wordings_replace(reach, quotations, actor=actor)
-            questions_withdraw(workspace, quotations, keys)
-            vocabulary_clear(workspace, quotations, keys)
-            quotations_erase(reach, quotations, names)
-            workspace.jobs.all().delete()
-            Undo.objects.all().delete()  # one may span workspaces
-            reason = Words("The stored text was erased on request.")
-            after = {"events": "all" if everything else sorted(keys)}
-            history_add(workspace, "forgotten", actor=actor, reason=reason, after=after)
-        _copies_blank(workspace, quotations, everything)  # rendering backs up a file that it does not know
-    return list(dict.fromkeys([*notes, *_still_held(reach, holders), *_free_space_wipe(), OUT_OF_REACH]))
+    forgotten = list(said.all())
+    _words_gather(forgetting, forgotten, said, typed)
+    sweep = Sweep(forgetting)
+    for sought in sweep.sought.values():
+        files.copies_blank(forgetting, sought)
+    files.logs_blank(sweep.outside.all)
+    notes, faults = [], backups_change(sweep.backup)
+    with changing(workspace):
+        if forgetting.everything:
+            conversations_erase(workspace)
+        else:
+            messages_erase(forgetting, forgotten, list(typed.all()))
+        for events in (copies, said):
+            events.update(**emptied(Event))
+        for sought in sweep.sought.values():
+            if each := sought.workspace:
+                told, wordings = wordings_replace(forgetting, sought)
+                notes += told
+                files.orders_leave(forgetting, sought, forgotten, wordings)
+                if sought.is_near:
+                    questions_withdraw(each, forgetting.keys)
+                    sweep.touched.add(each.pk)
+                vocabulary_clear(each, sought.all, forgetting.keys if sought.is_near else ())
+        sweep.database(lambda done, total: report(done, 2 * total))
+        for each in Workspace.objects.filter(pk__in=sweep.touched):
+            with locked(each):
+                pass  # its files are now behind
+        after = {"events": "all" if forgetting.everything else sorted(forgetting.keys)}
+        reason = Words("The stored text was erased on request.")
+        history_add(workspace, "forgotten", actor=actor, reason=reason, after=after)
+    for sought in sweep.sought.values():
+        if each := sought.workspace:
+            each.refresh_from_db()
+            files_refresh(each)
+            files.renders_blank(sought)
+            files.copies_blank(forgetting, sought)  # rendering backs up a file that it does not know
+    return [*notes, *faults, *_left(sweep, lambda done, total: report(total + done, 2 * total))]
 
 
-def _personal_copies_forget(events: QuerySet[Event], actor: str) -> list[Words]:
-    copies = list(Event.objects.filter(origin__in=events).values_list("pk", flat=True))
-    if not copies or not (personal := personal_workspace()):
-        return []
-    return _forget(personal, personal.events.filter(pk__in=copies), personal.messages.none(), actor)
-
-
-def _guards_erase(rule: Rule) -> None:
-    rule.guards.all().delete()
-    rule.history.filter(action__startswith="guard-").update(before={}, after={"id": rule.code})
-
-
-def _unshared_names(workspace: Workspace, forgotten: Sequence[Event]) -> set[str]:
+def _words_gather(
+    forgetting: Forgetting, forgotten: Sequence[Event], said: QuerySet[Event], typed: QuerySet[Message]
+) -> None:
+    workspace = forgetting.workspace
+    spoken: list[Event | Message] = [*forgotten, *typed.all()]
+    forgetting.people = {one.person for one in spoken} | {rule.person for rule in forgetting.rules}
+    forgetting.sessions = {one.session for one in spoken}
+    forgetting.keys = {one.key for one in spoken}
+    forgetting.keys |= set(Event.objects.filter(origin__in=said).values_list("key", flat=True))
+    sentences = [*forms_of(said, workspace.profile), *typed.values_list("text", flat=True)]
+    if workspace.has_files:
+        sentences += files.ledgers_blank(workspace, forgotten, everything=forgetting.everything)
+    forgetting.wordings = [text for rule in forgetting.rules for text in wordings_of(rule)]
+    forgetting.sentences = unique([*sentences, *forgetting.wordings])
     remaining = workspace.events.filter(forgotten=False).values_list("target", "section").distinct()
     kept = {name for names in remaining for name in names} | set(workspace.rules.values_list("place_name", flat=True))
-    return {name for event in forgotten for name in (event.target, event.section) if name} - kept
+    forgetting.names = Quotations(unique((name for one in forgotten for name in (one.target, one.section)), kept))
 
 
 def _scratch_copies_drop(workspace: Workspace) -> None:
@@ -153,109 +161,31 @@ def _scratch_copies_drop(workspace: Workspace) -> None:
             Workspace.objects.filter(pk=scratch.pk).delete()
 
 
-def _unshared(workspace: Workspace, said: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The sentences that no remaining event holds too, and the ids of the events that hold the others."""
-    remaining = [
-        (key, letters_of(raw), letters_of(norm))
-        for key, raw, norm in workspace.events.filter(forgotten=False).order_by("pk").values_list("key", "raw", "norm")
-    ]
-    unique, holders = [], []
-    for sentence in dict.fromkeys(filter(None, said)):
-        letters = letters_of(redact(sentence)) if remaining else ""
-        holding = [key for key, raw, norm in remaining if letters and (letters in raw or letters == norm)]
-        holders += holding
-        if not holding:
-            unique.append(sentence)
-    return unique, list(dict.fromkeys(holders))
+def _left(sweep: Sweep, report: Progress) -> Iterator[Words]:
+    forgetting = sweep.forgetting
+    holders, places = [], []
+    for sought in sweep.sought.values():
+        each = sought.workspace
+        if not each or each.scratch or (each != forgetting.workspace and (each.is_team or forgetting.everything)):
+            continue
+        # Naming what is a colleague's would tell what they said.
+        held = [*([] if each.is_personal else sought.holders), *sought.rules_holding]
+        own = [key for key, person in held if person in forgetting.people or not each.is_team]
+        holders += [key if each == forgetting.workspace else f"{key} ({each.name})" for key in own]
+        places += files.files_holding(sought)
+        if files.instructions_hold(sought):
+            yield Words("Your own instruction files in {name} hold it. Only you change those.", name=each.name)
+        if each.paused and sought.is_near:
+            yield Words("The folder {root} is missing. Its files are erased when it is back.", root=each.root)
+        elif each.is_team:
+            yield Words("Each workstation erases it at its next sync.")
+    places += [f"{model._meta.verbose_name} {row.get('code') or row['pk']}" for model, row in sweep.search(report)]
+    if holders:
+        yield Words("These hold the same words, which stay until you forget them too: {ids}", ids=_some(holders))
+    if places:
+        yield Words("A search afterwards still found it in: {places}", places=_some(places))
 
 
-def _copies_blank(workspace: Workspace, quotations: Quotations, everything: bool) -> None:
-    if workspace.has_files:
-        with files_locked(workspace):
-            copies_blank(workspace, quotations, everything=everything)
-
-
-def _messages_erase(workspace: Workspace, events: Sequence[Event], sources: Sequence[Message]) -> set[str]:
-    """Also the copies in the same session: one sent twice, or one that the agent recorded as an event itself."""
-    words = Quotations([*(event.raw for event in events), *(message.text for message in sources)])
-    sessions = {each.session for each in events} | {each.session for each in sources}
-    nearby = workspace.messages.filter(session__in=sessions).values_list("key", "text")
-    keys = {message.key for message in sources} | {key for key, text in nearby if words.occur_in(text)}
-    for message in workspace.messages.filter(key__in=keys):
-        _reply_erase(workspace, message.session, message.at)
-    for event in (event for event in events if not event.message_id):
-        _reply_erase(workspace, event.session, event.at)
-    workspace.messages.filter(key__in=keys).update(**emptied(Message), state="erased")
-    workspace.sessions.filter(key__in=sessions).update(**emptied(Session))
-    workspace.questions.filter(kind="check", subject__session__in=list(sessions)).delete()
-    return keys
-
-
-def _reply_erase(workspace: Workspace, session: str, at: datetime) -> None:
-    """What the agent said and did in answer is likely to restate the words, in a form that no search would find."""
-    later = workspace.messages.filter(session=session, at__gt=at).order_by("at")
-    following = later.exclude(context="").first() or later.first()
-    actions = workspace.actions.filter(session=session, at__gte=at)
-    if following:
-        later.filter(at__lte=following.at).update(context="")
-        later.filter(context=following.context).update(context="")
-        questions_withdraw(workspace, Quotations(()), [following.key])
-    if (actions.filter(at__lte=following.at) if following else actions).update(**emptied(StoredAction)):
-        workspace.questions.filter(kind="guard").delete()
-
-
-def _conversations_erase(workspace: Workspace) -> None:
-    workspace.messages.update(**emptied(Message), state="erased")
-    workspace.sessions.update(**emptied(Session))
-    workspace.actions.update(**emptied(StoredAction))
-    workspace.bad_lines.all().delete()
-    workspace.questions.all().delete()
-    Signal.objects.filter(rule__workspace=workspace).update(**emptied(Signal))
-    for records in (workspace.rules, workspace.proposals, workspace.vetoes):
-        for pk, imported in list(records.filter(imported__has_key="raw").values_list("pk", "imported")):
-            records.filter(pk=pk).update(imported={name: each for name, each in imported.items() if name != "raw"})
-
-
-def _still_held(reach: Reach, holders: Sequence[str]) -> list[Words]:
-    workspace, notes = reach.workspace, []
-    # Naming a colleague's event would tell what they said.
-    own = set(reach.said(workspace.events.all()).values_list("key", flat=True)) if holders else set()
-    if holders := [key for key in holders if key in own]:
-        ids = ", ".join(holders[:NAMED_COPIES]) + (", …" if len(holders) > NAMED_COPIES else "")
-        notes.append(
-            Words(
-                "Other events hold the same words, so their quotations stay until you forget those too: {ids}", ids=ids
-            )
-        )
-    workspace.refresh_from_db()
-    if not workspace.has_files and not workspace.is_personal:
-        notes.append(
-            Words("The workspace's files are not on this machine now, so its ledger and reports were not erased.")
-        )
-    elif workspace.render_error:
-        notes.append(
-            Words(
-                "Rule files may still quote it until they can be written: {render_error}",
-                render_error=workspace.render_error,
-            )
-        )
-    return notes
-
-
-def _free_space_wipe() -> list[Words]:
-    """SQLite keeps deleted text in free pages and in its log until both are rewritten."""
-    if connection.vendor != "sqlite":
-        return [Words("PostgreSQL keeps old row versions until VACUUM FULL, and its log until that is recycled.")]
-    try:
-        with connection.cursor() as cursor:
-            if has_search_index():  # it too keeps what was deleted, until it is built again
-                cursor.execute("INSERT INTO event_search (event_search) VALUES ('rebuild')")
-            if not connection.in_atomic_block:
-                cursor.execute("VACUUM")
-                if not cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                    return []
-    except OperationalError:
-        pass  # locked, or no room on the disk for the copy
-    return [
-        Words("The database is in use, so its free pages may still hold the text. Run forget again when it is idle.")
-    ]
+def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return ", ".join(names[:MOST_NAMED]) + (", …" if len(names) > MOST_NAMED else "")

@@ -1,20 +1,20 @@
-"""The part of forgetting that is done in the records which quote a sentence. Called inside a change."""
+"""The records that cannot simply lose the words: wordings, the vocabulary and questions. Called inside a change."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any
-
-from django.contrib.admin.models import LogEntry
-from django.db.models import Q, QuerySet
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from learning.capture.quotations import FORGOTTEN, Quotations
 from learning.engine.constraints import violated
+from learning.guards.wording import in_plain_words
 from learning.models import Proposal, Rule, Veto, Workspace
-from learning.services.forgetting.places import COLUMNS
+from learning.services.forgetting.words import Forgetting, Sought
 from learning.services.storing.admission import rule_veto
-from learning.services.storing.rewording import rule_reword
+from learning.services.storing.private_words import authors_quoted
+from learning.services.storing.readers import readers_settle
+from learning.services.storing.rewording import fitting_text
+from learning.services.storing.transactions import LEARNER
 from learning.services.storing.vocabulary import PHRASE_CHARACTERS, unused_phrases_drop
-from learning.services.storing.writes import proposal_end
+from learning.services.storing.writes import proposal_end, rule_change
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
@@ -22,59 +22,92 @@ SAYS_THE_SAME = 0.4  # the similarity at which the offline judge groups two sent
 _WHY = Words("Its wording was a sentence that is now forgotten.")
 
 
-@dataclass(frozen=True)
-class Reach:
-    """Whose words these are. Another person, or a rule with other evidence, may use the same ones by chance."""
+def wordings_replace(forgetting: Forgetting, sought: Sought) -> tuple[list[Words], list[str]]:
+    """A record worded in a forgotten sentence takes other words, or ends.
 
-    workspace: Workspace
-    people: Collection[str]
-    events: Collection[int] | None  # None when the whole workspace is forgotten
-    rule: Rule | None = None  # whose every wording is forgotten too
-
-    def said(self, rows: QuerySet[Any]) -> QuerySet[Any]:
-        return rows if self.events is None else rows.filter(person__in=self.people)
-
-    def worded(self, records: QuerySet[Any]) -> QuerySet[Any]:
-        if self.events is None:
-            return records
-        # Also evidence that was forgotten earlier, when other events still held its words.
-        backed = Q(evidence__forgotten=True) if hasattr(records.model, "evidence") else Q(rule=None)
-        if records.model is not Rule:
-            backed |= Q(rule__evidence__forgotten=True)
-        if self.rule:
-            backed |= Q(pk=self.rule.pk) if records.model is Rule else Q(rule=self.rule)
-            backed |= Q(result=self.rule) if records.model is Proposal else Q()
-        return records.filter(pk__in=records.filter(backed).values("pk"))
-
-
-def wordings_replace(reach: Reach, quotations: Quotations, *, actor: str) -> list[Words]:
-    """A rule worded in the forgotten sentence takes a like one from its evidence, and without one it ends."""
-    workspace, notes = reach.workspace, []
-    for rule in reach.worded(workspace.rules.order_by("code")):
-        if not quotations.occur_in(rule.text):
+    Returns what the person should hear, and the old wordings of the rules that were everyone's.
+    """
+    workspace, actor, notes, wordings = sought.workspace, forgetting.actor, [], []
+    assert workspace
+    for rule in forgetting.worded(workspace.rules.order_by("code")):
+        if rule not in forgetting.rules and not sought.all.occur_in(rule.text):
             continue
-        text = _reworded(rule, quotations)
+        wordings += [] if rule.person else [rule.text]
+        if rule in forgetting.rules:
+            rule.guards.all().delete()
+            rule.history.filter(action__startswith="guard-").update(before={}, after={"id": rule.code})
+        elif text := next(_other_wordings(rule, sought.all), ""):
+            notes += _reword(rule, text, forgetting)
+            continue
         if rule.is_active:
-            notes.append(_reword_or_revoke(rule, text, actor))
-        elif text:
-            workspace.rules.filter(pk=rule.pk).update(text=text)
-        if not text:
-            workspace.rules.filter(pk=rule.pk).update(restore_offered=True)  # there is nothing left to offer
-    for proposal in reach.worded(
-        workspace.proposals.filter(status__in=("open", "queued", "deferred")).order_by("code")
-    ):
-        if not quotations.occur_in(proposal.text):
+            rule_veto(rule, actor=actor, reason=_WHY)
+            notes.append(Words("{code} is revoked. {why}", code=rule.code, why=_WHY))
+        # There is nothing left to offer.
+        text = FORGOTTEN if rule in forgetting.rules else sought.all.erased(rule.text)
+        workspace.rules.filter(pk=rule.pk).update(restore_offered=True, text=text)
+    waiting = workspace.proposals.filter(status__in=("open", "queued", "deferred")).order_by("code")
+    for proposal in forgetting.worded(waiting):
+        if not sought.all.occur_in(proposal.text):
             continue
         # A queued one was adopted in its old words, which the new ones may not match.
-        if proposal.status != "queued" and (text := _reworded(proposal, quotations)):
-            workspace.proposals.filter(pk=proposal.pk).update(text=text, version=proposal.version + 1)
+        if proposal.status != "queued" and (text := next(_other_wordings(proposal, sought.all), "")):
+            proposal.text, proposal.version = text, proposal.version + 1
+            proposal.save(update_fields=["text", "version"])
+            readers_settle(proposal)
         else:
             proposal_end(proposal, "closed", actor=actor, reason=_WHY)
             notes.append(Words("{code} is closed. {why}", code=proposal.code, why=_WHY))
-    for veto in reach.worded(workspace.vetoes.all()):
-        if quotations.occur_in(veto.text) and (text := _reworded(veto, quotations)):
-            workspace.vetoes.filter(pk=veto.pk).update(text=text)
-    return notes
+    for veto in forgetting.worded(workspace.vetoes.all()):
+        if sought.all.occur_in(veto.text) and (text := next(_other_wordings(veto, sought.all), "")):
+            veto.text = text
+            veto.save(update_fields=["text"])
+            readers_settle(veto)
+    return notes, wordings
+
+
+def _other_wordings(record: Rule | Proposal | Veto, quotations: Quotations) -> Iterator[str]:
+    """Best first: a like sentence that its readers may read, its guards' own words, a colleague's like sentence."""
+    like = [text for text in _like_wordings(record, quotations) if _fits(record, text)]
+    yield from (text for text in like if not authors_quoted(record, text, record.person))
+    if isinstance(record, Rule) and record.is_active:
+        guards = record.guards.exclude(level="off").order_by("pk").values_list("definition", flat=True)
+        said = Words.joined([in_plain_words(guard) for guard in guards])
+        if guards:
+            yield quotations.erased(said.in_language(record.workspace.profile.language))
+    yield from like  # with which it is that colleague's alone
+
+
+def _like_wordings(record: Rule | Proposal | Veto, quotations: Quotations) -> Iterator[str]:
+    from learning.judges.similarity import similarity
+
+    sentences = record.evidence.filter(forgotten=False).order_by("at", "pk").values_list("raw", flat=True)[:50]
+    likeness = {sentence: similarity(sentence, record.text) for sentence in sentences}
+    is_all = quotations.erased(record.text).strip(" .。") == FORGOTTEN
+    for sentence in sorted(likeness, key=lambda one: -likeness[one]):
+        if likeness[sentence] >= SAYS_THE_SAME:
+            text = sentence if is_all else quotations.erased(record.text, sentence.rstrip(".。"))
+            if not quotations.occur_in(text):
+                yield text
+
+
+def _fits(record: Rule | Proposal | Veto, text: str) -> bool:
+    if not (isinstance(record, Rule) and record.is_active):
+        return not violated(record.workspace.profile, text)
+    with suppress(Refused):  # its file is full, or a hard constraint forbids it
+        return bool(fitting_text(record, text))
+    return False
+
+
+def _reword(rule: Rule, text: str, forgetting: Forgetting) -> list[Words]:
+    """Its guards stay as they are, and at their levels: they test the same demand."""
+    rule.guards.update(text=text)
+    rule_change(rule, "edited", actor=LEARNER, reason=_WHY, text=text)
+    readers_settle(rule)
+    if not rule.is_active:
+        return []
+    if rule.person not in ("", *forgetting.people):
+        return [Words("{code} waits for a colleague or an owner to word it. {why}", code=rule.code, why=_WHY)]
+    return [Words("{code} now reads: {text}", code=rule.code, text=text)]
 
 
 def vocabulary_clear(workspace: Workspace, quotations: Quotations, keys: Collection[str]) -> None:
@@ -101,69 +134,16 @@ def vocabulary_clear(workspace: Workspace, quotations: Quotations, keys: Collect
     unused_phrases_drop(workspace, touched)
 
 
-def questions_withdraw(workspace: Workspace, quotations: Quotations, keys: Collection[str]) -> None:
-    """Whole questions go, since an answer may restate what it was shown."""
-
-    def names_them(payload: dict[str, Any]) -> bool:
-        return any(
-            each["id"] in keys
-            for name in ("events", "evidence", "messages", "replies")
-            for each in payload.get(name, ())
-        )
-
+def questions_withdraw(workspace: Workspace, keys: Collection[str]) -> None:
+    """Those that were shown these events or messages, in whatever form."""
     withdrawn = [
-        question.pk
-        for question in workspace.questions.iterator()
-        if names_them(question.payload)
-        or quotations.occur_in(
-            [list(question.payload.values()), list((question.answer or {}).values()), question.error]
+        pk
+        for pk, payload in workspace.questions.values_list("pk", "payload").iterator()
+        if any(
+            isinstance(each, dict) and each.get("id") in keys
+            for items in payload.values()
+            if isinstance(items, list)
+            for each in items
         )
     ]
     workspace.questions.filter(pk__in=withdrawn).delete()
-
-
-def quotations_erase(reach: Reach, quotations: Quotations, names: Quotations | None = None) -> None:
-    for model, columns in COLUMNS.items():
-        if columns.near or columns.wording or columns.quoting or columns.naming:
-            rows = model._default_manager.filter(**{columns.workspace: reach.workspace} if columns.workspace else {})
-            _cut_out(reach.said(rows) if columns.near else rows, columns.near, quotations)
-            _cut_out(reach.worded(rows) if columns.wording else rows, columns.wording, quotations)
-            _cut_out(rows, columns.quoting, quotations)
-            _cut_out(rows, columns.naming, names or Quotations(()))
-    _cut_out(LogEntry.objects.all(), "object_repr", quotations)
-
-
-def _cut_out(rows: QuerySet[Any], columns: str, quotations: Quotations) -> None:
-    if not (names := columns.split()):
-        return
-    changes = {
-        row["pk"]: changed
-        for row in rows.values("pk", *names).iterator()
-        if (
-            changed := {name: new for name in names if row[name] and (new := quotations.erased(row[name])) != row[name]}
-        )
-    }
-    for pk, changed in changes.items():
-        rows.filter(pk=pk).update(**changed)
-
-
-def _reworded(record: Rule | Proposal | Veto, quotations: Quotations) -> str:
-    from learning.judges.similarity import similarity
-
-    sentences = record.evidence.filter(forgotten=False).order_by("at", "pk").values_list("raw", flat=True)[:50]
-    best = max(sentences, key=lambda sentence: similarity(sentence, record.text), default="")
-    if not best or similarity(best, record.text) < SAYS_THE_SAME:
-        return ""
-    text = best if quotations.erased(record.text) == FORGOTTEN else quotations.erased(record.text, best.rstrip(".。"))
-    return "" if violated(record.workspace.profile, text) else text
-
-
-def _reword_or_revoke(rule: Rule, text: str, actor: str) -> Words:
-    try:
-        if text:
-            rule_reword(rule, text=text, actor=actor)
-            return Words("{code} now reads: {text}", code=rule.code, text=text)
-    except Refused:
-        pass  # the other sentence does not fit the file's cap
-    rule_veto(rule, actor=actor, reason=_WHY)
-    return Words("{code} is revoked. {why}", code=rule.code, why=_WHY)

@@ -79,7 +79,10 @@ class Drafts:
     def _with_vetoed(self, group: Group, rules: Sequence[KnownRule]) -> list[KnownRule]:
         ids = {rule.id for rule in rules}
         vetoed = [veto for veto in self.vetoes if veto.id not in ids and veto.text and concerns(veto, group)]
-        return [*rules, *(KnownRule(v.id, v.kind, v.text, Place("global"), intent=v.intent) for v in vetoed)]
+        return [
+            *rules,
+            *(KnownRule(v.id, v.kind, v.text, Place("global"), intent=v.intent, person=v.person) for v in vetoed),
+        ]
 
     def _skill_questions(self, group: Group) -> list[str]:
         return [question for home in group.homes for question in skill_questions(self.workspace, home)]
@@ -90,10 +93,12 @@ class Drafts:
     def _ask(self, group: Group, rules: Sequence[KnownRule], intent: Intent, basis: str) -> bool:
         self.asker.tell(Words("Drafting a rule"))
         evidence = _evidence_json(self.workspace, self.workspace.events.filter(key__in=group.ids))
+        shown = rules_json([rule for rule in rules if rule.person in ("", group.person)])  # the answer may quote them
         payload = draft_payload(
-            group.intent, evidence, rules_json(rules), self.norms.lines, self._skill_questions(group), group.profile
+            group.intent, evidence, shown, self.norms.lines, self._skill_questions(group), group.profile
         )
         payload |= _confidence_fields(intent, self.least_confidence)
+        payload |= {"for_team": True} if len({event.person for event in group.events}) > 1 else {}
         # A lifted block is judged afresh, not from the stored answer.
         lifted = intent.vetoes.filter(kind="blocked").exclude(lifted_at=None).count()
         subject = {"events": sorted(group.ids), "basis": basis, "lifted": lifted}
@@ -167,9 +172,10 @@ def opposition_note(workspace: Workspace, phrase: str, other: str | None) -> Non
         workspace.intents.filter(pk=intent.pk).update(opposes=[*intent.opposes, other])
 
 
-def rewrite_ask(rule: Rule, asker: Asking) -> None:
+def rewrite_ask(rule: Rule, asker: Asking, *, for_team: bool = False) -> None:
     workspace = rule.workspace
-    others = [known_rule(other) for other in workspace.rules.exclude(pk=rule.pk).order_by("code")]
+    readable = workspace.rules.filter(person__in=("", "" if for_team else rule.person))
+    others = [known_rule(other) for other in readable.exclude(pk=rule.pk).order_by("code")]
     payload = draft_payload(
         phrase_of(rule),
         _evidence_json(workspace, rule.evidence.filter(forgotten=False)),
@@ -179,7 +185,7 @@ def rewrite_ask(rule: Rule, asker: Asking) -> None:
         workspace.profile,
         rewrite=rule.text,
     )
-    asker.ask("draft", payload, {"rewrite": rule.code})
+    asker.ask("draft", payload | ({"for_team": True} if for_team else {}), {"rewrite": rule.code})
 
 
 def rules_json(rules: Sequence[KnownRule]) -> list[dict[str, Any]]:

@@ -53,7 +53,10 @@ def guards_draft(workspace: Workspace, instructions: Sequence[Instruction], aske
 def guard_questions(workspace: Workspace, instructions: Sequence[Instruction]) -> list[tuple[dict, dict]]:
     """The payload and the subject of each."""
     commands, folders = habits(workspace) if instructions else ([], [])
-    batches = (instructions[first : first + GUARD_RULES] for first in range(0, len(instructions), GUARD_RULES))
+    by_reader: dict[str, list[Instruction]] = {}  # on a team, a question holds no rule that its answer's readers lack
+    for one in instructions:
+        by_reader.setdefault(one.rule.person if one.rule else "", []).append(one)
+    batches = (all_[at : at + GUARD_RULES] for all_ in by_reader.values() for at in range(0, len(all_), GUARD_RULES))
     return [
         (
             guard_payload([*map(_shown, some)], commands, folders, workspace.profile),

@@ -57,10 +57,11 @@ def scan_apply(question: JudgeQuestion, answer: ScanAnswer | None) -> None:
     for pair in answer.contradictions:
         if pair.a in rules and pair.b in rules:
             conflict_propose(rules[pair.a], rules[pair.b])
-    for conflict in answer.norm_conflicts:
+    # A team has no instruction files, and its question holds private rules, which these findings could quote.
+    for conflict in () if workspace.is_team else answer.norm_conflicts:
         if conflict.rule in rules:
             _norm_conflict_propose(rules[conflict.rule], conflict.norm)
-    for covered in answer.covered:
+    for covered in () if workspace.is_team else answer.covered:
         rule = rules.get(covered.rule)
         if rule and not rule.absorbed:
             reason = Words("Your norms now say it: {line}", line=covered.line)

@@ -26,9 +26,11 @@ from learning.services.rounds.batches import Batch
 from learning.services.rounds.fates import Plan, fates_write
 from learning.services.rounds.lock import round_lock
 from learning.services.rounds.mentions import mentions_apply
+from learning.services.rounds.sharing import wordings_share
 from learning.services.rounds.trials import idle_trials_release, trials_settle
 from learning.services.rounds.work import running
 from learning.services.storing.actions import actions_expire
+from learning.services.storing.clock_jumps import future_dates_mend
 from learning.services.storing.messages import messages_expire
 from learning.services.storing.personal_evidence import evidence_gather
 from learning.services.storing.transactions import LEARNER, locked, within_round
@@ -52,6 +54,7 @@ def round_with_files(workspace: Workspace, trigger: str, actor: str, round_: Rou
     if workspace.is_personal:
         evidence_gather()
     round_ = round_hold(workspace, asker := Asker(workspace, judge, automatic=trigger == "due"), trigger, actor, round_)
+    wordings_share(workspace, asker.next_for(workspace))
     guards_settle(workspace, asker.next_for(workspace))
     personal_round(workspace, asker)
     ledger_archive(workspace)
@@ -103,8 +106,10 @@ def _learn(round_: Round, asker: Asker) -> None:
         workspace.save(update_fields=["round_wanted"])
         workspace.questions.filter(status="pending").update(status="outdated")
     if not clock.is_replaying():
-        messages_expire(workspace)
-        actions_expire(workspace)
+        future_dates_mend(workspace)
+        with clock.pinned(workspace.believed_now()):
+            messages_expire(workspace)
+            actions_expire(workspace)
     last_session = workspace.sessions.aggregate(last=Max("pk"))["last"] or 0
     asked = questions_put(workspace, asker, round_.trigger)
     batch, known, plan = asked.batch, asked.known, asked.plan

@@ -20,6 +20,7 @@ from learning.selectors.trials import (
 from learning.selectors.vouching import needs_person
 from learning.services.storing import writes
 from learning.services.storing.guards import level_change
+from learning.services.storing.private_words import authors_quoted
 from learning.services.storing.rewording import fitting_text
 from learning.services.storing.self_check import outcome_note
 from learning.services.storing.transactions import LEARNER
@@ -124,12 +125,19 @@ def _conclude(rule: Rule, verdict: Verdict) -> None:
 
 def _rewritten(rule: Rule) -> str:
     """The judge's new wording, or failing that a more insistent one, if the constraints and the cap allow."""
-    asked = rule.workspace.questions.filter(kind="draft", status="answered", subject__rewrite=rule.code).last()
-    answer = (asked.answer if asked else None) or {}
-    drafted = answer.get("rule") or ""
-    if answer.get("violates") or (asked and needs_person(list(rule.evidence.all()), drafted, asked.answered_by)):
+    drafted = drafted_rewrite(rule)
+    if authors_quoted(rule, drafted, rule.person):
         drafted = ""
     for text in (drafted, INSISTENCE.in_language(rule.workspace.profile.language).format(rule.text)):
         with suppress(Refused):
             return fitting_text(rule, text)
     return rule.text
+
+
+def drafted_rewrite(rule: Rule) -> str:
+    asked = rule.workspace.questions.filter(kind="draft", status="answered", subject__rewrite=rule.code).last()
+    answer = (asked.answer if asked else None) or {}
+    drafted = answer.get("rule") or ""
+    if answer.get("violates") or (asked and needs_person(list(rule.evidence.all()), drafted, asked.answered_by)):
+        return ""
+    return drafted

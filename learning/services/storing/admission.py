@@ -184,6 +184,7 @@ def _start(source: Rule | Proposal, code: str, support: int, actor: str) -> Rule
         actor=actor,
         reason=Words("You adopted {code}.", code=source.code),
         auto=False,
+        person=source.person,
         mentor=source.evidence.filter(src="mentor").exists(),
         support=support,
         intent=source.intent,

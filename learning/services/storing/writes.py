@@ -13,6 +13,7 @@ from learning.models import Intent, Proposal, Rule, Veto, Workspace
 from learning.models.rules import Learned
 from learning.selectors.norms import norms_of
 from learning.selectors.personal import ids_elsewhere
+from learning.services.storing.readers import readers_settle
 from learning.services.storing.self_check import confidence_note
 from learning.services.storing.transactions import LEARNER, current_round, history_add
 from smlearn_base.words import Words
@@ -56,20 +57,11 @@ def evidence_keys(record: Learned) -> list[str]:
 
 def evidence_add(record: Learned, keys: Collection[str]) -> None:
     """One person's record becomes the team's when a second person's events join it."""
-    if not keys:
-        return
-    was_bare = not record.evidence.exists()
-    events = dict(record.workspace.events.filter(key__in=keys).values_list("pk", "person"))
-    record.evidence.add(*events)
-    people = set(events.values()) | (set() if was_bare else {record.person})
-    person = people.pop() if len(people) == 1 else ""
-    if person != record.person:
-        if isinstance(record, Rule) and not was_bare:
-            reason = Words("A second person asked for it.")
-            before = {"person": record.person}
-            history_add(record.workspace, "shared", actor=LEARNER, reason=reason, rule=record, before=before)
-        record.person = person
-        record.save(update_fields=["person"])
+    is_new = not record.evidence.exists()
+    if keys:
+        record.evidence.add(*record.workspace.events.filter(key__in=keys).values_list("pk", flat=True))
+    if record.person or record.workspace.is_team or (keys and is_new):
+        readers_settle(record, is_new=is_new)
 
 
 def rule_state(rule: Rule) -> dict[str, Any]:
@@ -103,12 +95,15 @@ def rule_start(
     return rule
 
 
-def rule_change(rule: Rule, action: str, *, actor: str, reason: Words, **changes: Any) -> None:
+def rule_change(rule: Rule, action: str, *, actor: str, reason: Words, agreed: bool = False, **changes: Any) -> None:
+    """`agreed` says that a person gives the team this wording, as they do by editing a rule that is the team's."""
     before = rule_state(rule)
+    agreed |= action == "edited" and actor != LEARNER and not rule.person and rule.workspace.is_team
     for name, value in changes.items():
         setattr(rule, name, value)
     rule.save(update_fields=list(changes))
-    history_add(rule.workspace, action, actor=actor, reason=reason, rule=rule, before=before, after=rule_state(rule))
+    after = rule_state(rule) | ({"agreed": True} if agreed else {})
+    history_add(rule.workspace, action, actor=actor, reason=reason, rule=rule, before=before, after=after)
 
 
 def new_phase(rule: Rule) -> dict[str, Any]:
