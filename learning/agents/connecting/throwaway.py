@@ -1,0 +1,35 @@
+"""`uvx` and `pipx run` start SM Learn from a cache. A hook that pointed there would break when it is cleaned."""
+
+import json
+import shlex
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from smlearn_base.words import Words
+
+
+def install_advice() -> Words | None:
+    """None where this installation lasts."""
+    around = Path(sys.prefix).parents  # an environment's own tag only tells backups to skip it
+    if not any((folder / "CACHEDIR.TAG").is_file() or folder.name.startswith("archive-v") for folder in around):
+        return None
+    return Words(
+        "No agent was connected, because this copy of SM Learn is temporary. Install it with `uv tool install "
+        "{source}`, then run `smlearn checkup` again; nothing is paid for twice.",
+        source=shlex.quote(_source()),
+    )
+
+
+def _source() -> str:
+    from importlib.metadata import PackageNotFoundError, distribution
+    from urllib.parse import urlsplit
+    from urllib.request import url2pathname
+
+    with suppress(PackageNotFoundError, ValueError, KeyError):
+        origin = json.loads(distribution("smlearn").read_text("direct_url.json") or "")
+        if "vcs_info" in origin:
+            return f"git+{origin['url']}"
+        address = urlsplit(origin["url"])
+        return url2pathname(address.path) if address.scheme == "file" else origin["url"]
+    return "PATH-OF-YOUR-CLONE"
