@@ -18,6 +18,7 @@ from learning.selectors.trials import trials_due
 from smlearn_base.words import Words
 
 PROVISIONAL = ("", "offline")
+CHECKUP = "checkup"  # the workspace's option that tells of the last one
 
 
 def awaiting_judge(events: QuerySet[Event]) -> QuerySet[Event]:
@@ -26,8 +27,8 @@ def awaiting_judge(events: QuerySet[Event]) -> QuerySet[Event]:
 
 RETRY_AFTER = timedelta(minutes=10)
 LONGEST_WAIT = timedelta(hours=23)
-# Averages of the replay in benchmarks/traffic.py. An event's share covers labelling, drafts and scans.
-EVENTS_A_MESSAGE, EVENTS_A_CALL, TOKENS_A_MESSAGE, TOKENS_AN_EVENT = 0.25, 4, 90, 600
+# Averages of replays of real histories. An event's share covers labelling, drafts and scans.
+EVENTS_A_MESSAGE, EVENTS_A_CALL, TOKENS_A_MESSAGE, TOKENS_AN_EVENT = 0.25, 4, 170, 900
 FULL_ENOUGH = CAPTURE_MESSAGES * 3 // 4  # messages that are worth a call of their own
 
 
@@ -45,7 +46,15 @@ def mentor_inbox_is_clear(workspace: Workspace) -> bool:
 
 
 def round_due(workspace: Workspace) -> bool:
-    return not workspace.paused and (thresholds_met(workspace) or _judge_has_work(workspace))
+    if workspace.paused or _awaits_checkup_answer(workspace):
+        return False
+    return thresholds_met(workspace) or _judge_has_work(workspace)
+
+
+def _awaits_checkup_answer(workspace: Workspace) -> bool:
+    """A newcomer has agreed to one reading, and not to learning that goes on by itself."""
+    is_unanswered = workspace.options.get(CHECKUP, {}).get("unanswered", False)
+    return is_unanswered and not workspace.sessions.filter(historical=False).exists()
 
 
 def thresholds_met(workspace: Workspace) -> bool:

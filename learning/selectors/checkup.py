@@ -83,6 +83,18 @@ class Checkup:
         often = loose.annotate(uses=Count("events")).filter(uses__gte=self.workspace.profile.thresholds.events)
         return [_repeat(one.phrase, [*one.events.all()]) for one in often.order_by("-uses").prefetch_related("events")]
 
+    @property
+    def repeats(self) -> list[Repeat]:
+        return [*self.offers, *self.unworded]
+
+    @property
+    def times_said(self) -> int:
+        return sum(one.times for one in self.offers)
+
+    @property
+    def failing(self) -> int:
+        return sum(self.verdicts[verdict] for verdict in ("not-loaded", "stale", "ignored"))
+
     @cached_property
     def undecided(self) -> int:
         return open_proposals(self.workspace).exclude(kind=OFFER).count()
@@ -115,7 +127,9 @@ class Checkup:
                 found[one.verdict].append(Finding(one.verdict, text, where, reason_of(one), one.code, is_enforceable))
         for file, its in unloaded.items():
             agents = readers_named(its[0].missed_by)
-            reason = Words("{count:instruction|instructions} there never reach {agents}.", count=len(its), agents=agents)
+            reason = Words(
+                "{count:instruction|instructions} there never reach {agents}.", count=len(its), agents=agents
+            )
             found["not-loaded"].append(Finding("not-loaded", file, "", reason, its[0].code))
         return {verdict: its for verdict, its in found.items() if its}
 

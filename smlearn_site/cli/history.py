@@ -159,14 +159,19 @@ def replay(
     from rich.progress import Progress
 
     from learning.selectors.actions import keeps_actions
-    from learning.selectors.backlog import cost_for
+    from learning.selectors.settings import judge_state
     from learning.services.running import replay as backtest
+    from learning.services.running.estimates import guards_estimate, history_estimate
 
     history = history_in(workspace, paths, find, encoding)
     messages, actions = history.messages_and_actions(with_actions=keeps_actions(workspace) and not dry_run)
     if not dry_run:
         history.store_bad_lines(workspace)
-    _announce(cost_for(events=len(history.events), messages=len(messages)))
+    if judge_state().configured:
+        cost = history_estimate(workspace, messages, events=len(history.events), replaying=True)
+        warn(
+            Words("This takes the judge {cost}.", cost=(cost + guards_estimate(workspace) if actions else cost).words())
+        )
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bar = progress.add_task("Replaying", total=None)

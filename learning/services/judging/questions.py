@@ -20,6 +20,7 @@ from learning.selectors.settings import FAILURES_TO_PAUSE, calls_at_once, judge_
 from learning.services.judging.calls import Called, judge_call
 from learning.services.judging.capture import capture_apply
 from learning.services.judging.checks import check_apply
+from learning.services.judging.comparisons import comparison_apply
 from learning.services.judging.drafts import PASSED, draft_apply
 from learning.services.judging.guards import guards_apply
 from learning.services.judging.labels import labels_apply
@@ -91,9 +92,12 @@ class Asker:
             Round.objects.filter(pk=round_.pk).update(progress=progress.as_json())
 
     @contextmanager
-    def at_once(self, meanwhile: Callable[[], None] | None = None) -> Iterator[None]:
-        """Inside, `ask` may return before the answer is in. `meanwhile` runs after each answer, and may ask too."""
-        if self._pool or not self.judge or self.automatic or not (meanwhile or calls_at_once(self.judge) > 1):
+    def at_once(self, meanwhile: Callable[[], None] | None = None, *, always: bool = False) -> Iterator[None]:
+        """Inside, `ask` may return before the answer is in. `meanwhile` runs after each answer, and may ask too.
+
+        Ctrl-C there waits a little for the calls under way. `always` has that even for a judge that takes one at a time.
+        """
+        if self._pool or not self.judge or self.automatic or not (always or calls_at_once(self.judge) > 1):
             yield
             return
         with ThreadPoolExecutor(calls_at_once(self.judge)) as self._pool:
@@ -157,7 +161,7 @@ class Asker:
         call = next(call for call in self.under_way if call in done)
         self._take(self.under_way[call], call.result())
         del self.under_way[call]  # only now, so that an answer which Ctrl-C cut off is stored after all
-        if self._meanwhile:
+        if self._meanwhile and len(self.under_way) < self._room():
             self._meanwhile()
 
     def _take(self, question: JudgeQuestion, called: Called) -> None:
@@ -219,5 +223,7 @@ def _store(question: JudgeQuestion, raw: object, answered_by: str) -> None:
         question.save()
         if "placements" in question.subject:
             placements_apply(question, answer)
+        elif "drafts" in question.subject:
+            comparison_apply(question, answer)
         elif "drift" not in question.subject:
             APPLY[question.kind](question, answer)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from django.utils import timezone
+
 from learning import clock
 from learning.engine.facts import ACTIVE
 from learning.engine.fates import Fate
@@ -101,6 +103,7 @@ def _activate(workspace: Workspace, group: Group, fate: Fate, intent: Intent) ->
         actor=LEARNER,
         reason=fate.reason,
         support=len(group.counted),
+        delivered_at=timezone.now() if clock.is_replaying() else None,  # its trial cannot begin in the past
         **_origin(fate, intent),
     )
 

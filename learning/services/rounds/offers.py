@@ -68,12 +68,13 @@ def _demands_find(workspace: Workspace, asker: Asker) -> bool:
 
     asker.tell(Words("Reading your messages"))
     waiting = list(messages_waiting(workspace).order_by("at", "pk"))
-    with asker.at_once(label_meanwhile):
+    with asker.at_once(label_meanwhile, always=True):
         for payload, subject in capture_questions(workspace, waiting, replies_waiting(workspace)):
             asker.ask("capture", payload, subject)
         for payload, subject in guard_backlog(workspace):
             asker.ask("guard", payload, subject)
-        label_meanwhile()
+        if not asker.under_way:
+            label_meanwhile()
     if not asker.unanswered:
         capture_ask(workspace, asker, most=None)  # what an answer left out
     return labels_ask(workspace, _window(workspace), asker) and not messages_waiting(workspace).exists()
@@ -82,8 +83,9 @@ def _demands_find(workspace: Workspace, asker: Asker) -> bool:
 def _rules_draft(workspace: Workspace, asker: Asker) -> bool:
     labels_offline(workspace, _window(workspace))  # what the judge passed on
     asker.tell(Words("Finding what you repeat"))
-    scan_ask(workspace, asker)
-    with asker.at_once(lambda: None):
+    with asker.at_once(always=True):
+        scan_ask(workspace, asker)
+    with asker.at_once(always=True):
         _plan(workspace, asker)
     was_silent, asker.silent = asker.silent, True
     _, plan = _plan(workspace, asker)
@@ -94,7 +96,9 @@ def _rules_draft(workspace: Workspace, asker: Asker) -> bool:
     drafts |= {one.phrase: one.draft["rule"] for one in worded.filter(draft__one_off=False)}
     drafts |= {group.intent: fate.candidate.text for group, fate in plan if fate.action == "propose" and fate.candidate}
     asker.tell(Words("Comparing the rules"))
-    return comparison_ask(workspace, drafts, asker)
+    with asker.at_once(always=True):
+        comparison_ask(workspace, drafts, asker)
+    return comparison_ask(workspace, drafts, asker)  # which now only tells whether it was answered
 
 
 def _window(workspace: Workspace) -> QuerySet[Event]:

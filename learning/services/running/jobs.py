@@ -2,23 +2,18 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from learning.capture.finding import Found, find_transcripts
 from learning.models import Job, Workspace
 from learning.models.undoing import journal_kept
-from learning.selectors.backlog import backlog_cost
 from learning.services.deciding.groups import group_adopt
 from learning.services.deciding.undoing import undo_offer
-from learning.services.files.ledger import shortened
-from learning.services.files.transcripts import transcripts_import
 from learning.services.judging.drift import drift_check, judge_test
 from learning.services.listening.mentor import mentor_teach
 from learning.services.rounds.lock import job_lock
 from learning.services.rounds.work import running
 from learning.services.running.backtests import upload_replay
-from learning.services.running.guard_report import guards_prepare
+from learning.services.running.checkups.job import checkup_job
 from smlearn_base.errors import Refused, Stale
 from smlearn_base.words import Words
 
@@ -69,27 +64,13 @@ def _judge_test(job: Job) -> list[Words]:
     return [judge_test(job.workspace)]
 
 
-def _history(job: Job) -> list[Words]:
-    workspace, told = job.workspace, list[Words]()
-    found = find_transcripts(Path(workspace.root)) if workspace.has_files else Found()
-    before = workspace.messages.count()
-    if workspace.profile.escalates:
-        guards_prepare(workspace, found.paths, told.append)
-    else:
-        transcripts_import(workspace, found.paths, told.append)
-    new = Words("Read {count:new message|new messages}.", count=workspace.messages.count() - before)
-    read = Words.joined([found.words, new])
-    cost = backlog_cost(workspace)
-    return [read, *([cost.words] if cost.calls else []), *shortened(told)]
-
-
 # The keys are stored. A kind may call `job.report`, and set `job.result`, `job.undo` and `job.arguments`.
 KINDS: dict[str, Callable[..., list[Words]]] = {
     "teach": _teach,
     "adopt": _adopt,
     "drift": _drift,
     "judge-test": _judge_test,
-    "history": _history,
+    "history": checkup_job,
     "preview": upload_replay,
     "replay": upload_replay,
 }

@@ -1,14 +1,14 @@
-"""The backtest: history is fed in time order, the clock follows it, and rounds run as they fall due."""
+"""A replay: history is fed in time order, the clock follows it, and rounds run as they fall due."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
 from learning import clock
 from learning.capture.messages import TypedMessage
 from learning.guards.actions import Action
-from learning.judges.protocol import Judge
+from learning.judges.protocol import Judge, JudgeFailed, Question, Reply
 from learning.models import Workspace
 from learning.selectors.backlog import FULL_ENOUGH, capture_waiting, messages_waiting, thresholds_met
 from learning.selectors.lists import proposals_json, rules_json, vetoes_json, watch_json
@@ -38,16 +38,21 @@ def replay(
     person: str = "",
     judge: Judge | None = None,
     actions: Sequence[Action] = (),
+    stored_answers_only: bool = False,
 ) -> dict[str, Any]:
     """What the workspace holds as of the last event. `judge` stands in for the user's own."""
     items: list[Item] = sorted([*events, *messages], key=_moment)
-    with scratch_copy(workspace) if dry_run else nullcontext(workspace) as learner:
+    with ExitStack() as stack:
+        # The copy holds the events within the window, and the window will reach back from the first item.
+        with clock.pinned(min([clock.now(), *map(_moment, items[:1])])):
+            learner = stack.enter_context(scratch_copy(workspace)) if dry_run else workspace
         before = set(learner.rules.values_list("code", flat=True))
         known = {_identity(item) for listed in _lists(learner).values() for item in listed}
         rounds = _Rounds(learner, judge)
+        learning = _Rounds(learner, _Unasked()) if stored_answers_only and rounds.judge else rounds
         if items:
             with round_lock(learner, wait=MANUAL_WAIT_SECONDS), _rendered_at_the_end(learner):
-                _feed(learner, items, rounds, person, on_progress or (lambda done, total: None))
+                _feed(learner, items, learning, person, on_progress or (lambda done, total: None))
                 learner.rules.exclude(code__in=before).update(delivered_at=clock.now())
                 if not dry_run:
                     actions_store(learner, actions)
@@ -59,7 +64,7 @@ def replay(
         return lists | {
             "learned": _learned(learner, before),
             "added": added,
-            "judge_error": rounds.failure,
+            "judge_error": learning.failure,
             "unjudged": capture_waiting(learner),
         }
 
@@ -86,6 +91,15 @@ def _rendered_at_the_end(workspace: Workspace) -> Iterator[None]:
     finally:
         with changing(workspace):
             pass
+
+
+class _Unasked:
+    """Stands where the judge stood in a preview, so that what it did not answer then stays unanswered."""
+
+    name = "preview"
+
+    def ask(self, question: Question) -> Reply:
+        raise JudgeFailed("it did not answer during the preview")
 
 
 class _Rounds:
@@ -124,13 +138,20 @@ def _feed(
     fed = 0
     horizon = clock.horizon()
     last = next((moment for moment in map(_moment, reversed(items)) if moment <= horizon), clock.now())
+    earlier = workspace.rounds.filter(trigger="replay").order_by("pk").last()
     for end in sorted(session_ends.values()):
         chunk, fed = items[fed:end], end
         with clock.pinned(min(_moment(chunk[-1]), last), replaying=True):
-            if events := [item for item in chunk if isinstance(item, dict)]:
-                events_store(workspace, events, historical=True, person=person)
-            if typed := [item for item in chunk if isinstance(item, TypedMessage)]:
-                messages_store(workspace, typed, historical=True, person=person)
+            events = [item for item in chunk if isinstance(item, dict)]
+            typed = [item for item in chunk if isinstance(item, TypedMessage)]
+            added = events_store(workspace, events, historical=True, person=person).added if events else 0
+            added += messages_store(workspace, typed, historical=True, person=person) if typed else 0
+            earlier = None if added else earlier
+            if earlier and clock.now() < earlier.started_at and fed < len(items):
+                continue  # a run that was interrupted has been here, and its clock must not go back
+            if earlier and earlier.status != "done":
+                earlier = None
+                rounds.run()
             while not rounds.are_filling() and thresholds_met(workspace) and rounds.run():
                 pass
             while fed == len(items) and rounds.run():

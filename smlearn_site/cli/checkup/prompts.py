@@ -37,7 +37,9 @@ def offer_tell(screen: Screen, judge: Judge | None, estimate: Estimate) -> None:
             )
         )
     if judge or at_hand:
-        sent = Words("  It is sent your messages, the ends of the agent's replies, your instructions and the agent's usual commands, with secrets masked.")
+        sent = Words(
+            "  It is sent your messages, the ends of the agent's replies, your instructions and the agent's usual commands, with secrets masked."
+        )
         screen.line(sent, "dim")
     else:
         screen.line(Words("  That would be {cost}. No agent's program is on PATH to do it.", cost=estimate.words()))
@@ -85,7 +87,9 @@ def what_would_start(checkup: Checkup) -> Words | None:
     if checkup.unconnected:
         steps.append(Words("connect {agents}", agents=Words.listed(agent.title for agent in checkup.unconnected)))
     if count := len(checkup.enforceable):
-        steps.append(Words("remind the agent when it breaks {count:ignored instruction|ignored instructions}", count=count))
+        steps.append(
+            Words("remind the agent when it breaks {count:ignored instruction|ignored instructions}", count=count)
+        )
     return Words.listed(steps) if steps else None
 
 

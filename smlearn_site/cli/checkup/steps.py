@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import click
+from learning.selectors.instructions.reports import standing_json
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -14,7 +15,6 @@ from learning.engine.plan import OFFER
 from learning.judges.protocol import Judge
 from learning.models import Workspace
 from learning.selectors.checkup import Checkup
-from learning.selectors.instructions.reports import standing_json
 from learning.selectors.lists import proposals_json
 from learning.selectors.settings import configured_judge
 from learning.services.running.checkups.reading import Look, Reading, checkup_look, checkup_read, costs_note
@@ -133,7 +133,9 @@ class Run:
             screen.line()
             if self.reading and self.reading.calls:
                 calls, tokens = self.reading.calls, self.reading.tokens
-                screen.line(Words("This took {calls:call|calls} and {tokens:,} tokens.", calls=calls, tokens=tokens), "dim")
+                screen.line(
+                    Words("This took {calls:call|calls} and {tokens:,} tokens.", calls=calls, tokens=tokens), "dim"
+                )
         for words in self.ending:
             screen.line(words)
         return checkup

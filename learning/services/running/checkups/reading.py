@@ -84,6 +84,7 @@ def checkup_look(
     moments = [each.at.astimezone().date().isoformat() for each in typed]
     checkup_note(
         workspace,
+        unanswered=workspace.options.get(CHECKUP, {}).get("unanswered", not workspace.round_count),
         sessions=workspace.session_starts.count() if transcripts else 0,
         messages=len(typed),
         first=min(moments, default=""),
@@ -105,7 +106,7 @@ def checkup_read(look: Look, reading: Reading, *, weeks: int | None = None) -> b
     """Whether the judge got to the end. Run again, it goes on from the stored answers."""
     workspace = look.workspace
     with round_lock(workspace, wait=MANUAL_WAIT_SECONDS):
-        checkup_note(workspace, unanswered=True, finished=False)
+        checkup_note(workspace, finished=False)
         try:
             messages_store(workspace, look.latest(weeks), historical=True)
             finished = offers_make(workspace, reading, look.until)
