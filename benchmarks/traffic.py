@@ -4,6 +4,7 @@ The judge is this file, run as a command. It answers from the history's model-ma
 The release is taken from git, so the benchmark needs a clone with its history.
 """
 
+import functools
 import json
 import os
 import shlex
@@ -50,15 +51,19 @@ def _replay(source: Path) -> tuple[list[int], int]:
         ):
             command = [sys.executable, "-P", "-m", "smlearn_site", *words]
             printed = subprocess.run(command, cwd=work, env=environment, capture_output=True, check=True).stdout
-        outcome = json.loads(printed)
-        found = {item["intent"] for item in outcome["rules"] + outcome["proposals"]} & _demands().keys()
-        return [*map(int, sizes.read_text().split())], len(found)
+        return [*map(int, sizes.read_text().split())], found_in(json.loads(printed))
 
 
+def found_in(outcome: dict[str, Any]) -> int:
+    return len({item["intent"] for item in outcome["rules"] + outcome["proposals"]} & _demands().keys())
+
+
+@functools.cache
 def _demands() -> dict[str, dict[str, Any]]:
     return json.loads((HISTORY / "gold.json").read_bytes())["rules"]
 
 
+@functools.cache
 def _typed() -> dict[str, str]:
     """The words of each user's line, with single spaces."""
     lines = (json.loads(line) for path in HISTORY.glob("sessions/*.jsonl") for line in path.read_bytes().splitlines())
@@ -87,7 +92,7 @@ def _captured(question: dict[str, Any]) -> dict[str, Any]:
     return {"events": events} | ({"complete": True} if may_leave_out else {})
 
 
-def _answer(question: dict[str, Any]) -> dict[str, Any]:
+def answer_to(question: dict[str, Any]) -> dict[str, Any]:
     demands = _demands()
     if question["kind"] == "capture":
         return _captured(question)
@@ -105,6 +110,6 @@ def _answer(question: dict[str, Any]) -> dict[str, Any]:
 
 if __name__ == "__main__":
     asked = sys.stdin.buffer.read().decode()
-    print(answered := json.dumps(_answer(json.loads(asked))))
+    print(answered := json.dumps(answer_to(json.loads(asked))))
     with Path(sys.argv[1]).open("a") as log:
         print(len(asked) + len(answered), file=log)

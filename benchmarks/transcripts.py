@@ -42,12 +42,12 @@ def measure(megabytes: int = 700) -> list[tuple[str, float, float | None]]:
     with tempfile.TemporaryDirectory() as scratch:
         sessions, workspace = Path(scratch, "sessions"), Path(scratch, "workspace")
         workspace.mkdir()
-        typed = _write_sessions(sessions, megabytes * 1_000_000)
+        typed = write_sessions(sessions, megabytes * 1_000_000)
         environment = {name: value for name, value in os.environ.items() if name != "DATABASE_URL"}
         environment |= {"SMLEARN_HOME": str(Path(scratch, "data")), "HOME": scratch}
-        _cost([*SMLEARN, "init"], workspace, environment)
-        bare, _ = _cost([sys.executable, "-c", BARE_PARSE, str(sessions)], workspace, environment)
-        seconds, memory = _cost([*SMLEARN, "import", str(sessions)], workspace, environment)
+        cost([*SMLEARN, "init"], workspace, environment)
+        bare, _ = cost([sys.executable, "-c", BARE_PARSE, str(sessions)], workspace, environment)
+        seconds, memory = cost([*SMLEARN, "import", str(sessions)], workspace, environment)
         listed = subprocess.check_output([*SMLEARN, "messages", "--json"], cwd=workspace, env=environment)
     if (stored := len(json.loads(listed))) != typed:
         raise RuntimeError(f"{typed} messages were typed, but {stored} were stored")
@@ -58,7 +58,7 @@ def measure(megabytes: int = 700) -> list[tuple[str, float, float | None]]:
     ]
 
 
-def _cost(command: list[str], folder: Path, environment: dict[str, str]) -> tuple[float, float]:
+def cost(command: list[str], folder: Path, environment: dict[str, str]) -> tuple[float, float]:
     """CPU seconds and peak megabytes of one process."""
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -68,7 +68,7 @@ def _cost(command: list[str], folder: Path, environment: dict[str, str]) -> tupl
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def _write_sessions(folder: Path, size: int) -> int:
+def write_sessions(folder: Path, size: int) -> int:
     """Returns how many lines were typed."""
     folder.mkdir()
     chance = random.Random(7)

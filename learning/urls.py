@@ -3,6 +3,7 @@ from django.urls.converters import StringConverter
 
 from learning.views import (
     backtest,
+    checkup,
     claims,
     common,
     events,
@@ -59,7 +60,10 @@ in_workspace = [
     path("setup/", setup.setup_page, name="setup"),
     path("setup/connect/", setup.connect, name="connect"),
     path("setup/disconnect/", setup.disconnect, name="disconnect"),
-    path("setup/history/", setup.read_history, name="read-history"),
+    path("setup/history/", checkup.look, name="read-history"),
+    path("checkup/", checkup.checkup_page, name="checkup"),
+    path("checkup/read/", checkup.read, name="checkup-read"),
+    path("checkup/start/", checkup.start, name="checkup-start"),
     path("proposals/", proposals.inbox, name="proposals"),
     path("proposals/<code:code>/", proposals.proposal_story, name="proposal"),
     path("proposals/<code:code>/decide/", proposals.decide, name="decide"),

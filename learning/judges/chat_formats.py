@@ -6,6 +6,7 @@ from learning.judges.costs import fewest_tokens_in, tokens_in
 from learning.judges.prompts import data_of, instructions_of
 from learning.judges.protocol import BadAnswer, JudgeFailed, Question, Reply, excerpt, read_object, token_count
 from learning.judges.schemas import closed_schema
+from smlearn_base.words import Words
 
 # From the most to the least binding. The schema is in the instructions too, and every answer is checked.
 FORMATS = ("json_schema", "json_object", "text")
@@ -85,10 +86,13 @@ def _answer(content: object, ending: object) -> dict[str, Any]:
 def _require_read_whole(request: Request, read: int) -> None:
     """A server may drop what its context cannot hold and answer all the same. Only its count of tokens tells."""
     text = "".join(message["content"] for message in request["messages"])
+    is_short = read < fewest_tokens_in(text)
     fills_a_context = any(size.bit_count() == 1 for size in (read, read + 1)) and read < 1.25 * tokens_in(text)
-    if read >= SMALLEST_CONTEXT and (read < fewest_tokens_in(text) or fills_a_context):
-        raise JudgeFailed(
+    if read >= SMALLEST_CONTEXT and (is_short or fills_a_context):
+        cause = Words(
             "the model read only {read:,} tokens of a longer question, so its answer was not used; give it a context "
             "of 16,000 tokens or more",
             read=read,
         )
+        # A whole question may have just that length. Asked again, it is a little longer, and the count shows which.
+        raise JudgeFailed(cause) if is_short else Passing(cause)

@@ -125,6 +125,7 @@ class EndpointJudge:
                         if asyncio.get_running_loop().time() + wait >= (limit.when() or 0):
                             raise
                         await asyncio.sleep(wait)
+                        question = question | {"id": f"{question['id']} (asked again)"}  # so its length differs
                 return await self._exchange(client, question)
         except TimeoutError:
             raise too_slow(self.seconds) from None

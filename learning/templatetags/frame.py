@@ -78,7 +78,7 @@ def _workspace_sections(user: access.Visitor, workspace: Workspace) -> list[tupl
     waiting = access.visible(user, workspace.proposals.filter(status="open"), workspace).count()
 
     absent = ["teach", "backtest"] if workspace.is_personal else []
-    absent += [] if workspace.root and user.is_superuser and not workspace.demo else ["setup"]
+    absent += [] if workspace.root and user.is_superuser and not workspace.demo else ["checkup", "setup"]
 
     def links(*pages: tuple[str, str, access.Role]) -> list[Link]:
         return [
@@ -89,6 +89,7 @@ def _workspace_sections(user: access.Visitor, workspace: Workspace) -> list[tupl
 
     learned = links(
         (_("Overview"), "overview", "viewer"),
+        (_("Checkup"), "checkup", "owner"),
         (_("Rules"), "rules", "viewer"),
         (_("Obedience"), "obedience", "viewer"),
         (_("Proposals"), "proposals", "viewer"),

@@ -13,7 +13,7 @@ from learning.services.running.checkups.starting import checkup_start
 from learning.services.running.estimates import Estimate
 from learning.views.common import Visit, action, page
 from learning.views.jobs import job_start, jobs_shown
-from learning.views.settings import require_own_folder
+from learning.views.setup import require_own_folder
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
@@ -37,6 +37,13 @@ def _offer(checkup: Checkup) -> dict[str, Any]:
     at_once = calls_at_once(first) if first else 1
     shorter = latest.words(at_once) if 0 < latest.calls < whole.calls else None
     return {"judge": judge, "presets": presets, "whole": whole.words(at_once), "latest": shorter, "weeks": LATEST_WEEKS}
+
+
+@action("owner", back="checkup")
+def look(visit: Visit) -> str:
+    require_own_folder(visit)
+    job_start(visit, "history", slow=True)
+    return visit.url("checkup")
 
 
 @action("owner", back="checkup")

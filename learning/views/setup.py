@@ -16,7 +16,6 @@ from learning.services.running.connecting import agent_connect, agent_disconnect
 from learning.services.running.workspaces import workspace_register
 from learning.views.common import Visit, action, page, spoken
 from learning.views.forms import AgentChoice, NewFolder
-from learning.views.jobs import job_start, jobs_shown
 from learning.views.settings import require_superuser
 from learning.workspace.faults import cause_of
 from smlearn_base.errors import Refused
@@ -45,20 +44,19 @@ def folder_add(request: HttpRequest) -> HttpResponse:
 @page("owner")
 def setup_page(visit: Visit) -> HttpResponse:
     workspace = visit.workspace
-    _require_own_folder(visit)
+    require_own_folder(visit)
     connected = connected_agents(Path(workspace.root))
     agents = [agent for agent in AGENTS.values() if agent.profile in ("", workspace.profile_name)]
     return visit.show(
         "setup",
         agents=[(agent, agent.name in connected, still_to_do(Path(workspace.root), agent.name)) for agent in agents],
         judge=judge_state(),
-        **jobs_shown(visit, "history"),
     )
 
 
 @action("owner", back="setup")
 def connect(visit: Visit) -> None:
-    _require_own_folder(visit)
+    require_own_folder(visit)
     agent = AGENTS[visit.submitted(AgentChoice)["agent"]]
     notes = agent_connect(visit.workspace, agent.name)
     next_step = still_to_do(Path(visit.workspace.root), agent.name)
@@ -68,19 +66,13 @@ def connect(visit: Visit) -> None:
 
 @action("owner", back="setup")
 def disconnect(visit: Visit) -> None:
-    _require_own_folder(visit)
+    require_own_folder(visit)
     agent = AGENTS[visit.submitted(AgentChoice)["agent"]]
     visit.warn(*agent_disconnect(visit.workspace, agent.name))
     visit.tell(_("%(agent)s is disconnected. The rules are kept.") % {"agent": agent.title})
 
 
-@action("owner", back="setup")
-def read_history(visit: Visit) -> None:
-    _require_own_folder(visit)
-    job_start(visit, "history", slow=True)
-
-
-def _require_own_folder(visit: Visit) -> None:
+def require_own_folder(visit: Visit) -> None:
     require_superuser(visit)
     if not visit.workspace.root:
         raise Http404

@@ -8,6 +8,7 @@ import click
 # section -> command -> (module:attribute in this package, one line of help)
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Start": {
+        "checkup": ("checkup:checkup", "See what you keep repeating, and which instructions are ignored."),
         "serve": ("serving.server:serve", "Start the dashboard and its worker on this machine."),
         "open": ("serving.server:open_", "Open the dashboard, starting it in the background if need be."),
         "init": ("workspace:init", "Register this folder as a workspace."),

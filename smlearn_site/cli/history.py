@@ -170,7 +170,10 @@ def replay(
     if judge_state().configured:
         cost = history_estimate(workspace, messages, events=len(history.events), replaying=True)
         warn(
-            Words("This takes the judge {cost}.", cost=(cost + guards_estimate(workspace) if actions else cost).words())
+            Words(
+                "This takes the judge {cost}.",
+                cost=(cost + guards_estimate(workspace) if actions and workspace.profile.escalates else cost).words(),
+            )
         )
     console = Console(stderr=True)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:

@@ -201,7 +201,14 @@ def test_no_schema_has_a_list_of_types_beside_its_choices():
 def test_an_answer_to_a_question_that_was_not_read_whole_is_a_failure(server, question, words, read, is_whole):
     question["events"][0]["raw"] = "word " * words
     with contextlib.nullcontext() if is_whole else pytest.raises(JudgeFailed, match=f"read only {read:,} tokens"):
-        assert judge(server, completion(read=read)).ask(question).answer == ANSWER
+        assert judge(server, *[completion(read=read)] * 3).ask(question).answer == ANSWER
+
+
+def test_a_whole_question_that_happens_to_be_as_long_as_a_context_is_answered(server, question):
+    question["events"][0]["raw"] = "word " * 3_000
+    assert judge(server, completion(read=4_096), completion(read=4_100)).ask(question).answer == ANSWER
+    first, second = (len(body["messages"][1]["content"]) for _, _, body in server.requests)
+    assert second > first
 
 
 def test_ollama_is_asked_one_question_at_a_time_and_for_a_context_that_holds_it(server, question):

@@ -19,6 +19,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "low-freq": _("Rarely needed"),
         "cap-eviction": _("Made room for another"),
         "merged": _("Merged into another"),
+        "withdrawn": _("You changed your mind"),
         "upstreamed": _("Now said elsewhere"),
     },
     "layer": {
@@ -60,6 +61,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "restore": _("Restore"),
         "mentor": _("Taught"),
         "suggestion": _("Suggestion"),
+        "checkup": _("From the checkup"),
         "returned": _("Vetoed before"),
     },
     "proposal_status": {

@@ -95,7 +95,7 @@ class Asker:
     def at_once(self, meanwhile: Callable[[], None] | None = None, *, always: bool = False) -> Iterator[None]:
         """Inside, `ask` may return before the answer is in. `meanwhile` runs after each answer, and may ask too.
 
-        Ctrl-C there waits a little for the calls under way. `always` has that even for a judge that takes one at a time.
+        Ctrl-C there waits a little for the calls under way; with `always`, even if the judge takes one at a time.
         """
         if self._pool or not self.judge or self.automatic or not (always or calls_at_once(self.judge) > 1):
             yield

@@ -50,10 +50,8 @@ def offers_make(workspace: Workspace, asker: Asker, until: datetime) -> bool:
     return not asker.unanswered
 
 
-def guard_backlog(workspace: Workspace) -> list[tuple[dict, dict]]:
-    """The questions about guards that could be tried on the stored actions."""
-    is_provable = workspace.profile.escalates and workspace.actions.exists()
-    return guard_questions(workspace, unasked(workspace)) if is_provable else []
+def guards_provable(workspace: Workspace) -> bool:
+    return workspace.profile.escalates and workspace.actions.exists()
 
 
 def _demands_find(workspace: Workspace, asker: Asker) -> bool:
@@ -71,7 +69,7 @@ def _demands_find(workspace: Workspace, asker: Asker) -> bool:
     with asker.at_once(label_meanwhile, always=True):
         for payload, subject in capture_questions(workspace, waiting, replies_waiting(workspace)):
             asker.ask("capture", payload, subject)
-        for payload, subject in guard_backlog(workspace):
+        for payload, subject in guard_questions(workspace, unasked(workspace) if guards_provable(workspace) else ()):
             asker.ask("guard", payload, subject)
         if not asker.under_way:
             label_meanwhile()

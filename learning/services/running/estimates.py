@@ -76,7 +76,7 @@ def history_estimate(
 
 
 def guards_estimate(workspace: Workspace) -> Estimate:
-    asked = guard_questions(workspace, unasked(workspace)) if workspace.profile.escalates else []
+    asked = guard_questions(workspace, unasked(workspace))
     return Estimate(len(asked), sum(_size("guard", payload) + GUARD * len(payload["rules"]) for payload, _ in asked))
 
 

@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from learning.models import Workspace
-from learning.selectors.settings import configured_judge
+from learning.selectors.settings import calls_at_once, configured_judge
 from learning.services.files.sync import files_refresh
 from learning.services.files.transcripts import transcripts_import
 from learning.services.judging.guards import guards_draft, guards_draft_offline, unasked, unguarded
 from learning.services.judging.questions import Asker
+from learning.services.running.estimates import guards_estimate
 from learning.services.storing.instructions import instructions_follow
 from smlearn_base.words import Words
 
@@ -22,8 +23,10 @@ def guards_prepare(workspace: Workspace, transcripts: Sequence[Path], warn: Call
     transcripts_import(workspace, transcripts, warn)
     instructions_follow(workspace)
     asker = Asker(workspace, None if workspace.demo else configured_judge())
-    if asker.listening:
-        guards_draft(workspace, unasked(workspace), asker)
+    if asker.judge and (cost := guards_estimate(workspace)).calls:
+        warn(Words("This takes the judge {cost}.", cost=cost.words(calls_at_once(asker.judge))))
+        with asker.at_once():
+            guards_draft(workspace, unasked(workspace), asker)
     if asker.failure:
         warn(Words("The judge drafted no guards: {failure}", failure=asker.failure))
     elif not asker.judge:

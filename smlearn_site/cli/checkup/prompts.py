@@ -38,7 +38,8 @@ def offer_tell(screen: Screen, judge: Judge | None, estimate: Estimate) -> None:
         )
     if judge or at_hand:
         sent = Words(
-            "  It is sent your messages, the ends of the agent's replies, your instructions and the agent's usual commands, with secrets masked."
+            "  It is sent your messages, the ends of the agent's replies, your instructions and the "
+            "agent's usual commands, with secrets masked."
         )
         screen.line(sent, "dim")
     else:
@@ -90,7 +91,9 @@ def what_would_start(checkup: Checkup) -> Words | None:
         steps.append(
             Words("remind the agent when it breaks {count:ignored instruction|ignored instructions}", count=count)
         )
-    return Words.listed(steps) if steps else None
+    if len(steps) < 2:
+        return next(iter(steps), None)
+    return Words("{these} and {last}", these=Words.listed(steps[:-1]), last=steps[-1])
 
 
 def starting_ask(screen: Screen, checkup: Checkup, steps: Words) -> list[Repeat] | None:

@@ -6,7 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from learning.selectors.checkup import Checkup, Finding, Repeat
-from smlearn_base.words import Words
+from smlearn_base.words import Words, about
 from smlearn_site.cli.common import printable
 
 WIDEST = 110
@@ -59,7 +59,7 @@ class Screen:
             most = FINDINGS_SHOWN.get(verdict, 0)
             left_out += len(findings[most:]) if most else 0
             for finding in findings[:most]:
-                table.add_row(_text(name, f"bold {COLOURS[verdict]}"), _one_line(finding.text, finding.where))
+                table.add_row(_text(name, f"bold {COLOURS[verdict]}"), _one_line(finding.text))
                 table.add_row("", _text(_with_remedy(finding), "dim"))
         self._show(table)
         counts = {"kept": checkup.verdicts["kept"], "unknown": checkup.verdicts["unknown"]}
@@ -104,9 +104,10 @@ class Screen:
 
 
 def _with_remedy(finding: Finding) -> Words:
+    reason = about(finding.where, finding.reason) if finding.where else finding.reason
     if finding.verdict not in ("not-loaded", "stale"):
-        return finding.reason
-    return Words.joined([finding.reason, Words("To mend it: smlearn instructions --fix {code}", code=finding.code)])
+        return reason
+    return Words.joined([reason, Words("To mend it: smlearn instructions --fix {code}", code=finding.code)])
 
 
 def _grid(*sides: str) -> Table:
@@ -121,6 +122,5 @@ def _text(text: object, style: str = "") -> Text:
     return Text(printable(text), style)
 
 
-def _one_line(text: object, place: str = "", *, style: str = "") -> Text:
-    line = Text(" ".join(printable(text).split()), style, no_wrap=True, overflow="ellipsis")
-    return line.append(f"  {printable(place)}", "dim") if place else line
+def _one_line(text: object, style: str = "") -> Text:
+    return Text(" ".join(printable(text).split()), style, no_wrap=True, overflow="ellipsis")

@@ -5,7 +5,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 import click
-from learning.selectors.instructions.reports import standing_json
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
@@ -15,6 +14,7 @@ from learning.engine.plan import OFFER
 from learning.judges.protocol import Judge
 from learning.models import Workspace
 from learning.selectors.checkup import Checkup
+from learning.selectors.instructions.reports import standing_json
 from learning.selectors.lists import proposals_json
 from learning.selectors.settings import configured_judge
 from learning.services.running.checkups.reading import Look, Reading, checkup_look, checkup_read, costs_note
@@ -114,7 +114,7 @@ class Run:
 
             self.reading = Reading(self.workspace, judge, on_progress)
             if not checkup_read(look, self.reading, weeks=weeks):
-                self.ending = [Words("The judge did not get to the end: {cause}", cause=self.reading.refusal), AGAIN]
+                self.ending = [Words("The model did not get to the end: {cause}", cause=self.reading.refusal), AGAIN]
 
     def _report(self) -> Checkup:
         self.workspace.refresh_from_db()
@@ -156,9 +156,10 @@ class Run:
         }
 
     def _start(self, checkup: Checkup) -> None:
+        if checkup.offers:
+            self.screen.line(Words("For more of your own words, run `smlearn open` and choose Checkup."), "dim")
         if not (steps := prompts.what_would_start(checkup)):
             return
-        self.screen.line(Words("`smlearn open` shows this as a page, with more of your own words."), "dim")
         chosen = checkup.offers if self.start else None
         if chosen is None and self.may_ask:
             chosen = prompts.starting_ask(self.screen, checkup, steps)

@@ -26,4 +26,4 @@ def checkup_job(job: Job, *, agreed: bool = False, weeks: int | None = None) -> 
     reading = Reading(workspace, judge, lambda calls, step: job.report(calls, max(expected, calls + 1), step))
     if checkup_read(look, reading, weeks=weeks):
         return []
-    return [Words("The judge did not get to the end: {cause}", cause=reading.refusal)]
+    return [Words("The model did not get to the end: {cause}", cause=reading.refusal)]

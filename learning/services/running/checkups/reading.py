@@ -20,7 +20,7 @@ from learning.services.files.transcripts import messages_storing_actions
 from learning.services.judging.calls import Called
 from learning.services.judging.questions import Asker
 from learning.services.rounds.lock import round_lock
-from learning.services.rounds.offers import offers_make
+from learning.services.rounds.offers import guards_provable, offers_make
 from learning.services.rounds.steps import MANUAL_WAIT_SECONDS
 from learning.services.running.estimates import Estimate, guards_estimate, history_estimate
 from learning.services.running.guard_report import instructions_prepare
@@ -44,7 +44,7 @@ class Look:
     def estimate(self, weeks: int | None = None) -> Estimate:
         with clock.pinned(self.until):
             reading = history_estimate(self.workspace, self.latest(weeks))
-        return reading + guards_estimate(self.workspace) if self.workspace.actions.exists() else reading
+        return reading + guards_estimate(self.workspace) if guards_provable(self.workspace) else reading
 
     @property
     def is_long(self) -> bool:

@@ -1,8 +1,10 @@
 """What the person's one answer sets going: rules, the connection of their agents, and reminders."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from learning.agents.adapters import AGENTS
+from learning.agents.connecting.installation import still_to_do
 from learning.agents.connecting.throwaway import install_advice
 from learning.models import Proposal, Workspace
 from learning.selectors.guards import instruction_get
@@ -34,13 +36,14 @@ def checkup_start(
         except Refused as refusal:
             told.append(Words("{agent} was not connected: {cause}", agent=agent.title, cause=refusal.words))
         else:
-            told += [Words("{agent} is connected. {next_step}", agent=agent.title, next_step=agent.still_to_do), *notes]
+            next_step = still_to_do(Path(workspace.root), name)
+            told += [Words("{agent} is connected. {next_step}", agent=agent.title, next_step=next_step), *notes]
     for code in instructions:
         guard_level(instruction_get(workspace, code), "remind", actor=actor)
     if instructions:
         told.append(
             Words(
-                "Once connected, the agent is stopped and reminded when it is about to break {count:instruction|instructions}.",
+                "A connected agent is now stopped and reminded before it breaks {count:instruction|instructions}.",
                 count=len(instructions),
             )
         )
