@@ -43,10 +43,13 @@ def evidence_of(events: QuerySet[Event]) -> list[Evidence]:
     ]
 
 
-def holds_slot(rule: Rule, idle_days: int) -> bool:
-    """A trial that has lain idle gives its slot up, and does not take it back."""
-    idle_since = max(filter(None, (rule.phase_started_at, rule.last_used_at)))
-    return rule.on_trial and not rule.slot_freed and (clock.now() - idle_since).days < idle_days
+def holds_slot(rule: Rule, idle_days: int, *, as_replayed: bool = False) -> bool:
+    """A trial that has lain idle gives its slot up, and does not take it back.
+
+    A replayed rule's days count from its delivery, except `as_replayed`, which shows what would have started when.
+    """
+    moments = (rule.phase_started_at, rule.last_used_at, None if as_replayed else rule.delivered_at)
+    return rule.on_trial and not rule.slot_freed and (clock.now() - max(filter(None, moments))).days < idle_days
 
 
 def known_rule(
@@ -64,7 +67,9 @@ def known_rule(
         started=rule.in_force_at.astimezone().date(),
         support=rule.support,
         homes=tuple(rule.homes),
-        holds_slot=holds_slot(rule, rule.workspace.profile.thresholds.trial_idle_days),
+        holds_slot=holds_slot(
+            rule, rule.workspace.profile.thresholds.trial_idle_days, as_replayed=clock.is_replaying()
+        ),
         stopped_at=None if rule.is_active else rule.decided_at,
         retire_reason=rule.retire_reason,
         restore_offered=rule.restore_offered,

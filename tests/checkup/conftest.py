@@ -20,7 +20,7 @@ DEMANDS |= {"name the branch": (50, 45, 41), "far too old": (130, 120, 110)}
 
 
 class Judge(ScriptedJudge):
-    """A message that opens with "Please" demands the rest of its words."""
+    """A message that opens with "Please" demands the words up to its comma."""
 
     parallel, fails_on = 4, ""
 
@@ -33,7 +33,7 @@ class Judge(ScriptedJudge):
             claims = [{"id": one["id"], "wording": "plain", "held": "pin" not in one["text"]} for one in asking]
             return {"events": events, "complete": True, "claims": claims}
         if question["kind"] == "label":
-            named = [(one["id"], one["raw"].removeprefix("Please ")) for one in question["events"]]
+            named = [(one["id"], one["raw"].removeprefix("Please ").partition(",")[0]) for one in question["events"]]
             return {"labels": [{"id": key, "intent": intent} for key, intent in named]}
         return super().answer(question)
 
@@ -57,7 +57,10 @@ def history(folder, home):
                 lines = [
                     user_line(f"Add button number {day}", **about),
                     agent_line({"type": "text", "text": "It is done."}) | about,
-                    user_line(f"Please {demand}", **about | {"timestamp": (at + timedelta(minutes=9)).isoformat()}),
+                    user_line(
+                        f"Please {demand}, as in task {day}",
+                        **about | {"timestamp": (at + timedelta(minutes=9)).isoformat()},
+                    ),
                 ]
                 write_lines(home.parent / f".claude/projects/work/{session}.jsonl", lines)
 

@@ -46,7 +46,7 @@ def test_without_a_yes_nothing_is_spent_and_no_message_is_kept(checkup, history,
 def test_the_latest_weeks_can_be_read_first_and_the_rest_later(checkup, history, judge):
     history()
     printed = checkup(typed="w\nn\n")
-    assert "1. 3× Always test time zones. you: “Please test time zones”" in printed
+    assert "1. 3× Always test time zones. you: “Please test time zones, as in task" in printed
     assert "Always pin" not in printed
     assert len(offered(checkup("--yes", "--json"))) == 4
     read = [message["id"] for question in judge.asked("capture") for message in question["messages"]]
