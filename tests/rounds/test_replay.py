@@ -121,7 +121,7 @@ class TestApplyingAPreview:
         (path := tmp_path / "past.jsonl").write_text("".join(json.dumps(one) + "\n" for one in events))
         job = backtests.backtest_create(workspace, [path], actor="person", person="")
         job_run(job.pk)
-        assert ("calls" in job.result["cost"]["en"], judge.questions) == (True, []), "the cost comes first"
+        assert ("tokens" in job.result["cost"]["en"], judge.questions) == (True, []), "the cost comes first"
         return self.accepted(job)
 
     def accepted(self, job):

@@ -87,7 +87,7 @@ def _learning(workspace: Workspace, demands: float, standing: int, rounds: int) 
     groups = owed.filter(uses__gte=workspace.profile.thresholds.events).count()
     if not (demands or groups):
         return Estimate()
-    groups += int(min(demands / EVENTS_A_DRAFT, GROUPS_A_ROOT * math.sqrt(demands)) + standing / 2)
+    groups += round(min(demands / EVENTS_A_DRAFT, GROUPS_A_ROOT * math.sqrt(demands)) + standing / 2)
     phrases = known.count() + demands * PHRASES_AN_EVENT
     labels = max(rounds, math.ceil(demands / questions.LABEL_EVENTS))
     labelling = _times(labels, _size("label", {}) + _vocabulary(phrases * 0.6))
