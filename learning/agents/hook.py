@@ -70,14 +70,21 @@ def _guard(call: Call, home: str) -> dict[str, object]:
     """A call is held to the guards of each workspace in which it acts, wherever the session stands."""
     roots = [registered_root(folder, home) for folder in call.folders]
     roots += [registered_root(place, home) for place in call.places(parsing=not any(roots))]
-    for root in dict.fromkeys(roots):
-        if root and call.kind == "before" and "smlearn" in (asked := call.adapter.call_in(call.fields))[0]:
+    tool, arguments = call.adapter.call_in(call.fields) if call.kind == "before" else ("", "")
+    for root in filter(None, dict.fromkeys(roots)):
+        briefing, refusal = read_briefing(root), ""
+        if "smlearn" in tool:
             from learning.agents.local.callers import caller_note
 
-            caller_note(root, call.adapter.actor_of(call.fields)[0] or call.session, *asked)
-        if root and (briefing := read_briefing(root)).get("guards"):
+            caller_note(root, call.adapter.actor_of(call.fields)[0] or call.session, tool, arguments)
+        if tool in call.adapter.shell_tools and "smlearn " in str(arguments):
+            from learning.agents.hooks.own_commands import own_command_refusal
+
+            refusal = own_command_refusal(call, briefing)
+        if not refusal and briefing.get("guards"):
             from learning.agents.hooks.guarding import tool_call_weigh
 
-            if refusal := tool_call_weigh(call, root, call.folders[0], briefing):
-                return call.adapter.refusal(call.event, refusal)
+            refusal = tool_call_weigh(call, root, call.folders[0], briefing)
+        if refusal:
+            return call.adapter.refusal(call.event, refusal)
     return {}

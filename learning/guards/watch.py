@@ -163,6 +163,7 @@ class Watch:
         if refusing:  # a call that does not run is no occasion for the other guards
             from learning.guards.refusals import refusal_of
 
+            self.state["last_refused"] = sorted({entry["rule"] for entry, _ in refusing})  # what "allow it" answers
             return refusal_of(refusing, self.language)
         counted: dict[str, set] = {}
         # For a rule, an occasion is counted by the guard that fared worst.

@@ -11,6 +11,7 @@ from learning import clock
 from learning.engine.disclosure import disclosed
 from learning.models import Intent, JudgeCall, Proposal, Workspace
 from learning.selectors import access
+from learning.selectors.instructions.enforcing import enforced_in
 from learning.selectors.instructions.written import NEWS
 from learning.selectors.personal import personal_rules_given, rules_in_force
 from learning.selectors.settings import judge_state
@@ -125,6 +126,9 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
     ]
     summaries = workspace.rounds.filter(status="done").order_by("-pk").values_list("summary", flat=True)
     last_round = _without_rules(None if person else summaries.first(), language)
+    if enforced := enforced_in(workspace, person=person):
+        title = f"{Words('Enforced by guards').in_language(language)} ({len(enforced)})"
+        last_round = [title, *(f"- {said(one.words)}" for one in enforced[:MOST_ANSWER_LINES]), *last_round]
     how_to_decide = Words('Proposals; type "adopt 1", "reject 2", "defer 3" or "adopt all"')
     return {
         "learned": answer(rules, in_force, Words("Rules in force"), "rules", last_round),

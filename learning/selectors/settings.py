@@ -8,17 +8,21 @@ from django.db.models import Count, Sum
 from django.utils import timezone
 
 from learning import clock
+from learning.agents.local.user_level import hears_scripts
 from learning.judges.choose import KEY_PLACE, judge_from
 from learning.judges.command import CommandJudge
 from learning.judges.presets import Preset
 from learning.judges.protocol import Judge
 from learning.models import JudgeCall, Setting, Workspace
 from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_base.words import Words
 
 AUTOMATIC_CALLS_A_DAY = 50
 MOST_AT_ONCE = 16
+CAPTURE_SCRIPTS = "capture.scripts"
 USER_SETTINGS = {
+    CAPTURE_SCRIPTS: "true or false (the default): whether the prompts of `claude -p` and `codex exec` count as yours.",
     "judge.command": "A program that gets a question on stdin and prints its answer.",
     "judge.preset": "claude or codex: use that agent's own command as the judge.",
     "judge.url": "The base URL of an OpenAI-compatible endpoint.",
@@ -85,6 +89,8 @@ def user_settings() -> dict[str, str]:
 
 def setting_get(key: str, *, ws: Workspace | None = None) -> str:
     require_known(key)
+    if key == CAPTURE_SCRIPTS:
+        return "true" if hears_scripts(data_home()) else ""
     return user_settings().get(key, "") if key in USER_SETTINGS else (ws.options.get(key, "") if ws else "")
 
 

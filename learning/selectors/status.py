@@ -1,8 +1,10 @@
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 from learning.models import Workspace
 from learning.selectors.facts import new_events, new_sessions
+from learning.selectors.instructions.enforcing import enforced_in
 from learning.selectors.lists import open_proposals, watched
 
 
@@ -19,6 +21,11 @@ def status_of(workspace: Workspace) -> dict[str, Any]:
         "new_sessions": new_sessions(workspace).count(),
         "bad_lines": workspace.bad_lines.count(),
         "rules": dict(Counter(workspace.rules.values_list("status", flat=True))),
+        "enforced": [
+            asdict(one)
+            | {"last_caught": one.last_caught and one.last_caught.astimezone().isoformat(timespec="minutes")}
+            for one in enforced_in(workspace)
+        ],
         "proposals": open_proposals(workspace).count(),
         "vetoes": workspace.vetoes.filter(lifted_at=None).count(),
         "watch": watched(workspace).count(),

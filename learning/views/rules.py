@@ -7,9 +7,9 @@ from django.utils.translation import gettext as _
 from learning.engine.facts import ACTIVE
 from learning.models import Event, Proposal, Rule
 from learning.selectors.guards import Instruction
-from learning.selectors.layout import loaded_line, place_path
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.effect import rule_effect
+from learning.selectors.pages.loading import loading_of
 from learning.selectors.pages.paging import PAGE_ROWS, page_of
 from learning.selectors.pages.search import containing
 from learning.selectors.pages.story import trial_progress
@@ -84,8 +84,7 @@ def rule_story(visit: Visit, code: str) -> HttpResponse:
         ],
         page=page_of(history, visit.request.GET.get("page", "")),
         proposals=visit.rows(Proposal).filter(rule=rule, status="open"),
-        file=place_path(visit.workspace, rule.place),
-        line=loaded_line(rule) if rule.is_active else "",
+        loading=loading_of(rule, visit.workspace) if rule.is_active else None,
         can_move=visit.user.is_superuser
         and rule.is_active
         and rule.layer != "target"

@@ -48,11 +48,16 @@ def status(workspace: "Workspace", as_json: bool) -> None:
 
 
 def _say_learning(workspace: "Workspace", state: dict[str, Any]) -> None:
+    from learning.selectors.instructions.enforcing import enforced_in
+
     say(Words("Workspace  {root} ({profile})", **state))
     say(Words("Events     {events} ({new_events} new), bad lines: {bad_lines}", **state))
     for line in workspace.bad_lines.order_by("-pk")[:5]:
         say_words(workspace, line.cause, prefix=f"           {line}: ")
     say(printable(Words("Rules      ")) + _by_status(state["rules"]))
+    for number, enforced in enumerate(enforced_in(workspace)):
+        words = enforced.words
+        say(Words("           {words}", words=words) if number else Words("Enforced   {words}", words=words))
     say(Words("Waiting    proposals: {proposals}, watched groups: {watch}, vetoes: {vetoes}", **state))
     last = state["last_round"] or Words("never")
     due = Words(", one is due") if state["due"] else ""

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from pydantic import Field
 
 from learning.agents.checkout import branch_of
@@ -67,11 +68,14 @@ def add_to(server: MCPServer, place: Place) -> None:
     ) -> str:
         """Report how one rule fared in this session. Report only a rule whose situation arose."""
         with place.workspace() as workspace:
+            from learning.selectors.instructions.enforcing import is_enforced
             from learning.selectors.lookups import rule_get
             from learning.selectors.vouching import AGENT
             from learning.services.storing.signals import signal_record
 
             known = rule_get(workspace, rule)
+            if ignored and is_enforced(workspace, [known.code]):  # three such reports would suspend it
+                raise ToolError("only the user can wave away a rule that a guard enforces")
             said: dict[str, Any] = {"satisfied": satisfied, "recurrence": recurrence, "ignored": ignored, "note": note}
             session = place.session(workspace, "report_signal", rule=rule, **said)
             signal_record(known, session=session, source=AGENT, **said)

@@ -10,6 +10,7 @@ from learning.selectors import access
 from learning.selectors.briefing import NEWS_AGE, standing_answers
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
+from learning.selectors.instructions.enforcing import names_of, week_facts
 from learning.workspace.markdown import as_text
 from monitor.services import tuning_lines
 from smlearn_base.words import Words
@@ -39,6 +40,8 @@ def briefing_for(user: User, workspace: Workspace, *, erased_up_to: int = 0) -> 
             "tuning": tuning_lines(workspace.uid, language=language),
             "guards": guards_given(workspace, person=user.username),
             "erasures": dict(erasures.values_list("pk", "order")),
+            "names": names_of(workspace, person=user.username),
+            "week": week_facts(workspace, person=user.username),
             "epoch": Setting.objects.filter(key=EPOCH).values_list("value", flat=True).first() or "",
         }
     )

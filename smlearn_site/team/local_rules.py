@@ -42,7 +42,7 @@ def rules_write(root: Path, briefing: Briefing, *, written_before: Collection[st
             faults.append(Words("{path} was not written: {error}", path=path, error=error))
     if not (log := inside(root, TRIAL_LOG)).exists():
         write_atomic(log, "\n".join([*NEW_LOG[profile.language], ""]))
-    spoken = briefing.model_dump(include={"tuning", "summaries", "answers"})
+    spoken = briefing.model_dump(mode="json", include={"tuning", "summaries", "answers", "names", "week"})
     guards = []
     for shared in briefing.guards:
         with noting(faults, shared.rule):  # a later release's server may know more fields

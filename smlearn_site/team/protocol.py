@@ -84,6 +84,8 @@ class Briefing(BaseModel):
     answers: dict[Name, Text]
     tuning: list[Text]
     guards: list[SharedGuard] = []
+    names: dict[Name, Annotated[list[Text], Field(min_length=2, max_length=2)]] = {}  # as `read_names` gives them
+    week: dict[Name, list[tuple[float, int]]] = {}  # as `week_facts` gives them
     erasures: dict[int, Order] = {}  # by number, those after the one that the workstation named
     epoch: Name = ""  # changes when the server is restored from a backup, which may lack what was sent
 

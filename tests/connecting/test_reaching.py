@@ -14,7 +14,6 @@ from learning.agents.connecting.worktrees import GIT_HOOK
 from learning.agents.local.callers import caller_take
 from learning.agents.local.spool import spooled_files, spooled_record
 from learning.selectors.vouching import needs_person
-from smlearn_base.home import data_home
 from tests.connecting.conftest import add_rule, context_of, git, repository
 
 RULE = "Keep money in Decimal."
@@ -32,6 +31,17 @@ def test_a_worktree_inside_the_checkout_is_told_what_the_checkouts_file_holds(co
     assert context_of(fire("SessionStart", at=folder / ".claude/worktrees/feat")).count(RULE) == 1
     assert spooled(folder, "start")[0]["given"] == [rule.code]
     assert not (folder / GIT_HOOK).exists(), "its hooks reach a worktree by themselves"
+
+
+def test_a_file_that_the_starting_folder_hides_gives_no_rule(coding, folder, command, fire):
+    repository(folder, AGENTS="Prices are in euros.\n")
+    command("connect", "codex", "--tracked")
+    command("connect", "claude-code")
+    add_rule(coding, 1, RULE)
+    (folder / "api").mkdir()
+    (folder / "api/CLAUDE.md").write_text("Be brief.")
+    told = [context_of(fire("SessionStart", at=at, session_id=at.name)).count(RULE) for at in (folder, folder / "api")]
+    assert told == [0, 1]
 
 
 def test_a_subagent_is_told_what_it_neither_loads_nor_inherits(coding, folder, command, feed, tmp_path):
@@ -80,7 +90,7 @@ def test_a_scripts_prompt_counts_only_if_the_person_says_so(coding, folder, comm
     for prompt in ("No, use uv.", "revoke L-2026-01-01-01"):
         assert fire("UserPromptSubmit", agent, prompt=prompt, **fields) == {}
     assert spooled_files(str(folder)) == []
-    (data_home() / "capture-scripts").touch()
+    command("config", "set", "capture.scripts", "True")
     fire("UserPromptSubmit", agent, prompt="No, use uv.", **fields)
     assert len(spooled(folder, "message")) == 1
 

@@ -15,6 +15,7 @@ from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, glance, 
 from learning.agents.delivering.ownership import Ownership, owner_names
 from learning.agents.limits import RULE_FILE_BYTES
 from learning.agents.local.local_files import read_briefing, write_briefing
+from learning.agents.local.names import write_names
 from learning.agents.local.spool import revokes_waiting
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.engine.facts import ACTIVE, PERSONAL, KnownRule
@@ -47,6 +48,8 @@ def deliver(
     guards: Sequence[Mapping[str, Any]] = (),
     former: Sequence[KnownRule] = (),
     promoted: Sequence[Item] = (),
+    names: Mapping[str, list[str]] | None = None,
+    week: Mapping[str, list[list[float]]] | None = None,
 ) -> Delivered:
     """`summaries` (by an id, oldest first) are each shown once; `answers` are those to the phrases that only look.
 
@@ -74,7 +77,9 @@ def deliver(
         "tuning": tuning and list(tuning),
         "summaries": [[key, text] for key, text in (summaries or {}).items()],
         "answers": dict(answers or {}),
+        "week": dict(week or {}),
     }
+    write_names(str(root), dict(names or {}))
     write_briefing(str(root), briefing)
     left_out: set[str] = set()
     for agent in HOOK_FILES.keys() & agents:

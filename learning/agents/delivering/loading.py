@@ -16,9 +16,11 @@ _CODE = re.compile(r"<!--.*?-->|```.*?```|`[^`\n]*`", re.DOTALL)
 _IMPORT = re.compile(r"(?<!\S)@(~?[\w./-]{0,200}\w)")
 
 
-def loaded_files(agent: str, folder: Path) -> set[Path]:
-    """With links followed, so that one file under two names is one file."""
-    found = [(folder / name).resolve() for name in HOOKED[agent].loads(folder)]
+def loaded_files(agent: str, folder: Path, start: Path | None = None) -> set[Path]:
+    """In a session that begins in `start`. With links followed, so that one file under two names is one file."""
+    unhidden = [HOOKED[agent].project.rules, *HOOKED[agent].instruction_files(folder, start or folder)]
+    names = [name for name in HOOKED[agent].loads(folder) if name in unhidden]
+    found = [(folder / name).resolve() for name in names]
     return set(with_imports(found, within=folder) if HOOKED[agent].follows_imports else found)
 
 
@@ -64,10 +66,10 @@ def glance(path: Path, most: int = MOST_TEXT_BYTES) -> str:
         return file.read(most).decode("utf-8-sig", errors="replace")
 
 
-def loaded_text(agent: str, folder: Path) -> str:
+def loaded_text(agent: str, folder: Path, start: Path | None = None) -> str:
     most = HOOKED[agent].most_loaded_bytes or MOST_TEXT_BYTES
     return "\n".join(
-        glance(path, most) for path in loaded_files(agent, folder) if path.is_relative_to(folder.resolve())
+        glance(path, most) for path in loaded_files(agent, folder, start) if path.is_relative_to(folder.resolve())
     )
 
 

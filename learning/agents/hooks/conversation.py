@@ -4,9 +4,9 @@ import os
 
 from learning.agents.adapters.base import text_in
 from learning.agents.checkout import branch_of
-from learning.agents.hooks.news import unseen_news
+from learning.agents.hooks.news import overdue_notice, unseen_news
 from learning.agents.hooks.payloads import Call
-from learning.agents.hooks.phrases import parse_phrase
+from learning.agents.hooks.phrases import HINT, parse_phrase
 from learning.agents.hooks.pointing import pointing_phrase, shown_note
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS, TURN_END_CHARACTERS
 from learning.agents.local.local_files import take_notices
@@ -15,6 +15,7 @@ from learning.agents.local.user_level import hears_scripts
 from learning.capture.redact import redact
 from learning.capture.standing import is_standing
 from learning.capture.typed import typed_text
+from smlearn_base.words import Words
 
 Record = dict[str, object]
 
@@ -40,7 +41,14 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
 
         context, news = greet(call, root, folder, briefing, record, attended=attended)
         notices += news
-        _pass_on(record, root, home, briefing, read_soon=True)
+        try:
+            _pass_on(record, root, home, briefing, read_soon=True)
+        except OSError as error:  # the rules are given all the same
+            unsaved = Words(
+                "SM Learn cannot write its records, so it learns nothing for now: {cause}.",
+                cause=error.strerror or error,
+            )
+            notices.append(unsaved.in_language(briefing.get("language", "en")))
     elif call.kind == "message":
         if briefing.get("guards"):
             from learning.agents.hooks.turns import prompt_note
@@ -51,7 +59,7 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
         context, said = _hear(call, root, home, briefing, record)
         notices += said
         if call.can_be_told and "command" not in record:
-            notices += unseen_news(root, briefing, only_urgent=True)
+            notices += unseen_news(root, briefing, only_urgent=True) + overdue_notice(root, briefing)
     else:
         refusal = _close(call, root, home, briefing, record)
     if refusal:
@@ -67,14 +75,19 @@ def _hear(call: Call, root: str, home: str, briefing: dict, record: Record) -> t
     if not (typed := typed_text(call.text, call.source)[: 2 * MOST_MESSAGE_CHARACTERS]):
         return "", []
     phrase = parse_phrase(typed) or pointing_phrase(typed, root, call.session)
+    hints = []
+    if phrase and phrase[0] == HINT:
+        from learning.agents.hooks.typed_commands import hint_for
+
+        hints.append(hint_for(phrase[1], root, briefing.get("language", "en")))
     # A note is an event, and with the harness those are its postamble's to record.
-    if phrase and not (phrase[0] == "note" and briefing.get("harness")):
+    elif phrase and not (phrase[0] == "note" and briefing.get("harness")):
         from learning.agents.hooks.typed_commands import obey
 
         return obey(call, phrase, root, home, briefing, record)
     record["text"] = _redacted(typed, briefing)[:MOST_MESSAGE_CHARACTERS]
     _pass_on(record, root, home, briefing, read_soon=is_standing(typed))
-    return "", []
+    return "", hints
 
 
 def _close(call: Call, root: str, home: str, briefing: dict, record: Record) -> str:

@@ -1,6 +1,8 @@
 """What rounds have done since the person last heard, as one summary."""
 
 from learning.agents.local.local_files import claim
+from learning.agents.local.spool import has_overdue_command
+from smlearn_base.words import Words
 
 
 def unseen_news(root: str, briefing: dict, *, only_urgent: bool = False) -> list[str]:
@@ -17,6 +19,15 @@ def unseen_news(root: str, briefing: dict, *, only_urgent: bool = False) -> list
         happened = [line for lines in earlier for line in lines[1:-1] if not _is_a_count(line)]
         notices.append("\n".join([heading, *happened, *latest]))
     return notices
+
+
+def overdue_notice(root: str, briefing: dict) -> list[str]:
+    """What carries a command out may have failed where it could not even leave a notice, as on a full disk."""
+    overdue = Words(
+        "A command that you typed for SM Learn has not been carried out yet. It is kept; `smlearn doctor` says what "
+        "is wrong."
+    )
+    return [overdue.in_language(briefing.get("language", "en"))] if has_overdue_command(root) else []
 
 
 def _is_a_count(line: str) -> bool:

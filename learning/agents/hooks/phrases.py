@@ -6,6 +6,9 @@ LOOKS = ("learned", "proposals", "watch")
 DECISIONS = ("adopt", "reject", "defer")
 WRITTEN = ("teach", "remember")  # their text is meant as a rule, so it is kept as it is
 MOST_IDS = 20
+WHICH = "which"  # a command that only asks back
+HINT = "hint"  # no command: the message goes to the agent, and the person is told what they could have typed
+RULE_ID = r"L-\d{4}-\d\d-\d\d-\d{2,4}|N-[\dA-F]{6}"
 
 _WHOLE = {
     "learned": ("看看学了什么", "show what you learned", "show what you have learned"),

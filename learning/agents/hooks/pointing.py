@@ -5,11 +5,12 @@ They are phrases only as the reply to such a list. At any other time they are sa
 
 import re
 
-from learning.agents.hooks.phrases import MOST_IDS, bare_words
+from learning.agents.hooks.phrases import MOST_IDS, WHICH, bare_words
 from learning.agents.hooks.session_state import SessionState, has_state
 
 JUST_REMEMBERED = "remembered"  # stands for the rule of a "remember: …", which has no id yet
-WHICH = "which"  # the name of a command that only asks back
+MOST_WISH_CHARACTERS = 300
+_WISH_HINTS = ("rule", "instruction", "guard", "l-2", " n-", "“", '"', "规则", "指令", "守卫", "条", "「")
 _ID = r"[LP]-\d{4}-\d\d-\d\d-\d{2,4}"
 _DECISIONS = {
     "adopt": "adopt",
@@ -39,21 +40,33 @@ def shown_note(root: str, session: str, text: str, *, remembering: bool = False)
             state["shown"] = [JUST_REMEMBERED] if remembering else list(dict.fromkeys([*rules, *proposals]))
 
 
-def pointing_phrase(message: str, root: str, session: str) -> tuple[str, str] | None:
-    """As `parse_phrase`. Any other message ends the moment in which the list can be pointed at."""
-    if not has_state(root, session):
-        return None
+def asked_note(root: str, session: str, verb: str, codes: list[str]) -> None:
     with SessionState(root, session) as state:
-        phrase = _pointed_at(bare_words(message), state["shown"]) if "shown" in state else None
-        if not phrase or phrase[0] == "revoke":
-            state.pop("shown", None)
-    return phrase
+        state["asked"] = [verb, *codes]
+
+
+def pointing_phrase(message: str, root: str, session: str) -> tuple[str, str] | None:
+    """As `parse_phrase`. Any other message ends the moment in which a list or a refusal can be pointed at."""
+    words, recent, phrase = bare_words(message), {}, None
+    if has_state(root, session):
+        with SessionState(root, session) as state:
+            keys = {"shown": "shown", "asked": "asked", "refused": "last_refused"}
+            recent = {name: state.pop(key) for name, key in keys.items() if key in state}
+            if (phrase := _pointed_at(words, recent.get("shown", []))) and phrase[0] != "revoke":
+                state["shown"] = recent["shown"]
+    if phrase or len(words) > MOST_WISH_CHARACTERS or "\n" in message:
+        return phrase
+    if not (recent or "N-" in message or any(hint in words for hint in _WISH_HINTS)):
+        return None  # without compiling any pattern
+    from learning.agents.hooks.steering import steering_phrase
+
+    return steering_phrase(words, root, recent)
 
 
 def _pointed_at(words: str, shown: list[str]) -> tuple[str, str] | None:
     rules, proposals = ([code for code in shown if code.startswith("P-") == wanted] for wanted in (False, True))
     if rules and re.fullmatch(_UNDO, words):
-        return ("revoke", rules[0]) if len(rules) == 1 else (WHICH, " ".join(rules[:MOST_IDS]))
+        return ("revoke", rules[0]) if len(rules) == 1 else (WHICH, " ".join(["revoke", *rules[:MOST_IDS]]))
     if proposals and (found := re.fullmatch(_ALL, words)):
         return _DECISIONS[found[1] or found[2]], " ".join(proposals[:MOST_IDS])
     if proposals and (found := re.fullmatch(_NUMBERED, words)):
@@ -61,5 +74,5 @@ def _pointed_at(words: str, shown: list[str]) -> tuple[str, str] | None:
         numbers = [int(word) if word.isdecimal() else _NUMBERS.get(word, 0) for word in named]
         if numbers and all(0 < number <= len(proposals) for number in numbers):
             return _DECISIONS[found[1]], " ".join(dict.fromkeys(proposals[number - 1] for number in numbers))
-        return WHICH, " ".join(proposals[:MOST_IDS])
+        return WHICH, " ".join([_DECISIONS[found[1]], *proposals[:MOST_IDS]])
     return None

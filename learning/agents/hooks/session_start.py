@@ -9,6 +9,7 @@ from learning.agents.delivering.listing import fits_context, for_start_hook, lis
 from learning.agents.delivering.loading import loaded_text, user_level_text
 from learning.agents.hooks.news import unseen_news
 from learning.agents.hooks.payloads import Call
+from learning.agents.hooks.weekly import weekly_line
 from learning.agents.local.local_files import claim, sweep, twin_was_first
 from learning.agents.local.spool import revokes_waiting
 from learning.workspace.markdown import as_text
@@ -40,7 +41,7 @@ def greet(
         for item in told:
             claim(root, f"{call.session} {item['line']}")
 
-    notices = unseen_news(root, briefing) if attended else []
+    notices = [*weekly_line(root, briefing), *unseen_news(root, briefing)] if attended else []
     sweep(root, keep_claims=[f"summary {key}" for key, _ in briefing["summaries"]])
     if left_out:
         names = ", ".join(item["id"] for item in left_out[:MOST_NAMED_IDS])
@@ -102,4 +103,4 @@ def _project_text(call: Call, root: str, folder: str) -> str:
     here, top = Path(root).resolve(), Path(checkout_top(folder) or root).resolve()
     if here.is_relative_to(main := in_main_checkout(str(top))):
         here = top / here.relative_to(main)
-    return loaded_text(call.agent, here)
+    return loaded_text(call.agent, here, Path(folder).resolve())

@@ -1,5 +1,6 @@
 """A phrase typed in chat, as far as the hook can take it without the database."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from learning.agents.delivering.blocks import Owner, block_of, holds_block
@@ -8,18 +9,37 @@ from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, glance
 from learning.agents.hooks.guarding import guards_lift
 from learning.agents.hooks.launch import catch_up, is_workstation, launch
 from learning.agents.hooks.payloads import Call
-from learning.agents.hooks.phrases import LOOKS, WRITTEN
-from learning.agents.hooks.pointing import JUST_REMEMBERED, WHICH, shown_note
+from learning.agents.hooks.phrases import LOOKS, WHICH, WRITTEN
+from learning.agents.hooks.pointing import asked_note, shown_note
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
 from learning.agents.local.local_files import twin_was_first, write_briefing
+from learning.agents.local.names import read_names
 from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
 from learning.capture.redact import redact, secrets_masked
+from learning.guards.watch import LEVELS
+from learning.guards.wording import LEVEL_NAMES
+from learning.workspace.markdown import as_text
 from smlearn_base.words import Words
 
+MOST_QUOTED_CHARACTERS = 160
 _TAKEN = Words("SM Learn has taken this command, so nothing more needs to be run. The user will be shown the result.")
 _ANSWERED = Words("SM Learn's answer to the user's request:")
-_WHICH = Words("SM Learn could not tell which is meant, and changed nothing. Ask the user to name one of these: {{}}")
+_WHICH = Words("SM Learn could not tell which is meant, and changed nothing. Type one of these, or its number:")
+_LEAVE_IT = Words("This message was for SM Learn, so do nothing about it. The user is asked:")
+_HINT = Words("SM Learn changed nothing. If you meant one of its rules, type:")
+_NONE_FITS = Words('SM Learn has no such rule or guard, and changed nothing. "show what you learned" lists them.')
+_NOT_SAVED = Words(
+    "The user typed a command for SM Learn, which could not save it. Tell them that it was not carried out."
+)
+_VERBS = {
+    "revoke": Words("revoke"),
+    "restore": Words("restore"),
+    "allow": Words("allow"),
+    "adopt": Words("adopt"),
+    "reject": Words("reject"),
+    "defer": Words("defer"),
+}
 _OPENING = Words("SM Learn is opening its dashboard in the user's browser.")
 _LIFTED = Words("The user has lifted the guard of {{}} for this session. A call that it refused may be made again.")
 _FOLLOW = Words("Follow the rule from now on.")
@@ -45,7 +65,11 @@ def obey(
         shown_note(root, call.session, answer)
         return _within_context([_ANSWERED.in_language(language), *answer.splitlines()], call.agent), []
     if name == WHICH:
-        return _WHICH.in_language(language).format(argument.replace(" ", ", ")), []
+        record["command"], (verb, *codes) = name, argument.split()
+        asked_note(root, call.session, verb, codes)
+        choices = [f"{number}. {line}" for number, line in enumerate(_choices(argument, root, language), 1)]
+        question = "\n".join([_WHICH.in_language(language), *choices])
+        return f"{_LEAVE_IT.in_language(language)}\n{question}", [question]
     if name == "dashboard":
         launch(root, home, "open")
         return _OPENING.in_language(language), []
@@ -56,24 +80,54 @@ def obey(
     text = secrets_masked(argument) if name in WRITTEN else redact(argument, broad_trades=broad_trades)
     if name == "remember" and text != argument:
         return "", [_HOLDS_A_SECRET.in_language(language)]
-    spool_write(root, record | {"kind": "command", "command": name, "text": text[:MOST_MESSAGE_CHARACTERS]})
     try:
+        spool_write(root, record | {"kind": "command", "command": name, "text": text[:MOST_MESSAGE_CHARACTERS]})
+    except OSError as error:
+        failed = Words(
+            "SM Learn could not save that, so nothing changed: {cause}. Type it again once that is mended.",
+            cause=error.strerror or error,
+        )
+        return _NOT_SAVED.in_language(language), [failed.in_language(language)]
+    rules = [code for code in argument.split() if code.startswith("L-")]
+    with suppress(OSError):  # the command is saved, and the files follow when it is carried out
         if name == "revoke":
-            _strike(root, briefing, argument.split())
+            _strike(root, briefing, rules)
         elif name == "allow":
             guards_lift(call, root, argument.split())
-    finally:
-        catch_up(root, home, at_once=True)
+    catch_up(root, home, at_once=True)
     context = _TAKEN.in_language(language)
     if name == "remember":
         record["command"] = name
         shown_note(root, call.session, "", remembering=True)
         return f"{context} {_FOLLOW.in_language(language)}", [_REMEMBERING.in_language(language).format(text)]
     if name == "allow":
-        return _LIFTED.in_language(language).format(argument), []
-    if name == "revoke" and argument != JUST_REMEMBERED:
-        context += f" {revoked_words(argument.split()).in_language(language)}"
+        context = _LIFTED.in_language(language).format(argument)
+    if name == "revoke" and rules:
+        context += f" {revoked_words(rules).in_language(language)}"
+    # Whoever did not type the id must see at once which rule was understood.
+    if name in (*_VERBS, *LEVELS) and argument.split()[0][:2] in ("L-", "N-") and argument[:8] not in call.text.upper():
+        understood = Words(
+            "SM Learn understood: {command}", command="; ".join(_choices(f"{name} {argument}", root, language))
+        )
+        return context, [understood.in_language(language)]
     return context, []
+
+
+def hint_for(wish: str, root: str, language: str) -> str:
+    choices = _choices(wish, root, language)
+    return "\n".join([_HINT.in_language(language), *choices]) if choices else _NONE_FITS.in_language(language)
+
+
+def _choices(wish: str, root: str, language: str) -> list[str]:
+    """For a verb and some ids, each command as it would be typed, with the text that its id stands for."""
+    (verb, *codes), names, lines = wish.split(), read_names(root), []
+    for code in codes:
+        if verb in _VERBS:
+            typed = f"{_VERBS[verb].in_language(language)} {code}"
+        else:
+            typed = Words("set {code} to {level}", code=code, level=LEVEL_NAMES[verb]).in_language(language)
+        lines.append(f"{typed} — {as_text(names[code][0])[:MOST_QUOTED_CHARACTERS]}" if code in names else typed)
+    return lines
 
 
 def _within_context(lines: list[str], agent: str) -> str:

@@ -81,6 +81,8 @@ def claim(root: str, subject: str, handler: str = "") -> bool:
             file.write(handler)
     except FileExistsError:
         return False
+    except OSError:
+        return True  # on a full disk, better twice than never
     return True
 
 
@@ -89,7 +91,7 @@ def twin_was_first(root: str, subject: str, handler: str) -> bool:
     if claim(root, subject, handler):
         return False
     path = _claim_path(root, subject)
-    with open(path, "r+", encoding="utf-8") as file:
+    with suppress(OSError), open(path, "r+", encoding="utf-8") as file:
         if file.read() != handler and time.time() - os.path.getmtime(path) < TWIN_SECONDS:
             return True
         file.seek(0)

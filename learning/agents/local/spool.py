@@ -9,6 +9,8 @@ import time
 from learning.agents.limits import MOST_PAYLOAD_BYTES
 from learning.agents.local.local_files import SPOOL, own_folder, put
 
+OVERDUE_SECONDS = 120
+
 
 def spool_write(root: str, record: dict[str, object]) -> None:
     name = f"{time.time_ns():020d}-{os.urandom(4).hex()}-{record.get('command') or record['kind']}.json"
@@ -42,3 +44,10 @@ def revokes_waiting(root: str) -> set[str]:
         if isinstance(record, dict):
             codes.update(str(record.get("text")).split())
     return codes
+
+
+def has_overdue_command(root: str) -> bool:
+    """Its file is named after its time and the command, where that of any other record has the record's kind."""
+    limit, kinds = f"{time.time_ns() - OVERDUE_SECONDS * 10**9:020d}", ("start", "message", "turn", "end")
+    names = map(os.path.basename, spooled_files(root))
+    return any(name < limit and name.removesuffix(".json").rpartition("-")[2] not in kinds for name in names)

@@ -6,12 +6,14 @@ from functools import partial
 
 from django.db import transaction
 
+from learning.agents.local.user_level import HEARS_SCRIPTS
 from learning.judges.choose import KEY_PLACE
 from learning.judges.command import with_full_paths
 from learning.judges.keys import key_delete, key_save
 from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Setting, Workspace
 from learning.selectors.personal import SHARING
 from learning.selectors.settings import (
+    CAPTURE_SCRIPTS,
     MOST_AT_ONCE,
     RESUMED_AFTER,
     USER_SETTINGS,
@@ -24,6 +26,7 @@ from learning.services.storing.action_erasure import action_traces_wipe, actions
 from learning.services.storing.personal_evidence import evidence_gather
 from learning.services.storing.transactions import history_add
 from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
 from smlearn_base.words import Words
 
 JUDGE_CHOICES = ("judge.command", "judge.preset", "judge.url")
@@ -45,7 +48,9 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
         for name in filter(None, map(str.strip, value.split(","))):
             if not (ws.path / os.path.expanduser(name)).is_file():  # noqa: PTH111
                 raise Refused("there is no file {name}, so nothing was saved", name=name)
-    if key in USER_SETTINGS:
+    if key == CAPTURE_SCRIPTS:
+        _scripts_hear(value.lower())
+    elif key in USER_SETTINGS:
         _judge_setting_set(key, with_full_paths(value) if value and key == "judge.command" else value)
     elif ws is None:
         raise Refused("{key} is a workspace's setting", key=key)
@@ -64,6 +69,15 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
             action_traces_wipe(ws)
         if key == "personal":
             evidence_gather()
+
+
+def _scripts_hear(value: str) -> None:
+    if value in ("true", "on"):
+        (data_home() / HEARS_SCRIPTS).touch()
+    elif value in ("", "false", "off"):
+        (data_home() / HEARS_SCRIPTS).unlink(missing_ok=True)
+    else:
+        raise Refused("{key} is one of {values}", key=CAPTURE_SCRIPTS, values=Words.listed(("true", "false")))
 
 
 @transaction.atomic

@@ -12,6 +12,7 @@ from learning.selectors.briefing import recent_summaries, standing_answers
 from learning.selectors.claims import monitor_lines
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
+from learning.selectors.instructions.enforcing import names_of, week_facts
 from learning.selectors.norms import norm_line, norms_of
 from learning.selectors.personal import as_personal, personal_rules_given, personal_workspace
 from learning.services.storing.transactions import LEARNER, history_add, locked
@@ -39,6 +40,8 @@ def rules_deliver(workspace: Workspace) -> Delivered:
         guards=guards_given(workspace) if personal or workspace.guards.exists() else (),
         summaries=recent_summaries(workspace),
         answers=standing_answers(workspace, workspace.profile.language),
+        names=names_of(workspace),
+        week=week_facts(workspace),
     )
     _close_overflow_that_passed(workspace, delivered.left_out)
     overflow_propose(workspace, delivered.left_out, where="delivery")

@@ -7,12 +7,15 @@ from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
 from learning.agents.hooks.pointing import JUST_REMEMBERED
 from learning.agents.local.records import Record
 from learning.engine.disclosure import disclosed
+from learning.guards.watch import LEVELS
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.briefing import standing_answers
-from learning.selectors.guards import instruction_get
+from learning.selectors.guards import Instruction, instruction_get
+from learning.selectors.instructions.enforcing import is_enforced
 from learning.selectors.lookups import proposal_get, rule_get
 from learning.selectors.naming import plainly
-from learning.services.deciding.guards import guard_override
+from learning.selectors.vouching import AGENT
+from learning.services.deciding.guards import guard_level, guard_override
 from learning.services.deciding.personal import rule_restore_from
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
@@ -28,6 +31,7 @@ from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
 NOTE_CHARACTERS = 320
+ON_IDS = ("revoke", "restore", *DECISIONS, *LEVELS)
 Owned = TypeVar("Owned", Rule, Proposal)
 
 
@@ -37,6 +41,10 @@ class Speaker:
     session: str
     person: str = ""  # a team member's user name
     target: str = ""
+
+    @property
+    def is_agent(self) -> bool:
+        return self.actor == AGENT or self.actor.endswith(f"({AGENT})")
 
 
 def phrase_run(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:
@@ -53,7 +61,7 @@ def typed_command_run(workspace: Workspace, record: Record, *, person: str) -> l
     actor = f"{person or 'person'} ({'agent' if record.agent == 'mcp' else 'chat'})"
     speaker = Speaker(actor, record.session, person, record.target)
     said: list[Words] = []
-    for argument in record.text.split() if record.command in ("revoke", "restore", *DECISIONS) else [record.text]:
+    for argument in record.text.split() if record.command in ON_IDS else [record.text]:
         try:
             said += command_run(workspace, record.command, argument, speaker)
         except Refused as refusal:
@@ -71,8 +79,16 @@ def command_run(workspace: Workspace, name: str, argument: str, speaker: Speaker
         return [Words.from_json({one: standing_answers(workspace, one, person=person)[name] for one in ("en", "zh")})]
     if name == "remember":
         return [rule_remember(workspace, argument, actor=speaker.actor, session=speaker.session, person=speaker.person)]
-    if (name, argument) == ("revoke", JUST_REMEMBERED):
-        return [_revoke(last_remembered(workspace, speaker.session), speaker)]
+    if name in ON_IDS and argument == JUST_REMEMBERED:
+        argument = last_remembered(workspace, speaker.session).code
+    if speaker.is_agent and (
+        name in ("allow", *LEVELS) or (name == "revoke" and is_enforced(workspace, argument.split()))
+    ):
+        raise Refused(
+            "only the user can set a guard, lower it or revoke its rule; they can type the phrase as a message"
+        )
+    if name in LEVELS or (name == "revoke" and argument.startswith("N-")):
+        return [_level(instruction_get(workspace, code), name, speaker) for code in argument.split()]
     if name == "allow":
         lifted = [instruction_get(workspace, code) for code in argument.split()]
         for rule in filter(None, (one.rule for one in lifted)):
@@ -105,6 +121,18 @@ def _theirs(record: Owned, speaker: Speaker) -> Owned:
 def _revoke(rule: Rule, speaker: Speaker) -> Words:
     rule_revoke(rule, actor=speaker.actor)
     return Words('Revoked {code}; "restore {code}" brings it back.', code=rule.code)
+
+
+def _level(instruction: Instruction, name: str, speaker: Speaker) -> Words:
+    """An instruction stands in the person's own file, so all that can be revoked of it is its guard."""
+    if instruction.rule:
+        _theirs(instruction.rule, speaker)
+    said = [guard_level(instruction, "off" if name == "revoke" else name, actor=speaker.actor)]
+    if not instruction.rule:
+        said.append(Words("It is your instruction “{text}”", text=" ".join(instruction.text.split())))
+    if name == "revoke":
+        said.append(Words("The agent still reads it, until you delete it from your file."))
+    return Words.joined(said)
 
 
 def _restore(rule: Rule, workspace: Workspace, speaker: Speaker) -> Words:
