@@ -37,6 +37,7 @@ def schema_upgrade(connection: "BaseDatabaseWrapper", *, before_commit: Callable
 def _migrate(connection: "BaseDatabaseWrapper", *, look_first: bool) -> None:
     """With `look_first`, a migration whose tables and columns are all there is only recorded."""
     from django.core.management.sql import emit_post_migrate_signal
+    from django.db.migrations import AddField, CreateModel
     from django.db.migrations.executor import MigrationExecutor
 
     def settle(action: str, *_details: object) -> None:
@@ -48,6 +49,8 @@ def _migrate(connection: "BaseDatabaseWrapper", *, look_first: bool) -> None:
     targets = executor.loader.graph.leaf_nodes()
     plan = executor.migration_plan(targets)
     for migration, _backwards in plan:
-        migration.initial = True  # type: ignore[misc]  # Django looks only for those that say so
+        # Django looks only for those that say so, and would apply one that adds nothing twice to its models.
+        adds = any(isinstance(operation, CreateModel | AddField) for operation in migration.operations)
+        migration.initial = adds  # type: ignore[misc]
     executor.migrate(targets, plan, fake_initial=look_first)
     emit_post_migrate_signal(0, False, connection.alias)

@@ -85,6 +85,7 @@ def assert_its_work_runs_and_its_undos_hold(site, *, had_undo):
         assert TAUGHT in site.run("events", "--json", folder="coding").stdout
 
 
+@pytest.mark.slow
 def test_killed_upgrades_change_nothing_evict_no_backup_and_the_next_opens_whole(first):
     steps = first.steps_of(*ANY_COMMAND)
     first.reset()
