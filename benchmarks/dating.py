@@ -36,7 +36,11 @@ def measure() -> list[tuple[str, float, float | None]]:
         with patch.object(history, "run_git", wraps=history.run_git) as git:
             again = _seconds(lambda: instructions_follow(workspace, with_history=True))
     return [
-        (f"reading, dating and storing {INSTRUCTIONS} instructions, against one `git log -p`", min(ours) / min(theirs), 3),
+        (
+            f"reading, dating and storing {INSTRUCTIONS} instructions, against one `git log -p`",
+            min(ours) / min(theirs),
+            3,
+        ),
         ("readings of history in a second run", sum("log" in call.args for call in git.call_args_list), 0),
         ("the first run, ms", 1000 * min(ours), None),
         ("the second run, ms", 1000 * again, None),

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 MODEL_NAMES = {
     "badline": (_("Bad line"), _("Bad lines")),
     "event": (_("Event"), _("Events")),
+    "fileimport": (_("Import of a file"), _("Imports of files")),
     "guard": (_("Guard"), _("Guards")),
     "guardtally": (_("Guard count"), _("Guard counts")),
     "history": (_("History entry"), _("History")),
@@ -24,6 +25,8 @@ MODEL_NAMES = {
     "round": (_("Round"), _("Rounds")),
     "rule": (_("Rule"), _("Rules")),
     "session": (_("Session"), _("Sessions")),
+    "sessionstart": (_("Session start"), _("Session starts")),
+    "writteninstruction": (_("Instruction"), _("Instructions")),
     "setting": (_("Setting"), _("Settings")),
     "signal": (_("Trial signal"), _("Trial signals")),
     "storedaction": (_("Agent action"), _("Agent actions")),

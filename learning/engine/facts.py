@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from datetime import date, datetime
 
+from learning.engine.covering import Asks
+
 ON_TRIAL = ("trial", "extended")
 ACTIVE = (*ON_TRIAL, "adopted")
 NO_HOME = "none"
@@ -59,6 +61,7 @@ class Draft:
     trigger: str = ""
     violates: str = ""
     covered: str = ""
+    asks: Asks | None = None  # when the person asked, against the date of what covers it
     same_as: str = ""
     contradicts: tuple[str, ...] = ()
     norm_conflict: str = ""

@@ -7,6 +7,7 @@ from typing import Any
 from learning.engine.candidates import candidate_from, redirected_skills
 from learning.engine.constraints import violated
 from learning.engine.counts import is_burst, protected_section, span_days
+from learning.engine.covering import Asks
 from learning.engine.facts import ACTIVE, Candidate, Draft, KnownRule
 from learning.engine.fates import Fate, GateResult, watch
 from learning.engine.groups import Group
@@ -57,15 +58,10 @@ def _standing(case: Case) -> Fate | None:
 def _covered(case: Case) -> Fate | None:
     if not case.draft.covered:
         return None
-    asked = len(case.group.counted)
-    return _propose(
-        "reinforce",
-        Words(
-            "This is already written down, yet you had to ask {times:time|times}: {covered}",
-            times=asked,
-            covered=case.draft.covered,
-        ),
-    )
+    asks = case.draft.asks or Asks(since=len(case.group.counted))
+    if complaint := asks.complaint(case.draft.covered):
+        return _propose("reinforce", complaint)
+    return watch("events", Words("a request since it was written down"))
 
 
 def _targets(case: Case) -> Fate | None:

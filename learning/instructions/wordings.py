@@ -24,6 +24,11 @@ def id_of(text: str) -> str:
     return f"N-{sha256(' '.join(text.replace('**', '').split()).encode()).hexdigest()[:6].upper()}"
 
 
+def wording_mark(code: str, text: str) -> str:
+    """Tells whether a judge has been asked about these very words."""
+    return sha256(f"{code} {text}".encode()).hexdigest()[:12]
+
+
 def without_marker(line: str) -> str:
     return line[marker.end() :] if (marker := _MARKER.match(line)) else line
 

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 from learning.engine.facts import ACTIVE, NO_HOME
 from learning.guards.actions import Action
+from learning.instructions.bearing import is_material
 from learning.judges.protocol import Question
 from learning.judges.quoting import condensed
 from learning.judges.schemas import answer_schema
 from learning.judges.similarity import most_related_first
+from learning.judges.wording import wording_of
 from learning.profiles.schema import Profile
 
 LABEL_EVENTS = 25
@@ -35,7 +37,7 @@ PHRASES_ROOM = 12_000
 EXAMPLES_ROOM = 2_000
 MESSAGES_ROOM = 24_000
 RULES_ROOM = 16_000
-NORMS_ROOM = 10_000
+NORMS_ROOM = 4_000
 SKILL_QUESTIONS_ROOM = 3_000
 
 _EVENT_FIELDS = (
@@ -100,7 +102,7 @@ def draft_payload(
         "evidence_count": len(evidence),
         "constraints": [constraint.text for constraint in profile.constraints],
         "rules": _rules(rules, topic),
-        "norms": _lines(norms, topic, NORMS_ROOM),
+        "norms": _norms(norms, topic),
         "skill_questions": _lines(skill_questions, topic, SKILL_QUESTIONS_ROOM),
         "skills": _homes(profile),
     }
@@ -147,7 +149,7 @@ def check_payload(
 def guard_payload(
     rules: Sequence[Record], commands: Sequence[str], folders: Sequence[str], profile: Profile
 ) -> Payload:
-    shown = [{"id": rule["id"], "text": _clipped(rule["text"], RULE)} for rule in rules[:GUARD_RULES]]
+    shown = [dict(rule) | {"text": _clipped(rule["text"], RULE)} for rule in rules[:GUARD_RULES]]
     return _setting(profile) | {"commands": [*commands], "folders": [*folders], "rules": shown}
 
 
@@ -159,7 +161,7 @@ def scan_payload(
     return _setting(profile) | {
         "rules": shown,
         "vocabulary": _phrases(vocabulary, [phrase["intent"] for phrase in vocabulary[-LABEL_EVENTS:]]),
-        "norms": _lines(norms, [rule["text"] for rule in shown], NORMS_ROOM),
+        "norms": _norms(norms, [rule["text"] for rule in shown]),
     }
 
 
@@ -210,6 +212,19 @@ def _rules(rules: Sequence[Record], topic: Sequence[str]) -> list[Payload]:
     closest, others = order[:LABEL_EVENTS], order[LABEL_EVENTS:]
     others.sort(key=lambda index: shown[index].get("status") not in ACTIVE)
     return [shown[index] for index in sorted(_fitting(closest + others, shown.__getitem__, RULES_ROOM))]
+
+
+def _norms(lines: Sequence[str], topic: Sequence[str]) -> list[str]:
+    """Of more than fit, the closest to the topic. Reference material goes in only if it is about that."""
+    if _size(lines) > NORMS_ROOM:
+        asked = {term for one in topic for term in wording_of(one).terms}
+        lines = [line for line in lines if not is_material(line) or _is_mostly_about(line, asked)]
+    return _lines(lines, topic, NORMS_ROOM)
+
+
+def _is_mostly_about(line: str, terms: set[str]) -> bool:
+    own = wording_of(line).terms
+    return 2 * len(own & terms) >= max(len(own), 1)
 
 
 def _lines(lines: Sequence[str], topic: Sequence[str], room: int) -> list[str]:

@@ -9,8 +9,9 @@ from learning.agents.adapters import HOOKED
 from learning.agents.connected import connected_agents
 from learning.agents.delivering.loading import user_level_files
 from learning.engine.facts import GENERAL_HOME
+from learning.instructions.bearing import names_a_situation
 from learning.instructions.files import InstructionFile, files_at
-from learning.instructions.identity import found_in, shown
+from learning.instructions.identity import Found, found_in, shown
 from learning.models import Workspace
 from learning.selectors.layout import layout_of
 from learning.workspace.markdown import as_text, one_line
@@ -24,12 +25,20 @@ PROMOTED_SKILLS = "promoted_skills"  # an option: skills count as norms once a r
 class Norms:
     lines: tuple[str, ...]
     digest: str
+    with_limits: tuple[str, ...] = ()  # each after the files or the situation that it holds for, if it has any
 
 
 def norms_of(workspace: Workspace) -> Norms:
     """The digest follows the instructions, so touching a file or delivering rules into it changes nothing."""
-    lines = tuple(dict.fromkeys(one.text for one in found_in(instruction_files(workspace))))
-    return Norms(lines, hashlib.sha256("\n".join(lines).encode()).hexdigest())
+    found = found_in(instruction_files(workspace))
+    lines = tuple(dict.fromkeys(one.text for one in found))
+    return Norms(lines, hashlib.sha256("\n".join(lines).encode()).hexdigest(), tuple(map(_with_limits, found)))
+
+
+def _with_limits(found: Found) -> str:
+    file, unit = found.places[0]
+    limits = [*file.scope, *filter(names_a_situation, Found.headings(unit))]
+    return f"[{'; '.join(limits)}] {found.text}" if limits else found.text
 
 
 def unreadable_norms(workspace: Workspace) -> list[Words]:

@@ -41,7 +41,7 @@ class Marked:
     @property
     def has_news(self) -> bool:
         one = self.standing
-        return bool(one.guards or one.asks or one.verdict == "stale")
+        return bool(one.guards or one.has_news or one.verdict == "stale")
 
     @property
     def has_fix(self) -> bool:

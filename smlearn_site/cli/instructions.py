@@ -81,9 +81,9 @@ def _say_verdicts(standings: list["Standing"], *, everything: bool) -> None:
         listed = list(group)
         if verdict == "not-loaded" and not everything:
             _say_unloaded_files(listed)
-            listed = [one for one in listed if one.sessions or one.asks]
+            listed = [one for one in listed if one.has_news]
         elif verdict == "unknown" and not everything:
-            listed = [one for one in listed if one.sessions or one.asks]
+            listed = [one for one in listed if one.has_news]
         for one in listed:
             say_standing(one)
         if verdict == "unknown" and not everything:

@@ -16,7 +16,7 @@ def since(row):
     "later",
     [
         {"CLAUDE.md": f"# Style\n\n* **{LONG.replace('every', 'each')}**\n"},
-        {"CLAUDE.md": f"- {LONG[:49]}\n  {LONG[50:]}\n"},
+        {"CLAUDE.md": "- " + LONG.replace(" at a ", " at\n  a ")},
         {"CLAUDE.md": None, "AGENTS.md": f"- {LONG}\n"},
     ],
     ids=["reworded", "wrapped", "moved"],
@@ -74,7 +74,9 @@ def test_without_history_past_sessions_are_undated(coding, folder, request, sess
 
 
 def test_a_name_that_git_no_longer_holds_is_stale_and_its_rename_is_offered(project, listed, command, folder):
-    text = "- Routes are in `src/old/`.\n- Run `npm run check`.\n- Read `gone.py`.\n- Write `out/new.txt`, `.env.txt`.\n"
+    text = (
+        "- Routes are in `src/old/`.\n- Run `npm run check`.\n- Read `gone.py`.\n- Write `out/new.txt`, `.env.txt`.\n"
+    )
     scripts = '{{"scripts": {{\n"{}": "tsc"\n}}}}'.format
     files = {"src/old/a.py": "a = 1\n", "gone.py": "", ".env.txt": "", "package.json": scripts("check")}
     project.commit(30, {"CLAUDE.md": text, **files})
@@ -82,7 +84,12 @@ def test_a_name_that_git_no_longer_holds_is_stale_and_its_rename_is_offered(proj
     project.commit(10, dict.fromkeys(files) | renamed)
     (folder / "src/old").rmdir()
     rows = listed()
-    assert [row["gone"] for row in rows] == [{"src/old": "src/new"}, {"npm run check": "npm run types"}, {"gone.py": ""}, {}]
+    assert [row["gone"] for row in rows] == [
+        {"src/old": "src/new"},
+        {"npm run check": "npm run types"},
+        {"gone.py": ""},
+        {},
+    ]
     assert [row["verdict"] for row in rows] == ["stale", "stale", "stale", "unknown"]
     command("instructions", "--fix", rows[0]["id"], stdin="n\n", status=1)
     assert (folder / "CLAUDE.md").read_text() == text

@@ -20,7 +20,9 @@ def blocked(project, listed, command):
 def refuses(fire, command, folder):
     def run(at=folder):
         command("status")
-        return "deny" in str(fire("PreToolUse", at=at, tool_name="Bash", tool_input={"command": "npm install"}))
+        return "deny" in str(
+            fire("Stop", hook_event_name="PreToolUse", at=at, tool_name="Bash", tool_input={"command": "npm install"})
+        )
 
     return run
 
@@ -44,7 +46,9 @@ def test_it_holds_through_an_edit(project, blocked, refuses, listed, fire, files
     assert (news in told(fire)) if news else (blocked not in told(fire))
 
 
-@pytest.mark.parametrize(("more", "cause"), [(b"\n- caf\xe9", "not UTF-8"), (b"x" * 2**20, "larger than 1 MB")], ids=["cp1252", "large"])
+@pytest.mark.parametrize(
+    ("more", "cause"), [(b"\n- caf\xe9", "not UTF-8"), (b"x" * 2**20, "larger than 1 MB")], ids=["cp1252", "large"]
+)
 def test_a_file_that_cannot_be_read_removes_nothing(project, blocked, refuses, listed, command, more, cause):
     with (project.root / "CLAUDE.md").open("ab") as file:
         file.write(more)
@@ -77,7 +81,9 @@ def test_its_paths_move_with_its_folder(project, listed, coding):
 def test_the_ids_and_levels_that_single_lines_had_carry_over(project, listed, coding, command):
     lines = ("Never run `npm install`, since", "it breaks the `yarn.lock`.")
     project.commit(20, {"CLAUDE.md": f"- {lines[0]}\n  {lines[1]}\n"})
-    for line, guard in zip(lines, ({"on": "command", "commands": ["npm"]}, {"on": "edit", "paths": ["a"]}), strict=True):
+    for line, guard in zip(
+        lines, ({"on": "command", "commands": ["npm"]}, {"on": "edit", "paths": ["a"]}), strict=True
+    ):
         coding.guards.create(code=id_of(line), text=line, key=line[:5], definition=guard, level="block", source="judge")
     assert [(row["id"], row["level"]) for row in listed()] == [(id_of(lines[0]), "block")]
     command("guard", "level", id_of(lines[1]), "remind")

@@ -54,7 +54,11 @@ def test_a_rule_file_names_its_scope(front, globs):
     [
         ("Never run `npm ci`.", "**Never** ever run `npm ci`", True),
         ("Don't touch the caf\u00e9 menu", "Don't touch the cafe\u0301 menu", True),
-        ("Sign off all commits.", "Sign off all commits. The bot rejects those that lack the trailer, as it must.", True),
+        (
+            "Sign off all commits.",
+            "Sign off all commits. The bot rejects those that lack the trailer, as it must.",
+            True,
+        ),
         ("提交前先跑测试", "每次提交前先跑测试。", True),
         ("Always squash the commits of a branch", "Never squash the commits of a branch", False),
         ("Install the packages with `npm`", "Install the packages with `pnpm`", False),
@@ -87,14 +91,19 @@ def test_the_first_verdict_that_fits_is_given(before, since, more, verdict):
 
 def guards_of(markdown):
     return [
-        guard for unit in units_of(markdown) for guard in evident_guards(unit.text, unit.headings + unit.leads, unit.code)
+        guard
+        for unit in units_of(markdown)
+        for guard in evident_guards(unit.text, unit.headings + unit.leads, unit.code)
     ]
 
 
 @pytest.mark.parametrize(
     ("markdown", "checks"),
     [
-        ("## Before every commit\n```sh\nmake fmt  # tidy\n$ make lint\npytest -q\n```", ["make fmt", "make lint", "pytest"]),
+        (
+            "## Before every commit\n```sh\nmake fmt  # tidy\n$ make lint\npytest -q\n```",
+            ["make fmt", "make lint", "pytest"],
+        ),
         ("## Before every commit\nCI fails if you skip these:\n```\ncd web && pnpm test\n```", ["pnpm test"]),
         ("Run these before committing:\n```\nmake lint\ngit commit\n```", ["make lint"]),
         ("Before you commit:\n- Run `make lint`\n- Think twice", ["make lint"]),

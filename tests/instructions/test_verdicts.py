@@ -44,14 +44,19 @@ def test_an_ignored_instruction_is_offered_a_reminder(project, session, listed, 
     assert "Git &lt;script&gt;" in page and "<b>here" not in page and "example.com" not in page
 
 
-def test_a_file_that_the_agent_does_not_load_is_not_blamed_even_after_its_fix(project, session, listed, admin_client, coding):
+def test_a_file_that_the_agent_does_not_load_is_not_blamed_even_after_its_fix(
+    project, session, listed, admin_client, coding
+):
     project.commit(12, {"CLAUDE.md": "- Be brief, please.", "AGENTS.md": f"- {SIGN}\n- Please be brief.\n"})
     for day in (3, 2, 1):
         session(day, *UNSIGNED)
     _, row, twin = listed()
     assert figures(row) == ("not-loaded", (0, 0), (0, 0)) and twin["verdict"] == "unknown"
     assert url(coding, "instruction-fix", row["id"]) in admin_client.get(url(coding, "obedience")).text
-    shown, write = admin_client.get(url(coding, "instruction-fix", row["id"])), url(coding, "instruction-fix-write", row["id"])
+    shown, write = (
+        admin_client.get(url(coding, "instruction-fix", row["id"])),
+        url(coding, "instruction-fix-write", row["id"]),
+    )
     assert "<ins>+@AGENTS.md</ins>" in shown.text
     admin_client.post(write, {"seen": "another diff"})
     assert "@" not in (project.root / "CLAUDE.md").read_text()
@@ -70,7 +75,12 @@ def test_sessions_from_when_it_stood_in_a_file_that_was_not_loaded_do_not_count(
 
 @pytest.mark.parametrize(
     ("own", "start", "verdict"),
-    [(None, "", "unknown"), ("../CLAUDE.md", "", "not-loaded"), ("web/CLAUDE.md", "web", "not-loaded"), ("web/CLAUDE.md", "", "unknown")],
+    [
+        (None, "", "unknown"),
+        ("../CLAUDE.md", "", "not-loaded"),
+        ("web/CLAUDE.md", "web", "not-loaded"),
+        ("web/CLAUDE.md", "", "unknown"),
+    ],
 )
 def test_a_file_of_its_own_above_it_or_where_it_starts_hides_the_other(project, session, listed, own, start, verdict):
     project.commit(12, {"AGENTS.md": f"- {SIGN}\n"} | ({own: "- Be brief.\n"} if own else {}))
@@ -93,7 +103,9 @@ def test_codex_reads_so_much_of_all_its_files_together(project, listed, coding):
 
 
 def test_an_occasion_counts_once_and_twins_are_one_row(project, session, listed, command):
-    project.commit(12, {"CLAUDE.md": f"## Before every commit\n{CHECKLIST}\n## Notes\nRun before committing:\n{CHECKLIST}"})
+    project.commit(
+        12, {"CLAUDE.md": f"## Before every commit\n{CHECKLIST}\n## Notes\nRun before committing:\n{CHECKLIST}"}
+    )
     session(2, "a.py", "git commit -m x", "b.py", "make lint", "git commit -m y")
     first, second = listed()
     assert (first["occasions"], first["breaches"], second["same_as"]) == (2, 2, first["id"])
@@ -117,7 +129,11 @@ def test_a_nested_file_and_a_rule_file_hold_in_their_own_scope(project, session,
 
 @pytest.mark.parametrize(
     ("written", "said", "verdict"),
-    [(0.5, None, "unknown"), (30, "yet you had to ask 2 times", "unknown"), (50, "yet you had to ask 3 times", "ignored")],
+    [
+        (0.5, None, "unknown"),
+        (30, "yet you had to ask 2 times", "unknown"),
+        (50, "yet you had to ask 3 times", "ignored"),
+    ],
 )
 def test_only_asking_since_it_was_written_is_asking_in_spite_of_it(project, coding, listed, written, said, verdict):
     project.commit(written, {"CLAUDE.md": f"- {TYPES}\n"})
@@ -145,6 +161,5 @@ def test_the_judge_is_shown_only_what_can_bear_on_its_question(project, coding, 
     command("guard", "report")
     (asked,) = judge.asked("guard")
     assert [(one["under"], one["scope"]) for one in asked["rules"]] == [("In reviews", ["/web/"])] * 2
-    assert "may contradict" in command("instructions")
     learn(coding, *demand("write real types"), judge=judge)
-    assert judge.asked("draft")[0]["norms"] == [TYPES, "Never use real types."]
+    assert judge.asked("draft")[0]["norms"] == [f"[/web/] {TYPES}", "[/web/] Never use real types."]

@@ -32,6 +32,7 @@ def standing_json(standing: Standing, language: str) -> dict[str, Any]:
         "scope": row.scope if row else [],
         "places": [{"file": shown_name(one["file"]), "line": one["line"]} for one in (row.places if row else ())],
         "same_as": standing.repeats.code if standing.repeats else None,
+        "contradicts": sorted({other.code for other in standing.contradicts}),
         "not_loaded_by": sorted({reader.agent for reader in standing.missed_by}),
         "gone": row.names_gone if row else {},
     }
@@ -58,6 +59,9 @@ def readers_named(readers: list[Reader]) -> Words:
 def reason_of(standing: Standing) -> Words:
     """What the verdict rests on."""
     sentences = [*_faults(standing), *_counted(standing), *_asked(standing)]
+    if standing.contradicts:
+        others = Words.listed(dict.fromkeys(f"{shown_name(row.file)}:{row.line}" for row in standing.contradicts))
+        sentences.append(Words("The judge thinks that it may contradict {others}.", others=others))
     if sentences:
         return Words.joined(sentences)
     return Words("It has not come up.") if standing.guards else Words("It has no guard, so nothing is counted.")

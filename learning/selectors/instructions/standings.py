@@ -10,6 +10,7 @@ from django.db.models import Count, F, Min, Q, Sum
 
 from learning.guards.watch import LEVELS
 from learning.instructions.verdicts import VERDICTS, Counts, verdict_of
+from learning.instructions.wordings import wording_mark
 from learning.models import Guard, GuardTally, Workspace, WrittenInstruction
 from learning.selectors.guards import Instruction, guards_in_force
 from learning.selectors.instructions.sessions import BEFORE, SINCE, UNDATED, UNLOADED, Audience, Reader
@@ -26,6 +27,7 @@ class Standing:
     asks: Counter[str] = field(default_factory=Counter)  # how often the person asked for it, by side
     missed_by: list[Reader] = field(default_factory=list)
     fault: Words | None = None  # its file cannot be read
+    contradicts: list[WrittenInstruction] = field(default_factory=list)  # so the judge thinks
     same: list["Standing"] = field(default_factory=list)  # later instructions that say the same
     repeats: "Standing | None" = field(default=None, repr=False)  # the first that does
 
@@ -65,6 +67,11 @@ class Standing:
     @cached_property
     def unloaded(self) -> Counts:
         return self.counts(UNLOADED)
+
+    @property
+    def has_news(self) -> bool:
+        """There is more to say of it than its verdict."""
+        return bool(self.sessions or self.asks.total() or self.contradicts)
 
     @property
     def with_same(self) -> list["Standing"]:
@@ -134,9 +141,24 @@ def _fill(standings: dict[str, Standing], audience: Audience) -> None:
     if not written:
         return
     faults, asked = {file.name: file.fault for file in audience.files}, asked_for(audience)
+    opposed = _opposed(audience)
     for one, row in written:
+        one.contradicts = opposed.get(row.code, [])
         one.missed_by, one.fault = audience.missed_by(row), faults.get(row.file)
         one.asks.update(audience.side(row, session, at) for session, at in asked.get(row.code, {}).values())
+
+
+def _opposed(audience: Audience) -> dict[str, list[WrittenInstruction]]:
+    """While both still read as they did when the judge saw them."""
+    rows, opposed = {row.code: row for row in audience.rows}, defaultdict(list)
+    answered = audience.workspace.questions.filter(kind="guard", answer__contradictions__0__isnull=False)
+    for pairs, wordings in answered.values_list("answer__contradictions", "subject__wordings"):
+        for pair in pairs:
+            a, b = rows.get(pair["a"]), rows.get(pair["b"])
+            if a and b and a is not b and {wording_mark(one.code, one.text) for one in (a, b)} <= set(wordings):
+                opposed[a.code].append(b)
+                opposed[b.code].append(a)
+    return opposed
 
 
 def _promoted(audience: Audience) -> set[str]:

@@ -16,6 +16,8 @@ from learning.models import Event, Intent, JudgeQuestion, Rule, Workspace
 from learning.selectors.backlog import awaiting_judge
 from learning.selectors.confidence import least_confidence
 from learning.selectors.facts import known_rule, phrase_of, window_events
+from learning.selectors.instructions.covering import asks_of
+from learning.selectors.instructions.sessions import Audience
 from learning.selectors.lists import event_json
 from learning.selectors.norms import norms_of, skill_questions, target_sector
 from learning.selectors.vouching import AGENT, needs_person
@@ -31,7 +33,7 @@ class Drafts:
 
     def __init__(self, workspace: Workspace, asker: Asking, vetoes: Sequence[KnownVeto]) -> None:
         self.workspace, self.asker = workspace, asker
-        self.norms = norms_of(workspace)
+        self.norms, self.audience = norms_of(workspace), Audience(workspace)
         self.vetoes, self.least_confidence = vetoes, least_confidence(workspace)
         self.waiting = False
         unlabelled = awaiting_judge(window_events(workspace)).values_list("key", flat=True)
@@ -67,6 +69,8 @@ class Drafts:
         return self.workspace.events.filter(key__in=intent.draft_events).exclude(person__in=people).exists()
 
     def _vouched(self, draft: Draft, group: Group, intent: Intent) -> Draft:
+        if draft.covered:
+            draft = replace(draft, asks=asks_of(self.audience, draft.covered, group.counted))
         if not (draft.sure or draft.contradicts):
             return draft
         drafted_by = intent.draft_question.answered_by if intent.draft_question else ""
@@ -95,7 +99,7 @@ class Drafts:
         evidence = _evidence_json(self.workspace, self.workspace.events.filter(key__in=group.ids))
         shown = rules_json([rule for rule in rules if rule.person in ("", group.person)])  # the answer may quote them
         payload = draft_payload(
-            group.intent, evidence, shown, self.norms.lines, self._skill_questions(group), group.profile
+            group.intent, evidence, shown, self.norms.with_limits, self._skill_questions(group), group.profile
         )
         payload |= _confidence_fields(intent, self.least_confidence)
         payload |= {"for_team": True} if len({event.person for event in group.events}) > 1 else {}
@@ -180,7 +184,7 @@ def rewrite_ask(rule: Rule, asker: Asking, *, for_team: bool = False) -> None:
         phrase_of(rule),
         _evidence_json(workspace, rule.evidence.filter(forgotten=False)),
         rules_json(others),
-        norms_of(workspace).lines,
+        norms_of(workspace).with_limits,
         skill_questions(workspace, rule.home),
         workspace.profile,
         rewrite=rule.text,
