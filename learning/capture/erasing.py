@@ -47,7 +47,7 @@ def ledgers_blank(root: Path, is_forgotten: Callable[[Record], bool]) -> list[st
 
 def copies_delete(root: Path, before: float = float("inf")) -> None:
     in_each(root, ledger_files(root), lambda path: blank_bad_lines(path, lambda _: True))
-    in_each(root, own_files(root, COPIES), lambda path: path.stat().st_mtime < before and path.unlink())
+    in_each(root, own_files(root, COPIES), lambda path: path.unlink() if path.stat().st_mtime < before else None)
 
 
 def files_blank(root: Path, names: Iterable[str], quotations: Quotations) -> None:

@@ -100,7 +100,7 @@ def _without_long_keys(text: str) -> str:
         end = shape.find(b" ", start)
         word = text[start:end]
         if re.search(r"\d", word):
-            word = re.sub(_LONG_WORD, lambda found: SECRET if _looks_random(found[0]) else found[0], word)
+            word = re.sub(_LONG_WORD, _unless_random, word)
             word = SECRET if SECRET not in word and is_a_vendors_key(text, start, end) else word
         kept += [text[done:start], word]
         done = end
@@ -114,6 +114,10 @@ def _without_named_values(text: str) -> str:
             kept += [text[done:start], SECRET]
         done = max(done, end)
     return "".join(kept) + text[done:]
+
+
+def _unless_random(word: re.Match[str]) -> str:
+    return SECRET if _looks_random(word[0]) else word[0]
 
 
 def _looks_random(word: str) -> bool:

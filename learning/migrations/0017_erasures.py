@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def privacy_upgrade_ask(apps, schema_editor):
+def privacy_upgrade_ask(apps: Any, schema_editor: Any) -> None:
     """It needs today's redaction and services, so the next start does it."""
     alias = schema_editor.connection.alias
     if apps.get_model("learning", "Workspace").objects.using(alias).exists():

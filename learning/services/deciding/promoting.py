@@ -12,8 +12,10 @@ from learning.models.undoing import on_undo
 from learning.selectors.guards import Instruction
 from learning.selectors.norms import PROMOTED_SKILLS, norm_line
 from learning.services.changes import changing
+from learning.services.deciding.lost_promotions import AWAITED
 from learning.services.storing import writes
 from learning.services.storing.guards import guards_follow
+from learning.services.storing.instructions import instructions_follow
 from learning.services.storing.rewording import require_active
 from learning.services.storing.transactions import history_add
 from learning.services.storing.writes import Outcome
@@ -74,13 +76,15 @@ def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
             writes.rule_stop(
                 rule, "upstreamed", status="retired", retire_reason="upstreamed", actor=actor, reason=reason
             )
-            workspace.rules.filter(pk=rule.pk).update(restore_offered=True)  # the project says it now
+            awaited = rule.imported | {AWAITED: [edit.name for edit in plan.edits]}
+            workspace.rules.filter(pk=rule.pk).update(restore_offered=True, imported=awaited)  # the project says it now
         if plan.skill:
             skills = {*workspace.options.get(PROMOTED_SKILLS, ()), *(edit.name for edit in plan.edits)}
             workspace.options[PROMOTED_SKILLS] = sorted(skills)
             workspace.save(update_fields=["options"])
         on_undo("instruction", workspace.root, [edit.name for edit in plan.edits if edit.changes], rule.text)
         apply_edits(Path(workspace.root), plan.edits)
+    instructions_follow(workspace)  # so that the line keeps its id if it is reworded at once
     words = Words("{code} is now a line of {names}. Commit that when you are ready.", code=rule.code, names=names)
     return Outcome(words, rule=rule)
 

@@ -163,7 +163,8 @@ def _scratch_copies_drop(workspace: Workspace) -> None:
 
 def _left(sweep: Sweep, report: Progress) -> Iterator[Words]:
     forgetting = sweep.forgetting
-    holders, places = [], []
+    holders: list[str] = []
+    places: list[str] = []
     for sought in sweep.sought.values():
         each = sought.workspace
         if not each or each.scratch or (each != forgetting.workspace and (each.is_team or forgetting.everything)):

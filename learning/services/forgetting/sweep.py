@@ -154,7 +154,7 @@ class Sweep:
             return ("text",)  # an instruction in the person's own file
         if table == "learning_writteninstruction" and not row["gone"]:
             return tuple(row)
-        author = row.get("person", row.get("actor", "")).partition(" (")[0]
+        author = str(row.get("person") or row.get("actor") or "").partition(" (")[0]
         is_anothers = author not in (*forgetting.people, "", LOCAL_USER) and bool(workspace and workspace.is_team)
         if is_anothers and table == "learning_session" and not self.was_the_teams:
             return ("output",)  # their agent was never given these words

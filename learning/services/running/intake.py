@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from learning.models import Workspace
+from learning.services.deciding.lost_promotions import promotions_follow
 from learning.services.files.profile import PROFILE
 from learning.services.files.reading import files_read
 from learning.services.files.sync import files_refresh
@@ -24,6 +25,7 @@ def workspace_read(workspace: Workspace) -> list[Words]:
         with noting(warnings, ".learning/spool"):
             warnings += spool_read(workspace)
         instructions_follow(workspace)
+        warnings += promotions_follow(workspace)
     return warnings + files_refresh(workspace)
 
 

@@ -62,7 +62,7 @@ def _held_back(record: Learned, wanted: str) -> str:
 
 def _cut_out(record: Learned, quotations: Quotations) -> None:
     def changes(row: Any) -> dict[str, Any]:
-        values = {name: getattr(row, name) for name in word_columns(type(row)) if name != "definition"}
+        values = {name: getattr(row, name) for name in word_columns(row._meta.model) if name != "definition"}
         return {name: new for name, old in values.items() if (new := quotations.erased(old, PRIVATE, name=name)) != old}
 
     rows: list[Any] = [record]
