@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
+from django.utils.text import capfirst
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
@@ -14,7 +16,9 @@ from learning.agents.adapters import AGENTS
 from learning.judges.choose import PRESETS
 from learning.selectors.pages.labels import LABELS
 from learning.workspace.mentor_list import MOST_FILE_BYTES, mentor_file, mentor_items
+from learning.workspace.mentor_tables import UnclearColumn
 from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 MOST_RULE_CHARACTERS = 2000
 MOST_SEARCH_CHARACTERS = 200
@@ -93,6 +97,12 @@ class Teaching(forms.Form):
         widget=forms.Textarea({"rows": 7}),
     )
     file = forms.FileField(label=_("Or a file"), help_text=_("Text, Markdown, CSV, Word or Excel."), required=False)
+    column = forms.CharField(
+        label=_("Column of the questions"),
+        help_text=_("Its heading or its letter. If the list is a file, choose the file again."),
+        required=False,
+        max_length=MOST_SEARCH_CHARACTERS,
+    )
     encoding = _encoding()
     skill = _choice(_("Skill"), _("Decide for each item"), {})
 
@@ -100,6 +110,9 @@ class Teaching(forms.Form):
         super().__init__(*args, **options)
         field: Any = self.fields["skill"]
         field.choices = [*field.choices, *((skill, skill) for skill in skills)]
+        self.notes: list[Words] = []  # on what was left out of the list
+        if not self.is_bound:  # it is asked for only when a table leaves it open
+            del self.fields["column"]
 
     def clean(self) -> dict[str, Any]:
         upload = self.cleaned_data.get("file")
@@ -108,13 +121,15 @@ class Teaching(forms.Form):
         if bool(upload) == bool(self.cleaned_data["text"]):
             raise forms.ValidationError(_("Either paste a list or choose a file."))
         text, encoding = self.cleaned_data["text"], self.cleaned_data["encoding"]
+        how = {"column": self.cleaned_data["column"], "tell": self.notes.append}
         try:
             if upload:
-                items, text = mentor_file(upload.read(MOST_FILE_BYTES + 1), upload.name, encoding=encoding)
+                items, text = mentor_file(upload.read(MOST_FILE_BYTES + 1), upload.name, encoding=encoding, **how)
             else:
-                items = mentor_items(text)
+                items = mentor_items(text, **how)
         except Refused as refusal:
-            raise forms.ValidationError(refusal.words.in_language(get_language())) from refusal
+            field = "column" if isinstance(refusal, UnclearColumn) else NON_FIELD_ERRORS
+            raise forms.ValidationError({field: capfirst(refusal.words.in_language(get_language()))}) from refusal
         return self.cleaned_data | {"items": items, "text": text}
 
 

@@ -6,7 +6,7 @@ from learning.capture.redact import secrets_masked
 from learning.capture.written import require_no_secret
 from learning.models import Event, Proposal
 from learning.services.deciding.proposals import proposals_adopt
-from learning.services.listening.mentor import is_plain
+from learning.services.listening.mentor import is_plain, later_notes
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, in_workspace, spoken
 from learning.views.forms import Teaching
@@ -38,6 +38,7 @@ def teach(visit: Visit) -> HttpResponse:
         items=items,
         plain=[item["proposal"] for item in items if item["decidable"] and is_plain(item["proposal"])],
         carried=carried,
+        notes=[visit.plainly(note) for note in later_notes(visit.workspace, visit.person)],
         **jobs_shown(visit, "teach"),
     )
 
@@ -46,6 +47,7 @@ def _take_in(visit: Visit, form: Teaching) -> None:
     text, items, skill = (form.cleaned_data[name] for name in ("text", "items", "skill"))
     require_no_secret("\n".join(items))  # before the list is stored for the worker
     job_start(visit, "teach", items=items, original=secrets_masked(text), skill=skill, person=visit.person)
+    visit.warn(*form.notes)
 
 
 @decision("member", back="teach")

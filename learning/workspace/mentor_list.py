@@ -1,16 +1,16 @@
 """A mentor's list of questions, as pasted or saved: numbered, bulleted, one to a line, or a table."""
 
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
-from learning.workspace.documents import NoSuchTable, document_texts, readable_sheets, table_rows
+from learning.workspace.documents import NoSuchTable, document_parts
 from learning.workspace.markdown import COLOUR_CODES, lines_of, one_line
-from learning.workspace.prose_blocks import Heading, Paragraph, Table, prose_blocks
+from learning.workspace.mentor_tables import QUESTION_HEADING, Rows, Tell, has_header, lone_column, rows_of, table_items
+from learning.workspace.numbering import MARKER, depth_of, marks_set_apart, runs_split
+from learning.workspace.prose_blocks import Heading, Paragraph, prose_blocks
 from smlearn_base.errors import Refused
+from smlearn_base.words import Words, about, quoted
 
 MOST_FILE_BYTES = 4 * 2**20  # a Word file may hold pictures
 MOST_EXPANDED_BYTES = 8 * 2**20
@@ -18,22 +18,13 @@ MOST_LIST_CHARACTERS = 200_000
 MOST_ITEM_CHARACTERS = 1000
 MOST_ITEMS = 200
 _COMMAND = re.compile(r"(?i)\A\s*(?:把这些问题学进去|learn these questions)\s*[:：]?")
-_MARKER = re.compile(
-    r"\s*(?:[-*+]\s+(?:\[[ xX]\]\s+)?|[•·●▪◦‣–—－]\s*|[①-⑳]\s*|[（(](?:\d{1,3}|[a-z一二三四五六七八九十])[)）]\s*"
-    r"|\d{1,3}(?:\.\d{1,2})+\.\s+|\d{1,3}(?:[.．](?!\d)|[)）、\t])\s*|[Qq]\d{1,3}[:：]\s*|[a-z][.)]\s+|[一二三四五六七八九十]{1,3}、\s*)"
-)
 _CONDITION = re.compile(r"(?i)\b(?:for|when|if|before|after)\b|对于|针对|^对|^当|如果|若|遇到|凡是|时[:：]?$")
 _TITLE = re.compile(r"(?i)question|list|mentor|notes|问题|提问|清单|导师")
-_COLUMN_NAME = re.compile(
-    r"(?i)(?:\w+\s)?(?:questions?|items?|rules?|instructions?|prompts?|checklist|text|content)"
-    r"|\w{0,4}(?:问题|提问|清单|规则|内容|条目)"
-)
+_HAN = re.compile("[一-鿿]")
+_UNNAMED_SHEET = re.compile(r"(?i)(?:sheet|table|tabelle|feuil|工作表)\s*\d*")
+_FULL_CHINESE_LINE = 25  # characters; a shorter line was not ended by the edge of a page
 _SENTENCE_ENDS = ("?", "？", ".", "。", "!", "！", ";", "；")
 _H1 = -9
-_COLUMNS = {
-    "question": ("questions", "text", "item", "raw", "rule", "问题", "提问", "内容"),
-    "condition": ("when", "context", "applies to", "sector", "条件", "适用条件", "适用范围", "板块"),
-}
 
 
 @dataclass
@@ -44,35 +35,59 @@ class _Line:
     marked: bool = False
 
 
-def mentor_file(content: bytes, name: str, *, encoding: str = "") -> tuple[list[str], str]:
-    """The items of a text, Markdown, CSV, Word or Excel file, and its text."""
+def _unsaid(note: Words) -> None:
+    pass
+
+
+def mentor_file(
+    content: bytes, name: str, *, encoding: str = "", column: str = "", tell: Tell = _unsaid
+) -> tuple[list[str], str]:
+    """The items of a text, Markdown, CSV, Word or Excel file, and its text. `tell` hears what was left out."""
     if len(content) > MOST_FILE_BYTES:
         most = MOST_FILE_BYTES >> 20
         raise Refused("{name} is larger than {most} MB; split it", name=name, most=most)
-    texts = document_texts(content, name, encoding=encoding, most_expanded=MOST_EXPANDED_BYTES)
-    whole = "\n".join(texts)
-    if len(texts) > 1:
-        with suppress(NoSuchTable):
-            return _checked(item for sheet in readable_sheets(texts, _table_items) for item in sheet), whole
-    return mentor_items(whole, name=name), whole
+    sheets = document_parts(content, name, encoding=encoding, most_expanded=MOST_EXPANDED_BYTES)
+    whole = "\n".join(sheets.values())
+    if len(sheets) == 1:
+        return mentor_items(whole, name=name, column=column, tell=tell), whole
+    _require_short(whole)
+    return _checked(_workbook_items(sheets, column, tell)), whole
 
 
-def mentor_items(text: str, *, name: str = "") -> list[str]:
+def mentor_items(text: str, *, name: str = "", column: str = "", tell: Tell = _unsaid) -> list[str]:
     """Each question, preceded by the headings that it stands under, since they may be its condition."""
-    if len(text) > MOST_LIST_CHARACTERS:
-        most = MOST_LIST_CHARACTERS
-        raise Refused("the list is longer than {most} characters; split it", most=most)
+    _require_short(text)
     text = _COMMAND.sub("", COLOUR_CODES.sub("", text.removeprefix("\ufeff")))
-    if not name.lower().endswith((".csv", ".tsv", ".xlsx")) and not _is_pasted_table(text):
-        return _checked(_list_items(_outline(text)))
-    try:
-        return _checked(_table_items(text))
-    except NoSuchTable:
-        if not _has_one_column(text):
-            raise
-    cells = [_unquoted(line.strip()) for line in lines_of(text) if line.strip()]
-    has_header = len(cells) > 1 and _COLUMN_NAME.fullmatch(cells[0])
-    return _checked(_list_items(_outline("\n\n".join(cells[1:] if has_header else cells))))
+    if name.lower().endswith((".csv", ".tsv", ".xlsx")) or _is_pasted_table(text):
+        return _checked(_table_items(rows_of(text), column, tell))
+    return _checked(_list_items(_outline(text, column, tell)))
+
+
+def _require_short(text: str) -> None:
+    if len(text) > MOST_LIST_CHARACTERS:
+        raise Refused("the list is longer than {most} characters; split it", most=MOST_LIST_CHARACTERS)
+
+
+def _workbook_items(sheets: dict[str, str], column: str, tell: Tell) -> Iterator[str]:
+    """Beside sheets with a header, one without holds notes. Of several lists, each stands under its sheet's name."""
+    tables = {title: rows_of(text) for title, text in sheets.items()}
+    lists = [title for title, rows in tables.items() if has_header(rows) and not column] or list(tables)
+    for title, rows in tables.items():
+        if title not in lists:
+            tell(Words("The sheet {title} was not read, since no column is headed “Question”.", title=quoted(title)))
+            continue
+        named = len(lists) > 1 and not _UNNAMED_SHEET.fullmatch(title) and not QUESTION_HEADING.fullmatch(title.lower())
+        notes: list[Words] = []
+        for item in _table_items(rows, column, notes.append):
+            yield _joined([title], item) if named and not item.startswith(title) else item
+        for note in notes:
+            tell(about(title, note))
+
+
+def _table_items(rows: Rows, column: str, tell: Tell) -> list[str]:
+    if (cells := lone_column(rows)) is not None:
+        return list(_list_items(_outline("\n\n".join(cells), column, tell)))
+    return [_joined(conditions, question) for conditions, question in table_items(rows, column=column, tell=tell)]
 
 
 def _checked(found: Iterable[str]) -> list[str]:
@@ -96,9 +111,9 @@ def _list_items(lines: list[_Line]) -> Iterator[str]:
             above.append(line)
 
 
-def _outline(text: str) -> list[_Line]:
-    raw = [line for line in lines_of(text) if line.strip()]
-    blocks = list(prose_blocks("\n".join(_split_run(raw)) if len(raw) == 1 else text))
+def _outline(text: str, column: str, tell: Tell) -> list[_Line]:
+    written = list(runs_split(lines_of(text)))
+    blocks = list(prose_blocks("\n".join(marks_set_apart(written))))
     lines: list[_Line] = []
     unread: NoSuchTable | None = None
     for block in blocks:
@@ -108,38 +123,43 @@ def _outline(text: str) -> list[_Line]:
             lines += _paragraph_lines(block)
         else:
             try:
-                lines += [_Line(0, item, marked=True) for item in _table_items(_separated(block))]
+                lines += [_Line(0, item, marked=True) for item in _table_items(block.rows, column, tell)]
             except NoSuchTable as refusal:
                 unread = refusal
     if unread and not any(line.marked for line in lines):
         raise unread
+    if unread:
+        tell(Words("A table was left out: {cause}.", cause=unread.words))
     return _without_introductions(lines)
 
 
 def _paragraph_lines(paragraph: Paragraph) -> list[_Line]:
     """People also number lists in ways that Markdown does not know, and write one item to a line with no mark."""
     lines: list[_Line] = []
-    for written in paragraph.lines:
+    for written, following in zip(paragraph.lines, [*paragraph.lines[1:], ""], strict=False):
         line = written.expandtabs(4) if written[:1] == "\t" else written
         words = _plain(line)
         if not re.search(r"\w", words):
             continue
-        if marker := _MARKER.match(line.replace("**", "") if line.lstrip().startswith("**") else line):
-            depth = -0.5 if "、" in marker[0] and not re.search(r"\d", marker[0]) else len(line) - len(line.lstrip())
-            lines.append(_Line(depth, _plain(marker.string[marker.end() :]), marked=True))
+        if marker := MARKER.match(line.replace("**", "") if line.lstrip().startswith("**") else line):
+            lines.append(_Line(depth_of(marker), _plain(marker.string[marker.end() :]), marked=True))
         elif words.endswith((":", "：")) or re.fullmatch(r"\*\*[^?？]+\*\*|【.+】", line.strip()):
             lines.append(_Line(-1, words, heading=True))
-        elif lines and _runs_on(lines[-1], line):
-            lines[-1].text += f" {words}" if words[0].isascii() or lines[-1].text[-1:].isascii() else words
+        elif lines and _runs_on(lines[-1], line, following):
+            lines[-1].text += words if _HAN.match(words) and not lines[-1].text[-1:].isascii() else f" {words}"
         else:
             lines.append(_Line(0, words))
     return lines
 
 
-def _runs_on(last: _Line, line: str) -> bool:
+def _runs_on(last: _Line, line: str, following: str) -> bool:
     if not last.marked:
         return False
-    return line[0].isspace() or line[0].islower() or not last.text.endswith(_SENTENCE_ENDS)
+    if line[0].isspace() or line[0].islower():
+        return True
+    if last.text.endswith(_SENTENCE_ENDS) or re.match(r"[（(]?1[.．)）、](?!\d)|①", following):  # it heads a new list
+        return False
+    return not _HAN.search(last.text) or len(last.text) >= _FULL_CHINESE_LINE or last.text.endswith(("，", "、"))
 
 
 def _without_introductions(lines: list[_Line]) -> list[_Line]:
@@ -162,18 +182,6 @@ def _plain(text: str) -> str:
     return one_line(text.replace("**", ""))
 
 
-def _split_run(raw: list[str]) -> list[str]:
-    """A list pasted into chat may come as one line: "1. … 2. … 3. …"."""
-    rest = "".join(raw).strip()
-    parts: list[str] = []
-    if not re.match(r"1[.)）、]", rest):
-        return raw
-    while found := re.search(rf"(?<=[\s;；。?？]){len(parts) + 2}[.)）、](?!\d)", rest):
-        parts.append(rest[: found.start()].rstrip(" ;；"))
-        rest = rest[found.start() :]
-    return [*parts, rest]
-
-
 def _is_title(line: _Line, lines: list[_Line]) -> bool:
     """A heading that only names the whole list. In doubt it is kept, since a lost condition widens a rule."""
     if line is not lines[0] or not line.heading or _CONDITION.search(line.text):
@@ -182,38 +190,15 @@ def _is_title(line: _Line, lines: list[_Line]) -> bool:
 
 
 def _joined(contexts: list[str], item: str) -> str:
-    colon = ": " if item.isascii() else "："
+    colon = "：" if _HAN.search(item) else ": "
     return colon.join([*(context.strip(":：,，【】 ") for context in contexts), item])
-
-
-def _separated(table: Table) -> str:
-    text = io.StringIO()
-    csv.writer(text, delimiter="\t").writerows(table.rows)
-    return text.getvalue()
 
 
 def _is_pasted_table(text: str) -> bool:
     """Cells copied from a spreadsheet have tabs between them, and a header names its column of questions."""
     lines = [line.strip() for line in lines_of(text) if line.strip()]
     tabbed = [line for line in lines if "\t" in line]
-    if tabbed and 2 * len(tabbed) > len(lines) > 1 and not _MARKER.match(tabbed[0]):
+    if tabbed and 2 * len(tabbed) > len(lines) > 1 and not (MARKER.match(tabbed[0]) and tabbed[0].count("\t") == 1):
         return True
-    names = {"question", *_COLUMNS["question"]}
-    return len(lines) > 1 and any(cell.strip('"').casefold() in names for cell in re.split("[,;\t]", lines[0]))
-
-
-def _table_items(text: str) -> list[str]:
-    return [
-        _joined([_plain(row["condition"])] if row.get("condition") else [], _plain(row["question"]))
-        for _, row in table_rows(text, wanted=_COLUMNS, required=("question",))
-        if row["question"]
-    ]
-
-
-def _has_one_column(text: str) -> bool:
-    """A comma that is followed by a space belongs to a sentence, not to the table."""
-    return not re.search(r"[,;](?=\S)|\t", re.sub(r'"[^"]*"', "x", text))
-
-
-def _unquoted(line: str) -> str:
-    return line[1:-1].replace('""', '"') if len(line) > 1 and line[0] == line[-1] == '"' else line
+    cells = re.split("[,;\t]", lines[0]) if len(lines) > 1 else []
+    return any(QUESTION_HEADING.fullmatch(cell.strip('"').casefold()) for cell in cells)

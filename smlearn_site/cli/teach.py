@@ -18,11 +18,19 @@ if TYPE_CHECKING:
 @click.option("--skill", default="", help="The skill that the items belong to. Default: the judge's choice, or all.")
 @click.option("--yes", "-y", is_flag=True, help="Confirm every item that has no conflict.")
 @click.option("--next", "carried", is_flag=True, help="Take up the items that the last import carried over.")
+@click.option("--column", default="", help="The heading or letter of a table's column of questions, if it is unclear.")
 @encoding_option
 @json_option
 @in_workspace
 def teach(
-    workspace: "Workspace", file: Path | None, skill: str, yes: bool, carried: bool, encoding: str, as_json: bool
+    workspace: "Workspace",
+    file: Path | None,
+    skill: str,
+    yes: bool,
+    carried: bool,
+    column: str,
+    encoding: str,
+    as_json: bool,
 ) -> None:
     """Import a mentor's list from FILE or stdin. Each item becomes a proposal to confirm.
 
@@ -31,19 +39,20 @@ def teach(
     from learning.selectors.lists import proposal_json
     from learning.services.listening.mentor import mentor_teach
 
-    items, text = ([], "") if carried else _list_in(file, encoding)
+    left_out: list[Words] = []
+    items, text = ([], "") if carried else _list_in(file, encoding, column, left_out)
     taught = mentor_teach(workspace, items, original=text, actor="person", skill=skill)
-    plain = taught.plain
+    plain, notes = taught.plain, [*left_out, *taught.notes]
     if not as_json:
         for proposal in taught.proposals:
             line = f"{proposal.code} [{proposal.kind}, {proposal.place_name or proposal.layer}] {proposal.text}"
             say_words(workspace, disclosed(line, proposal.findings))
-        for note in taught.notes:
+        for note in notes:
             say_words(workspace, note)
     outcomes = [_decide(proposal, "adopt") for proposal in plain] if yes else []
     if as_json:
         proposals = [proposal_json(proposal) for proposal in taught.proposals]
-        say_json({"proposals": proposals, "notes": [note.en for note in taught.notes], "carried": taught.carried})
+        say_json({"proposals": proposals, "notes": [note.en for note in notes], "carried": taught.carried})
         return
     if not yes and plain and sys.stdin.isatty():
         outcomes = _confirm(plain)
@@ -55,11 +64,18 @@ def teach(
         say(Words("{carried} carried over: `smlearn teach --next` takes them up.", carried=taught.carried))
 
 
-def _list_in(file: Path | None, encoding: str) -> tuple[list[str], str]:
+def _list_in(file: Path | None, encoding: str, column: str, left_out: list[Words]) -> tuple[list[str], str]:
     from learning.workspace.mentor_list import MOST_FILE_BYTES, mentor_file
+    from learning.workspace.mentor_tables import UnclearColumn
 
     with click.open_file(str(file or "-"), "rb") as source:
-        return mentor_file(source.read(MOST_FILE_BYTES + 1), file.name if file else "stdin", encoding=encoding)
+        content = source.read(MOST_FILE_BYTES + 1)
+    try:
+        return mentor_file(
+            content, file.name if file else "stdin", encoding=encoding, column=column, tell=left_out.append
+        )
+    except UnclearColumn as refusal:
+        raise Refused("{cause}. Name it with --column", cause=refusal.words) from refusal
 
 
 def _confirm(proposals: list["Proposal"]) -> list[str]:

@@ -53,7 +53,7 @@ def test_a_wrapped_item_is_one_item():
 
 
 def test_a_table_whose_questions_cannot_be_told_is_refused():
-    with pytest.raises(Refused, match="no column is named question"):
+    with pytest.raises(Refused, match=r"which column holds the questions: A .*, B "):
         mentor_items("a,b\nWho lends?,banks", name="list.csv")
 
 

@@ -3,17 +3,22 @@
 import re
 import secrets
 from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q
 
 from learning import clock
 from learning.capture.written import require_no_secret
 from learning.engine.facts import GENERAL_HOME
-from learning.models import Event, Proposal, Round, Workspace
+from learning.models import Event, Proposal, Workspace
 from learning.selectors.norms import known_targets, skill_known
 from learning.services.files.reports import mentor_original_save
 from learning.services.rounds.steps import round_take
 from learning.services.storing.events import event_record
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
+
+NOTES_KEPT = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -65,10 +70,21 @@ def mentor_teach(
     round_ = round_take(workspace, trigger="mentor", actor=actor)
     taken = round_.events.filter(src="mentor", person=person)
     proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
-    notes = [_note(event, round_) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
+    notes = [_note(event) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
     if round_.error:
         notes.insert(0, Words("The judge failed: {error}", error=round_.error))
     return Taught(proposals, notes, carried.count())
+
+
+def later_notes(workspace: Workspace, person: str) -> list[Words]:
+    """On the items of this person's last list that were carried over, and then did not come up for confirming."""
+    taught = workspace.events.filter(src="mentor", person=person, forgotten=False)
+    if not (last := taught.filter(at__gte=clock.now() - NOTES_KEPT).order_by("pk").last()):
+        return []
+    listed = taught.filter(session=last.session, processed=True).order_by("pk")
+    later = listed.exclude(round=listed.values_list("round", flat=True).first())
+    offered = workspace.proposals.filter(Q(kind="mentor") | ~Q(status="open"))
+    return [_note(event) for event in later.exclude(proposals__in=offered)]
 
 
 def _named_target(item: str, targets: list[str]) -> dict[str, str]:
@@ -84,8 +100,10 @@ def _named_target(item: str, targets: list[str]) -> dict[str, str]:
     return {"target": named[0]} if len(named) == 1 else {}
 
 
-def _note(event: Event, round_: Round) -> Words:
-    if rule := event.rules.last():
+def _note(event: Event) -> Words:
+    if proposal := event.proposals.filter(status="open").first():
+        fate = Words("It needs a closer look, under Proposals: {code}", code=proposal.code)
+    elif rule := event.rules.last():
         fate = Words("{code} says it.", code=rule.code)
     elif veto := event.vetoes.last():
         fate = Words.from_json(veto.reason)
@@ -95,6 +113,7 @@ def _note(event: Event, round_: Round) -> Words:
         lack = Words.from_json(event.intent.lack)
         fate = Words("It is in the watch pool and needs {lack}.", lack=lack)
     else:
-        reasons = (row["reason"] for row in round_.audit["skipped"] if row["intent"] == str(event.intent))
+        skipped = event.round.audit.get("skipped", ()) if event.round else ()
+        reasons = (row["reason"] for row in skipped if row["intent"] == str(event.intent))
         fate = Words.from_json(next(reasons, None))
     return Words("“{raw}”: {fate}", raw=event.raw, fate=fate)
