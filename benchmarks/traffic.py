@@ -99,6 +99,8 @@ def answer_to(question: dict[str, Any]) -> dict[str, Any]:
     if question["kind"] == "label":
         named = [(event["id"], event.get("norm")) for event in question["events"]]
         return {"labels": [{"id": key, "intent": name if name in demands else None} for key, name in named]}
+    if question["kind"] == "drafts":
+        return {"drafts": [answer_to(group | {"kind": "draft"}) | {"id": group["id"]} for group in question["groups"]]}
     if question["kind"] == "draft" and (demand := demands.get(question["intent"])):
         return {"rule": demand["gist"], "reach": "any"} | (
             {"covered": demand["gist"]} if demand["written_down"] else {}

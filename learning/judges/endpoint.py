@@ -77,6 +77,7 @@ class EndpointJudge:
     seconds: float = CALL_SECONDS
     saved_key: Callable[[], str] | None = None
     server: _Server = field(default_factory=_Server, compare=False)
+    is_model = True
 
     @property
     def name(self) -> str:

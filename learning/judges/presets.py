@@ -19,6 +19,7 @@ class Preset:
     key: ClassVar[str]  # the value of the setting `judge.preset`
     command: ClassVar[str]
     provider: ClassVar[str]  # who is sent the questions
+    is_model: ClassVar[bool] = True
     parallel: ClassVar[int] = 1  # calls at once, unless the user sets `judge.parallel`
     first_alone: ClassVar[bool] = True  # several that renew one login at once can end it
 

@@ -37,7 +37,7 @@ def closed_schema(question: Question) -> Schema:
     schema = strict_schema(question["answer_schema"])
     if question["kind"] in _ANSWERED_BY_ID:
         asked, answered = _ANSWERED_BY_ID[question["kind"]]
-        ids = [item["id"] for item in question[asked]]
+        ids = [item["id"] for item in (*question[asked], *question.get("replies", ()))]
         if ids and all(re.fullmatch(r"[\w./~@+-]+", key) for key in ids):  # a server may refuse what needs escaping
             schema["properties"][answered]["items"]["properties"]["id"]["enum"] = ids
     return schema

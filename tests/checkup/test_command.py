@@ -156,3 +156,18 @@ def test_from_a_subfolder_it_takes_the_repository_and_never_the_home_folder(chec
 @pytest.mark.parametrize(("typed", "numbers"), [("2", [2]), ("1,3-5", [1, 3, 4, 5]), ("4，2 2", [2, 4])])
 def test_rules_are_chosen_by_number(typed, numbers):
     assert numbers_in(typed, 5) == numbers
+
+
+@pytest.mark.parametrize(("answered", "alone"), [(4, 0), (3, 1), (0, 4)])
+def test_a_model_drafts_several_rules_in_a_call_and_what_it_leaves_out_one_by_one(
+    checkup, history, judge, answered, alone
+):
+    def drafts(question):
+        groups = question["groups"][:answered]
+        return {"drafts": [{"id": group["id"], "rule": f"Always {group['intent']}."} for group in groups[::-1]]}
+
+    history()
+    judge.is_model, judge.answers["drafts"] = True, drafts
+    outcome = checkup("--yes", "--json")
+    assert [rule["text"] for rule in outcome["rules"]] == [f"Always {rule['intent']}." for rule in outcome["rules"]]
+    assert (len(outcome["rules"]), len(judge.asked("drafts")), len(judge.asked("draft"))) == (4, 1, alone)

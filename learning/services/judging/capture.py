@@ -1,5 +1,6 @@
 """The judge reads stored messages, and its events take the place of the offline screen's."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -37,7 +38,7 @@ def capture_ask(workspace: Workspace, asker: Asking, *, most: int | None) -> Non
 
 
 def capture_questions(
-    workspace: Workspace, messages: Sequence[Message], replies: Sequence[Message]
+    workspace: Workspace, messages: Sequence[Message], replies: Sequence[Message], at_once: int = 1
 ) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     """Each payload with its subject. None depends on the answer to another."""
     from learning.judges.questions import CAPTURE_MESSAGES, CAPTURE_REPLIES, capture_payload
@@ -45,10 +46,12 @@ def capture_questions(
     def shown(some: Sequence[Message]) -> list[dict[str, str]]:
         return [{"id": each.key, "text": each.text, "context": each.context, "target": each.target} for each in some]
 
+    # So that no question is left to be answered alone at the end.
+    turns = math.ceil(len(messages) / CAPTURE_MESSAGES / at_once) or 1
+    even = max(CAPTURE_MESSAGES // 2, math.ceil(len(messages) / turns / at_once))
+    size = even if at_once > 1 else CAPTURE_MESSAGES
     while messages:
-        payload = capture_payload(
-            shown(messages[:CAPTURE_MESSAGES]), workspace.profile, shown(replies[:CAPTURE_REPLIES])
-        )
+        payload = capture_payload(shown(messages[:size]), workspace.profile, shown(replies[:CAPTURE_REPLIES]))
         count = len(payload["messages"])
         yield payload, {"read_on": min(each.read_at for each in messages[:count]).date().isoformat()}
         messages, replies = messages[count:], replies[CAPTURE_REPLIES:]

@@ -13,11 +13,12 @@ from django.db.models import QuerySet
 
 from learning import clock
 from learning.judges.answers import parse_answer
+from learning.judges.economy import DRAFTS_A_CALL
 from learning.judges.protocol import BadAnswer, Judge
 from learning.judges.questions import whole_question
 from learning.models import JudgeQuestion, Round, Workspace
 from learning.selectors.settings import FAILURES_TO_PAUSE, calls_at_once, judge_state
-from learning.services.judging.calls import Called, judge_call
+from learning.services.judging.calls import Called, is_model, judge_call
 from learning.services.judging.capture import capture_apply
 from learning.services.judging.checks import check_apply
 from learning.services.judging.comparisons import comparison_apply
@@ -63,7 +64,9 @@ class Asker:
         self.unanswered: set[str] = set()
         self.bad_answers_in_a_row = 0
         self.calls = self.tokens = 0  # spent through this asker
-        self.under_way: dict[Future[Called], JudgeQuestion] = {}
+        self.under_way: dict[Future[Called], list[JudgeQuestion]] = {}
+        self._drafts_a_call = DRAFTS_A_CALL if is_model(judge) else 1
+        self._held: dict[str, list[JudgeQuestion]] = {}  # drafts that wait for company, by their instructions
         self._pool: ThreadPoolExecutor | None = None
         self._meanwhile: Callable[[], None] | None = None
         self._stop = Event()
@@ -104,6 +107,10 @@ class Asker:
             self._meanwhile = meanwhile
             try:
                 yield
+                for drafts in self._held.values():
+                    self._await_room()
+                    if self.listening:
+                        self._put(drafts)
                 while self.under_way:
                     self._take_one()
             except KeyboardInterrupt:
@@ -115,12 +122,11 @@ class Asker:
                 raise
             finally:
                 self._stop.set()
-                self._pool, self._meanwhile, self._stop, self.under_way = None, None, Event(), {}
+                self._pool, self._meanwhile, self._stop, self.under_way, self._held = None, None, Event(), {}, {}
 
     def ask(self, kind: str, payload: dict[str, Any], subject: dict[str, Any] | None = None) -> bool:
         """Whether the question is answered, now or earlier, and its answer applied."""
-        while self.under_way and len(self.under_way) >= self._room():
-            self._take_one()
+        self._await_room()
         if not self.listening:
             return False
         question, _ = self.workspace.questions.get_or_create(
@@ -131,17 +137,31 @@ class Asker:
             _store(question, question.answer, question.answered_by)
             return True
         _unanswered(question).update(status="pending")
-        if not self.judge or question.code in self.unanswered or question in self.under_way.values():
+        is_taken = any(question in some for some in (*self.under_way.values(), *self._held.values()))
+        if not self.judge or question.code in self.unanswered or is_taken:
             return False
         if not self._may_call():
             _unanswered(question).update(error=self.failure)
-            return False
-        call = partial(judge_call, self.judge, question_json(question), automatic=self.automatic, stop=self._stop)
-        if self._pool:
-            self.under_way[self._pool.submit(call)] = question
+        elif self._pool and kind == "draft":
+            self._held.setdefault(alike := question_json(question)["instructions"], []).append(question)
+            if len(self._held[alike]) >= self._drafts_a_call:
+                self._put(self._held.pop(alike))
         else:
-            self._take(question, call())
+            self._put([question])
         return question.status == "answered"
+
+    def _put(self, questions: list[JudgeQuestion]) -> None:
+        assert self.judge
+        asked = [question_json(question) for question in questions]
+        call = partial(judge_call, self.judge, asked, automatic=self.automatic, stop=self._stop)
+        if self._pool:
+            self.under_way[self._pool.submit(call)] = questions
+        else:
+            self._take(questions, call())
+
+    def _await_room(self) -> None:
+        while self.under_way and len(self.under_way) >= self._room():
+            self._take_one()
 
     def _room(self) -> int:
         assert self.judge
@@ -164,29 +184,37 @@ class Asker:
         if self._meanwhile and len(self.under_way) < self._room():
             self._meanwhile()
 
-    def _take(self, question: JudgeQuestion, called: Called) -> None:
-        assert self.judge
-        record, refusal = called.record, called.refusal
-        try:
-            if not refusal:
-                _store(question, called.answer, self.judge.name)
-                self.bad_answers_in_a_row = 0
-        except Refused as refused:
-            refusal = refused
-        if refusal:
-            self.unanswered.add(question.code)
-            _unanswered(question).update(error=str(refusal))
-            if self.silent and called.refusal:
-                return  # one outage fails all the calls that are under way, and is one failure
-            self.failure = record.error = str(refusal)
+    def _take(self, questions: list[JudgeQuestion], called: Called) -> None:
+        refusal = None
+        for question, answer in zip(questions, called.answers, strict=True):
+            if refused := called.refusal or self._fault_in_storing(question, answer):
+                refusal = refused
+                self.unanswered.add(question.code)
+                _unanswered(question).update(error=str(refused))
+        if self.silent and called.refusal:
+            return  # one outage fails all the calls that are under way, and is one failure
+        if refusal and len(questions) > 1:
+            self._drafts_a_call = 1  # it may manage them one by one
+        if not refusal:
+            self.bad_answers_in_a_row = 0
+        elif len(questions) == 1 or not isinstance(refusal, BadAnswer):
+            self.failure = called.record.error = str(refusal)
             self.refusal = refusal.words
             self.bad_answers_in_a_row += 1
             # One question that it cannot answer must not hold up the others, but a judge that hangs would on each.
             self.silent |= not isinstance(refusal, BadAnswer) or self.bad_answers_in_a_row >= FAILURES_TO_PAUSE
         self.calls += 1
-        self.tokens += record.input_tokens + record.output_tokens
+        self.tokens += called.record.input_tokens + called.record.output_tokens
         if self.accounted:
-            record.save()
+            called.record.save()
+
+    def _fault_in_storing(self, question: JudgeQuestion, answer: object) -> Refused | None:
+        assert self.judge
+        try:
+            _store(question, answer, self.judge.name)
+        except Refused as refusal:
+            return refusal
+        return None
 
 
 def question_code(kind: str, payload: dict[str, Any], subject: dict[str, Any] | None) -> str:

@@ -13,6 +13,7 @@ from learning.selectors.backlog import awaiting_judge, messages_waiting
 from learning.selectors.facts import snapshot
 from learning.selectors.personal import with_personal
 from learning.selectors.room import size_meter
+from learning.selectors.settings import calls_at_once
 from learning.services.changes import changing
 from learning.services.judging.capture import capture_ask, capture_questions
 from learning.services.judging.claims import replies_waiting
@@ -58,7 +59,7 @@ def _demands_find(workspace: Workspace, asker: Asker) -> bool:
     """Each label question must see the phrases of the last, so they form a chain beside the other questions."""
 
     def label_meanwhile() -> None:
-        kinds = {question.kind for question in asker.under_way.values()}
+        kinds = {questions[0].kind for questions in asker.under_way.values()}
         read = _window(workspace).exclude(message__in=messages_waiting(workspace))
         least = LABEL_EVENTS if "capture" in kinds or messages_waiting(workspace).exists() else 1
         if "label" not in kinds and awaiting_judge(read).count() >= least:
@@ -66,8 +67,9 @@ def _demands_find(workspace: Workspace, asker: Asker) -> bool:
 
     asker.tell(Words("Reading your messages"))
     waiting = list(messages_waiting(workspace).order_by("at", "pk"))
+    at_once = calls_at_once(asker.judge) if asker.judge else 1
     with asker.at_once(label_meanwhile, always=True):
-        for payload, subject in capture_questions(workspace, waiting, replies_waiting(workspace)):
+        for payload, subject in capture_questions(workspace, waiting, replies_waiting(workspace), at_once):
             asker.ask("capture", payload, subject)
         for payload, subject in guard_questions(workspace, unasked(workspace) if guards_provable(workspace) else ()):
             asker.ask("guard", payload, subject)

@@ -18,10 +18,13 @@ from learning.capture.standing import is_standing
 from learning.capture.typed import typed_text
 from learning.judges import questions
 from learning.judges.costs import LATIN_CHARACTERS_A_TOKEN, tokens_in
+from learning.judges.economy import DRAFTS_A_CALL, brief
 from learning.models import Message, Workspace
 from learning.selectors.backlog import EVENTS_A_MESSAGE, FULL_ENOUGH, awaiting_judge, messages_waiting
 from learning.selectors.facts import window_events
 from learning.selectors.norms import norms_of
+from learning.selectors.settings import calls_at_once, configured_judge
+from learning.services.judging.calls import is_model
 from learning.services.judging.capture import capture_questions
 from learning.services.judging.claims import replies_waiting
 from learning.services.judging.guards import guard_questions, unasked
@@ -33,7 +36,8 @@ GROUPS_A_ROOT = 1.8  # groups that earn a draft grow as the square root of the e
 DRAFTS_A_REPLAYED_GROUP = 1.9  # a round drafts again beside newer rules, and as the evidence grows
 EVENTS_A_DRAFT = 5
 # Tokens of one item, in a question or an answer.
-EVENT, CAPTURED, CLAIM, LABEL, PHRASE, RULE, DRAFT, GUARD = 100, 60, 25, 28, 12, 50, 70, 12
+EVENT, CAPTURED, CLAIM, LABEL, PHRASE, RULE, DRAFT, GUARD = 48, 50, 16, 14, 12, 50, 70, 8
+LONG_ID, FIELDS_FOR_CODE = 12, 38  # what a program gets and a model does not
 
 
 @dataclass(frozen=True)
@@ -61,11 +65,13 @@ def history_estimate(
 ) -> Estimate:
     """Of these messages and so many events, with whatever waits already."""
     messages, replies = _rows(workspace, typed)
-    captures = [payload for payload, _ in capture_questions(workspace, messages, replies)]
+    at_once = calls_at_once(judge) if not replaying and (judge := configured_judge()) else 1
+    captures = [payload for payload, _ in capture_questions(workspace, messages, replies, at_once)]
     unlabelled = awaiting_judge(window_events(workspace)).exclude(screened=True).count()
     demands = events + unlabelled + len(messages) * EVENTS_A_MESSAGE
     turns = sum(bool(each.context) for each in (*messages, *replies)) if captures else 0
-    answers = len(messages) * EVENTS_A_MESSAGE * CAPTURED + turns * CLAIMS_A_MESSAGE * CLAIM
+    long_id = 0 if _is_for_model() else LONG_ID
+    answers = len(messages) * EVENTS_A_MESSAGE * (CAPTURED + long_id) + turns * CLAIMS_A_MESSAGE * (CLAIM + long_id)
     reading = Estimate(len(captures), int(sum(_size("capture", payload) for payload in captures) + answers))
     rounds = 0
     if replaying and demands:
@@ -96,14 +102,18 @@ def _learning(workspace: Workspace, demands: float, standing: int, rounds: int) 
     # The instructions that a draft is shown depend on its subject. One of them stands for a subject here.
     subject = norms[len(norms) // 2] if norms else ""
     sample = questions.draft_payload(subject, [{"id": "", "raw": subject}], [], norms, [], workspace.profile)
-    each_draft = _size("draft", sample) + EVENTS_A_DRAFT * EVENT + rules * RULE + DRAFT
-    drafting = _times(round(groups * (DRAFTS_A_REPLAYED_GROUP if rounds else 1)), each_draft)
+    event, label = (EVENT, LABEL) if _is_for_model() else (EVENT + LONG_ID + FIELDS_FOR_CODE, LABEL + LONG_ID)
+    drafts = round(groups * (DRAFTS_A_REPLAYED_GROUP if rounds else 1))
+    calls = min(drafts, drafts // DRAFTS_A_CALL + 1) if _is_for_model() and not rounds else drafts
+    drafting = _times(calls, _size("draft", sample | {"norms": []}) + rules * RULE)
+    shown = min(drafts * tokens_in(sample["norms"]), calls * tokens_in(norms))
+    drafting += Estimate(0, shown + drafts * (EVENTS_A_DRAFT * event + DRAFT))
     if rounds:
         each_scan = _size("scan", {}) + _vocabulary(phrases * 0.6) + rules * RULE + tokens_in(sample["norms"])
         scanning = _times(rounds // workspace.profile.thresholds.scan_every, each_scan)
     else:
         scanning = _times(2, _size("scan", {}) + (_vocabulary(phrases) + groups * RULE) / 2)
-    return labelling + drafting + scanning + Estimate(0, int(demands * (EVENT + LABEL)))
+    return labelling + drafting + scanning + Estimate(0, int(demands * (event + label)))
 
 
 def _rows(workspace: Workspace, typed: Sequence[TypedMessage]) -> tuple[list[Message], list[Message]]:
@@ -132,7 +142,13 @@ def _vocabulary(phrases: float) -> float:
 
 
 def _size(kind: str, payload: dict[str, Any]) -> int:
-    return tokens_in(questions.whole_question("", kind, payload))
+    question = questions.whole_question("", kind, payload)
+    return tokens_in(brief(question)[0] if _is_for_model() else question)
+
+
+def _is_for_model() -> bool:
+    """With no judge set, it is an agent's program that will be offered."""
+    return (judge := configured_judge()) is None or is_model(judge)
 
 
 def _times(calls: int, tokens_each: float) -> Estimate:

@@ -62,8 +62,8 @@ class Reading(Asker):
         self.step = progress
         self.on_progress(self.calls, progress)
 
-    def _take(self, question: JudgeQuestion, called: Called) -> None:
-        super()._take(question, called)
+    def _take(self, questions: list[JudgeQuestion], called: Called) -> None:
+        super()._take(questions, called)
         self.on_progress(self.calls, self.step)
 
 
