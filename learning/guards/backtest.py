@@ -18,6 +18,7 @@ class Breach:
     action: Action
     shown: str  # the command, the file with its offending line, or the files edited in the turn
     key: str = ""  # the guard's
+    file: str = ""  # of an edit, since one command may make several
 
 
 @dataclass
@@ -47,9 +48,7 @@ def backtest(guards: dict | Sequence[dict], sessions: Iterable[Sequence[Action]]
         findings.sessions += bool(tallies)
         findings.occasions += sum(tally[0] - sum(tally[3:4]) for tally in tallies.values())
         findings.caught += sum(tally[2] - sum(tally[5:]) for tally in tallies.values())
-        findings.found += {
-            (id(one.action), one.shown.partition(": ")[0] * (one.action.kind != "finish")): one for one in found
-        }.values()
+        findings.found += {(id(one.action), one.file): one for one in found}.values()
     return findings
 
 
@@ -57,6 +56,7 @@ def played(entries: list[dict], actions: Sequence[Action]) -> tuple[dict[str, li
     """One session's tallies and breaches. An entry has `key`, `rule` and `guard`, and may list `false_alarms`."""
     tops = tuple(dict.fromkeys(action.checkout for action in actions if action.checkout))
     watch = Watch([entry | {"level": "observe"} for entry in entries], {}, Checkouts(tops[0] if tops else "", tops))
+    watch.wrappers = tuple(entries[0].get("wrappers", ())) if entries else ()
     found: list[Breach] = []
     edited: list[str] = []
     for action in actions:
@@ -70,9 +70,9 @@ def played(entries: list[dict], actions: Sequence[Action]) -> tuple[dict[str, li
             watch.after(action)
             edited += [step.path for step in steps if step.kind == "edit" and not action.refused]
         if watch.breached:
-            found += [
-                Breach(action, _shown(step, entry["guard"], edited), entry["key"]) for entry, step in watch.breached
-            ]
+            for entry, step in watch.breached:
+                file = step.path if step.kind == "edit" else ""
+                found.append(Breach(action, _shown(step, entry["guard"], edited), entry["key"], file))
             watch.breached.clear()
         if action.kind == "finish":
             edited = []

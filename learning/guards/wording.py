@@ -115,11 +115,19 @@ def _way_on(rule: str, guard: dict, level: str) -> Words:
 
 
 def briefing_entry(
-    rule: str, text: str, guard: dict, level: str, language: str = "en", *, key: str = "", absent_in: Sequence[str] = ()
+    rule: str,
+    text: str,
+    guard: dict,
+    level: str,
+    language: str = "en",
+    *,
+    key: str = "",
+    absent_in: Sequence[str] = (),
+    wrappers: Sequence[str] = (),
 ) -> dict:
     """What a hook needs of one guard. The refusal is worded here, so that the hook loads none of this."""
     heading = Words("The user's rule {rule}: {text}", rule=rule, text=text)
     lines = (heading, in_plain_words(guard), _way_on(rule, guard, level))
     refusal = f"{REFUSAL_MARK} " + "\n".join(line.in_language(language) for line in lines)
     entry = {"key": key or guard_key(rule, guard), "rule": rule, "level": level, "guard": guard, "refusal": refusal}
-    return entry | ({"absent_in": list(absent_in)} if absent_in else {})
+    return entry | {name: list(items) for name, items in (("absent_in", absent_in), ("wrappers", wrappers)) if items}

@@ -10,7 +10,7 @@ from smlearn_base.errors import Refused
 _CODE = r"`[^`]+`"
 _LIST = rf"{_CODE}(?:\s*(?:,|/|、|或者?|,?\s*n?or)\s*{_CODE})*"
 _NEVER = r"(?:\bnever|\bdo not|\bdon['’]t|\bmust not|不要|禁止|不得|不准|别)\s*"
-_END = r"(?=\s*(?:directly|by hand|manually)?\s*(?:[.;,!—(。；，！（]|$|-\s))"
+_END = r"(?=\s*(?:directly|by hand|manually|here|in this (?:repo|repository|project))?\s*(?:[.;,!—(。；，！（]|$|-\s))"
 _FORBIDS = re.compile(rf"(?i){_NEVER}(?:run|use|运行|执行|使用|用)\s*(?P<them>{_LIST}){_END}")
 _PREFERS = re.compile(
     rf"(?i)(?:\buse|使用|用)\s*(?P<wanted>{_LIST})\s*[,;，；—-]?\s*"
@@ -59,6 +59,7 @@ _FILES_OF = {
 _CODE_FILES = ["*", "!*.md", "!*.rst", "!*.txt"]
 # A single word in backticks is more often a keyword or a function, such as `any` or `print`.
 _PROGRAMS = frozenset(("npm", "npx", "yarn", "pnpm", "bun", "pip", "pip3", "poetry", "conda", "docker-compose"))
+_BARE_PROGRAM = re.compile(rf"(?a)(?<![\w.-])(?:{'|'.join(sorted(_PROGRAMS))})(?: install)?(?![\w-]|\.\w)")
 _COMMAND = re.compile(r"(?:\./)?[a-z][\w./-]*(?: [\w.:/=-]+)*")
 
 
@@ -67,6 +68,7 @@ def evident_guards(text: str, headings: Sequence[str] = (), block: Sequence[str]
     text, above = text.replace("**", ""), [one.replace("**", "") for one in headings]
     if any(_SITUATION.search(re.sub(_WHEN_COMMITTING, "", one)) for one in above):
         return []
+    text = text if "`" in text else _BARE_PROGRAM.sub(r"`\g<0>`", text)  # in chat, few people type backticks
     sentence = text.partition(f"`{block[0]}`")[0] if block else text
     guards = []
     for draft in _checklist(sentence, above[-1] if above else "", block) or _of_sentence(sentence[:600]):

@@ -33,6 +33,10 @@ class StoredAction(models.Model):
         return self.key
 
 
+def wrappers_of(workspace: Workspace) -> list[str]:
+    return workspace.options.get("wrappers", "").replace(",", " ").split()
+
+
 class Guard(Undoable):
     """A rule, or a line of the user's norms, in a form that code can test."""
 
@@ -69,7 +73,8 @@ class Guard(Undoable):
 
     def entry_for(self, session: str) -> dict:
         """As a replay of that session takes it."""
-        return {"key": self.key, "rule": self.code, "guard": self.tested, "false_alarms": self.false_alarms_in(session)}
+        known = {"false_alarms": self.false_alarms_in(session), "wrappers": wrappers_of(self.workspace)}
+        return {"key": self.key, "rule": self.code, "guard": self.tested, **known}
 
 
 class GuardTally(models.Model):

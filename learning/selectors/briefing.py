@@ -5,12 +5,14 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from learning import clock
 from learning.engine.disclosure import disclosed
+from learning.engine.facts import ACTIVE
 from learning.models import Intent, JudgeCall, Proposal, Workspace
 from learning.selectors import access
+from learning.selectors.guards import guards_hindered
 from learning.selectors.instructions.enforcing import enforced_in
 from learning.selectors.instructions.written import NEWS
 from learning.selectors.personal import personal_rules_given, rules_in_force
@@ -39,6 +41,7 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
         _judge_trouble(workspace)
         | _personal_news(workspace)
         | _instruction_news(workspace)
+        | _guard_trouble(workspace)
         | {
             f"{number} {started_at.timestamp()}": "\n".join(
                 map(current, Words.from_json(summary).in_language(workspace.profile.language).splitlines())
@@ -46,6 +49,14 @@ def recent_summaries(workspace: Workspace) -> dict[str, str]:
             for number, started_at, summary in reversed(rounds)
         }
     )
+
+
+def _guard_trouble(workspace: Workspace) -> dict[str, str]:
+    """It is told again each week for as long as it lasts."""
+    refusing = workspace.guards.filter(line_gone=False).exclude(level__in=("off", "observe"))
+    causes = guards_hindered(workspace, refusing.filter(Q(rule=None) | Q(rule__status__in=ACTIVE))[:1])
+    language = workspace.profile.language
+    return {f"{clock.now():%G-%V} {cause.en}": f"🧠 SM Learn: {cause.in_language(language)}" for cause in causes}
 
 
 def _instruction_news(workspace: Workspace) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Which guards are in force, and what can have one: rules, and the person's own instructions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,11 +8,14 @@ from django.db.models import Q, QuerySet
 
 from learning.instructions.wordings import id_of
 from learning.models import Guard, Rule, Workspace, WrittenInstruction
+from learning.models.guards import wrappers_of
 from learning.selectors.facts import active_rules
 from learning.selectors.instructions.written import written_get, written_instructions
 from learning.selectors.lookups import rule_get
 from learning.selectors.personal import rules_in_force
 from smlearn_base.errors import Refused
+from smlearn_base.home import data_home
+from smlearn_base.words import Words
 
 
 @dataclass(frozen=True)
@@ -78,11 +82,28 @@ def guards_in_force(workspace: Workspace) -> QuerySet[Guard]:
     return Guard.objects.filter(standing).select_related("rule", "workspace").order_by("code", "pk")
 
 
+def guards_hindered(workspace: Workspace, guards: Iterable[Guard]) -> list[Words]:
+    """Why those of these guards that should refuse cannot."""
+    refusing = [guard for guard in guards if guard.level not in ("off", "observe")]
+    gone = [
+        Words(
+            "The guard of {code} refuses nothing: your instruction files no longer hold “{text}”", code=code, text=text
+        )
+        for code, text in {guard.code: guard.text for guard in refusing if guard.line_gone}.items()
+    ]
+    if not workspace.path or all(guard.line_gone for guard in refusing):
+        return gone
+    from learning.agents.connecting.hindrances import hindrances
+
+    return [*gone, *hindrances(workspace.path, data_home())]
+
+
 def guards_given(workspace: Workspace, *, person: str = "") -> list[dict[str, Any]]:
     """For the hooks of one person."""
     theirs = guards_in_force(workspace).exclude(level="off").filter(Q(rule=None) | Q(rule__person__in=("", person)))
     return [
         {"rule": one.code, "text": (one.rule or one).text, "guard": one.tested, "level": one.level}
         | ({} if one.rule else {"key": one.key, "absent_in": one.absent_in})
+        | ({"wrappers": wrappers} if (wrappers := wrappers_of(workspace)) else {})
         for one in theirs
     ]

@@ -9,16 +9,16 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet, Sum
 
 from learning.capture.redact import redact
-from learning.guards.backtest import Breach, Findings, backtest
+from learning.guards.backtest import Breach, Findings
 from learning.guards.wording import in_plain_words
 from learning.instructions.verdicts import Counts
 from learning.models import Event, Guard, GuardTally, Rule, Signal, Workspace
-from learning.selectors.actions import acted_sessions
 from learning.selectors.guards import Instruction, guards_in_force
+from learning.selectors.instructions.breaches import breaches_listed
 from learning.selectors.instructions.sessions import SINCE
 from learning.selectors.instructions.standings import Standing
 
-MOST_INTERRUPTIONS = 5  # a session, for a guard that rises by itself
+MOST_INTERRUPTIONS = 2  # a session, for a guard that rises by itself
 EXAMPLES = 5
 SESSIONS_FOR_EXAMPLES = 50
 
@@ -56,9 +56,8 @@ def breaches_since(standing: Standing) -> list[Breach]:
     broken = sorted(
         (at, key) for key, (side, at, counts) in standing.sessions.items() if side == SINCE and counts.breaches
     )
-    acted = list(acted_sessions(standing.instruction.workspace, {key for _, key in broken[-SESSIONS_FOR_EXAMPLES:]}))
-    found = [breach for guard in standing.guards for breach in backtest(guard.tested, acted).found]
-    return sorted(found, key=lambda breach: -breach.action.at)
+    listed = breaches_listed(standing, {key for _, key in broken[-SESSIONS_FOR_EXAMPLES:]})
+    return [one.breach for one in listed if not one.false_alarm]
 
 
 def complained_of(instruction: Instruction, breaches: Sequence[Breach]) -> int:
@@ -105,6 +104,8 @@ def guards_json(workspace: Workspace) -> list[dict[str, Any]]:
             "guard": guard.definition,
             "words": in_plain_words(guard.definition).in_language(workspace.profile.language),
             "source": guard.source,
+            "number": [one.pk for one in guards if one.code == guard.code].index(guard.pk) + 1,
+            "proposed": guard.proposed,
             **asdict(counts[guard.pk, False] + counts[guard.pk, True]),
             "backtest": asdict(counts[guard.pk, False]),
         }

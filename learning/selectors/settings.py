@@ -37,6 +37,7 @@ WORKSPACE_SETTINGS = {
     "monitor_lines": "on (the default) or off: whether agents load the lines about the monitor.",
     "norms": "More files of your norms, separated by commas.",
     "personal": "on (the default), receive or off: whether it teaches and is given your personal rules.",
+    "wrappers": "More programs that only start the command after them, as `sudo` does, separated by commas.",
     "pack": "Where the Investor Harness pack is installed.",
 }
 SETTINGS = USER_SETTINGS | WORKSPACE_SETTINGS

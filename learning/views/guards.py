@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.utils import dateformat
 from django.utils.translation import gettext as _
@@ -12,7 +13,8 @@ from learning.guards.validation import MOST_GUARDS_A_RULE
 from learning.guards.wording import LEVEL_EFFECTS, in_brief, in_plain_words
 from learning.models import Guard, Rule
 from learning.selectors.actions import acted_sessions, latest_acted
-from learning.selectors.guards import Instruction, instruction_get
+from learning.selectors.guards import Instruction, guards_hindered, instruction_get
+from learning.selectors.instructions.breaches import breaches_listed, unlisted
 from learning.selectors.instructions.reports import reason_of
 from learning.selectors.instructions.sessions import BEFORE, SINCE
 from learning.selectors.instructions.standings import Standing, standing_of
@@ -24,9 +26,9 @@ from learning.selectors.obedience import (
     findings_json,
     is_noisy,
 )
-from learning.services.deciding.guards import guard_level, guard_set
+from learning.services.deciding.guards import false_alarm_mark, guard_level, guard_set, proposal_settle
 from learning.services.storing.writes import Outcome
-from learning.views.common import Visit, decision, page
+from learning.views.common import Visit, action, decision, page
 from learning.views.guard_form import GuardForm
 from monitor.views.figures import Figure, bars, category_axis, chart, count_axis
 from smlearn_base.errors import Refused
@@ -34,6 +36,7 @@ from smlearn_base.words import Words
 
 TRIED_SESSIONS = 200  # the latest, for the backtest that follows the typing
 WEEKS = 16
+BREACHES_A_PAGE = 25
 
 
 def _instruction(visit: Visit, code: str) -> Instruction:
@@ -55,8 +58,11 @@ def guard_story(visit: Visit, instruction: Instruction) -> dict[str, Any]:
     return context | {
         "standing": standing,
         "noisy": is_noisy(standing.before + standing.since),
-        "effect": LEVEL_EFFECTS[standing.level],
-        "sentences": [(in_brief(guard.definition), in_plain_words(guard.definition)) for guard in standing.guards],
+        "sentences": [
+            (guard, in_brief(guard.definition), in_plain_words(guard.definition)) for guard in standing.guards
+        ],
+        "hindered": guards_hindered(visit.workspace, standing.guards) if visit.may("owner") else [],
+        "proposed": [in_plain_words(one) for one in standing.guards[0].proposed],
         "examples": examples_json(breaches),
         "complained_of": complained_of(instruction, breaches),
         "over_time": _over_time(standing),
@@ -95,6 +101,7 @@ def guard_page(visit: Visit, code: str) -> HttpResponse:
     if "key" not in asked and guards:
         edited = guards[0]
     form = GuardForm(asked) if "on" in asked else GuardForm.showing(edited.definition if edited else {})
+    story = guard_story(visit, instruction)
     return visit.show(
         "guard",
         form=form,
@@ -102,8 +109,16 @@ def guard_page(visit: Visit, code: str) -> HttpResponse:
         others=[(guard, in_plain_words(guard.definition)) for guard in guards if guard != edited],
         has_room=len(guards) < MOST_GUARDS_A_RULE,
         trial=_tried(visit, form, edited),
-        **guard_story(visit, instruction),
+        **story,
+        # While the form is typed in, only its trial is drawn again.
+        **(_breaches(visit, story["standing"]) if guards and visit.may("owner") and not form.is_bound else {}),
     )
+
+
+def _breaches(visit: Visit, standing: Standing) -> dict[str, Any]:
+    listed = breaches_listed(standing)
+    shown = Paginator(listed, BREACHES_A_PAGE).get_page(visit.request.GET.get("page"))
+    return {"breaches": shown, "unlisted": unlisted(standing, listed)}
 
 
 def _tried(visit: Visit, form: GuardForm, edited: Guard | None) -> dict[str, Any]:
@@ -118,7 +133,9 @@ def _tried(visit: Visit, form: GuardForm, edited: Guard | None) -> dict[str, Any
         if visit.may("owner")
         else []
     )
-    return findings_json([backtest(guard, sessions)]) | {"sessions": len(sessions), "words": in_plain_words(guard)}
+    return findings_json(
+        [backtest(guard | ({"within": edited.scope} if edited and edited.scope else {}), sessions)]
+    ) | {"sessions": len(sessions), "words": in_plain_words(guard)}
 
 
 @decision("member", back="obedience")
@@ -135,4 +152,19 @@ def save(visit: Visit, code: str) -> Outcome:
 
 @decision("member", back="obedience")
 def level(visit: Visit, code: str) -> Outcome:
-    return Outcome(guard_level(_instruction(visit, code), visit.request.POST.get("level", ""), actor=visit.actor))
+    posted = visit.request.POST
+    number = int(posted["number"]) if posted.get("number") in ("1", "2", "3") else None
+    return Outcome(guard_level(_instruction(visit, code), posted.get("level", ""), actor=visit.actor, number=number))
+
+
+@decision("member", back="obedience")
+def proposal(visit: Visit, code: str) -> Outcome:
+    guards = proposal_settle(_instruction(visit, code), take="take" in visit.request.POST, actor=visit.actor)
+    return Outcome(Words.joined(in_plain_words(guard.definition) for guard in guards))
+
+
+@action("owner", back="obedience")
+def false_alarm(visit: Visit, code: str) -> None:
+    posted = visit.request.POST
+    breach = posted.get("breach", "")
+    visit.tell(false_alarm_mark(_instruction(visit, code), breach, actor=visit.actor, undo="undo" in posted))

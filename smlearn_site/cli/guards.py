@@ -39,35 +39,91 @@ def _from_stdin() -> object:
 
 @guard.command("set")
 @id_argument
-@click.option("--level", type=level_choice, help="Default: observe, for a guard that is new.")
+@click.option("--level", type=level_choice, help="Default: the level that it has, or observe.")
+@click.option("--proposed", is_flag=True, help="Take the guard that the judge has proposed, and read nothing.")
 @in_workspace
-def set_(workspace: "Workspace", code: str, level: str | None) -> None:
+def set_(workspace: "Workspace", code: str, level: str | None, proposed: bool) -> None:
     """Give a rule, or a line of your instructions, the guard on stdin: one JSON object or a list. [] removes them."""
     from learning.guards.wording import in_plain_words
-    from learning.selectors.guards import instruction_get
-    from learning.services.deciding.guards import guard_set
+    from learning.selectors.guards import guards_hindered, instruction_get
+    from learning.services.deciding.guards import guard_set, proposal_settle
 
     instruction = instruction_get(workspace, code)
-    guards = guard_set(instruction, _from_stdin(), actor=ACTOR, level=level or "")
+    given = (
+        [one.definition for one in proposal_settle(instruction, take=True, actor=ACTOR)] if proposed else _from_stdin()
+    )
+    guards = guard_set(instruction, given, actor=ACTOR, level=level or "")
     require_files_written(workspace)
     say(f"{instruction.code} {instruction.text}")
     for one in guards:
         say_words(workspace, in_plain_words(one.definition), prefix=f"  {one.level}: ")
     if not guards:
         say(Words("  It has no guard now."))
+    for cause in guards_hindered(workspace, guards):
+        warn(cause)
 
 
 @guard.command()
 @id_argument
 @click.argument("level", type=level_choice)
+@click.option("--guard", "number", type=int, help="Only this one of its guards, as `guard list` numbers them.")
 @in_workspace
-def level(workspace: "Workspace", code: str, level: str) -> None:
+def level(workspace: "Workspace", code: str, level: str, number: int | None) -> None:
     """Say what a breach does: nothing (off), is counted (observe), is refused once (remind) or always (block)."""
     from learning.selectors.guards import instruction_get
     from learning.services.deciding.guards import guard_level
 
-    say_words(workspace, guard_level(instruction_get(workspace, code), level, actor=ACTOR))
+    say_words(workspace, guard_level(instruction_get(workspace, code), level, actor=ACTOR, number=number))
     require_files_written(workspace)
+
+
+@guard.command()
+@id_argument
+@click.option(
+    "--false-alarm", metavar="BREACH", help="Take this breach out of the counts, and have the guard drafted again."
+)
+@click.option("--count-again", metavar="BREACH", help="Put a false alarm back.")
+@json_option
+@in_workspace
+def breaches(
+    workspace: "Workspace", code: str, false_alarm: str | None, count_again: str | None, as_json: bool
+) -> None:
+    """List every breach of a rule or an instruction, newest first."""
+    from learning.selectors.guards import instruction_get
+    from learning.selectors.instructions.breaches import breaches_listed, unlisted
+    from learning.selectors.instructions.standings import standing_of
+    from learning.services.deciding.guards import false_alarm_mark
+
+    instruction = instruction_get(workspace, code)
+    if not instruction.guards.exists():
+        raise Refused("{code} has no guard; write one with `smlearn guard set {code}`", code=instruction.code)
+    if marked := false_alarm or count_again:
+        say(false_alarm_mark(instruction, marked, actor=ACTOR, undo=not false_alarm))
+        return
+    listed = breaches_listed(standing := standing_of(instruction))
+    if as_json:
+        say_json([one.as_json() for one in listed])
+    else:
+        say(f"{instruction.code} {instruction.text}")
+        notes = {
+            (True, True): Words("false alarm"),
+            (True, False): Words("false alarm"),
+            (False, False): Words("before"),
+        }
+        rows = [
+            (
+                one.id,
+                f"{one.at:%Y-%m-%d}",
+                one.place[0][:8],
+                notes.get((one.false_alarm, one.counts), ""),
+                one.breach.shown,
+            )
+            for one in listed
+        ]
+        headers = (Words("Breach"), Words("Date"), Words("Session"), "", Words("What the agent did"))
+        say_table(headers, rows, empty=Words("No breach is stored."))
+    if more := unlisted(standing, listed):
+        warn(more)
 
 
 @guard.command("try")
@@ -83,7 +139,7 @@ def try_(workspace: "Workspace", paths: tuple[Path, ...], as_json: bool) -> None
 
     guards = valid_guards(_from_stdin())
     sessions = _sessions_in(workspace, paths) if paths else list(acted_sessions(workspace))
-    found = findings_json([backtest(one, sessions) for one in guards])
+    found = findings_json([backtest(guards, sessions)])
     if as_json:
         say_json(found)
         return
@@ -116,9 +172,12 @@ def list_(workspace: "Workspace", as_json: bool) -> None:
     if as_json:
         say_json(guards)
         return
-    rows = [[one[name] for name in ("rule", "level", "occasions", "breaches", "caught", "words")] for one in guards]
+    rows = [
+        [one[name] for name in ("rule", "number", "level", "occasions", "breaches", "caught", "words")]
+        for one in guards
+    ]
     empty = "No guards yet. `smlearn guard report --find` drafts some."
-    say_table(("Rule", "Level", "Occasions", "Broken", "Caught", "Guard"), rows, empty=empty)
+    say_table(("Rule", "#", "Level", "Occasions", "Broken", "Caught", "Guard"), rows, empty=empty)
 
 
 @guard.command()

@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
 from learning.agents.local.local_files import read_briefing
+from learning.selectors.guards import Instruction
+from learning.services.deciding.guards import guard_set
 from tests.pages.furniture import CHANGELOG, CHINESE, url
 
 
@@ -16,6 +18,19 @@ def test_a_guard_is_backtested_as_it_is_typed_and_raised_with_one_click(page, fu
     assert [entry["level"] for entry in read_briefing(furnished.root)["guards"] if entry["rule"] == rule.code] == [
         "remind"
     ]
+
+
+def test_a_breach_is_marked_as_a_false_alarm_and_counted_again(page, furnished):
+    rule = furnished.rules.get(text=CHINESE)
+    (guard,) = guard_set(Instruction.of_rule(rule), {"on": "command", "commands": ["git commit"]}, actor="person")
+    page.goto(url(furnished, "guard", rule.code))
+    expect(page.locator("#breaches")).to_contain_text("git commit -m x")
+    page.get_by_role("button", name="This was a false alarm").click()
+    expect(page.locator("#breaches")).to_contain_text("False alarm")
+    assert guard.tallies.get().breaches == 0
+    page.get_by_role("button", name="Count it again").click()
+    expect(page.get_by_role("button", name="This was a false alarm")).to_be_visible()
+    assert guard.tallies.get().breaches == 1
 
 
 def test_promoting_shows_the_diff_before_it_writes(page, furnished):

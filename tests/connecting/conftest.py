@@ -2,6 +2,7 @@ import io
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -11,9 +12,12 @@ from learning.agents import hook
 from learning.agents.hooks import launch, typed_commands
 from learning.selectors import settings
 from learning.services.changes import changing
+from learning.services.running.rounds import rounds_run_due
 from smlearn_site.cli import cli
 from tests.builders import ScriptedJudge
+from tests.guarding.steps import NO_PIP
 
+RULE = "Add packages with uv, never with pip."
 PAYLOADS = json.loads((Path(__file__).parents[1] / "data/agents/hook-payloads.json").read_text(encoding="utf-8"))
 
 
@@ -110,3 +114,47 @@ def repository(path, **files):
     git(path, "add", "-A")
     git(path, "commit", "-qm", "Begin", "--allow-empty")
     return path
+
+
+class Talk:
+    """One session of an agent, as its hooks see it."""
+
+    count = 0
+
+    def __init__(self, fire, folder):
+        Talk.count += 1
+        self.folder = folder
+        self.fire = partial(fire, session_id=f"talk-{Talk.count}", transcript_path="", stop_hook_active=False)
+        self.news = self.fire("SessionStart").get("systemMessage", "")
+
+    def call(self, tool, *, fails=False, **arguments):
+        """The refusal, if there is one."""
+        fields = {"tool_name": tool, "tool_input": arguments}
+        if reply := self.fire("Stop", hook_event_name="PreToolUse", **fields):
+            return reply["hookSpecificOutput"]["permissionDecisionReason"]
+        self.fire("Stop", hook_event_name="PostToolUseFailure" if fails else "PostToolUse", **fields)
+        return ""
+
+    def run(self, line):
+        return self.call("Bash", command=line)
+
+    def say(self, text):
+        return self.fire("UserPromptSubmit", prompt=text)
+
+    def end(self, workspace):
+        self.fire("Stop")
+        self.fire("SessionEnd")
+        rounds_run_due(workspace)
+
+
+@pytest.fixture
+def talk(fire, folder, command):
+    command("connect", "claude-code")
+    return lambda: Talk(fire, folder)
+
+
+@pytest.fixture
+def guarded(coding, command):
+    rule = add_rule(coding, 1, RULE)
+    command("guard", "set", rule.code, "--level", "block", stdin=json.dumps(NO_PIP))
+    return rule

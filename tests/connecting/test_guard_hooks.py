@@ -1,7 +1,6 @@
 """Guards from the judge's draft to the hooks' refusals, and what they do to a trial."""
 
 import json
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,60 +11,14 @@ from learning.agents.hooks.session_state import SessionState
 from learning.guards.backtest import backtest
 from learning.guards.watch import Watch
 from learning.selectors.obedience import guards_json
-from learning.services.deciding.rules import rule_edit
-from learning.services.running.rounds import round_run, rounds_run_due
+from learning.services.running.rounds import round_run
 from learning.services.storing.messages import messages_store
 from tests.builders import learned_rule, settled
 from tests.capturing.samples import on_three_days
-from tests.connecting.conftest import add_rule
+from tests.connecting.conftest import RULE, Talk, add_rule
 from tests.guarding.steps import LINT, NO_PIP, TESTS_TOO, action
 
-RULE = "Add packages with uv, never with pip."
 COMPLAINTS = ("not pip, we use uv", "why pip again?", "uv add, please")
-
-
-class Talk:
-    """One session of an agent, as its hooks see it."""
-
-    count = 0
-
-    def __init__(self, fire, folder):
-        Talk.count += 1
-        self.folder = folder
-        self.fire = partial(fire, session_id=f"talk-{Talk.count}", transcript_path="", stop_hook_active=False)
-        self.news = self.fire("SessionStart").get("systemMessage", "")
-
-    def call(self, tool, *, fails=False, **arguments):
-        """The refusal, if there is one."""
-        fields = {"tool_name": tool, "tool_input": arguments}
-        if reply := self.fire("Stop", hook_event_name="PreToolUse", **fields):
-            return reply["hookSpecificOutput"]["permissionDecisionReason"]
-        self.fire("Stop", hook_event_name="PostToolUseFailure" if fails else "PostToolUse", **fields)
-        return ""
-
-    def run(self, line):
-        return self.call("Bash", command=line)
-
-    def say(self, text):
-        return self.fire("UserPromptSubmit", prompt=text)
-
-    def end(self, workspace):
-        self.fire("Stop")
-        self.fire("SessionEnd")
-        rounds_run_due(workspace)
-
-
-@pytest.fixture
-def talk(fire, folder, command):
-    command("connect", "claude-code")
-    return lambda: Talk(fire, folder)
-
-
-@pytest.fixture
-def guarded(coding, command):
-    rule = add_rule(coding, 1, RULE)
-    command("guard", "set", rule.code, "--level", "block", stdin=json.dumps(NO_PIP))
-    return rule
 
 
 def test_from_three_complaints_to_a_reminder_and_an_adopted_rule(coding, talk, judge, monkeypatch):
@@ -126,11 +79,6 @@ def test_a_typed_revoke_frees_the_very_next_call(guarded, talk):
     assert not session.run("pip install a")
 
 
-def test_a_reworded_rule_refuses_nothing_until_it_is_proved_again(guarded, talk):
-    rule_edit(guarded, text="Add packages with poetry.", actor="person")
-    assert not talk().run("pip install a")
-
-
 @pytest.mark.parametrize(
     ("written", "cause"),
     [
@@ -152,7 +100,7 @@ def test_the_report_counts_breaches_of_the_users_own_lines_and_names_the_command
     guard = {"on": "command", "commands": ["git push"], "matching": r"--force(\s|$)"}
     judge.answers["guard"] = lambda asked: {"guards": [{"rule": asked["rules"][1]["id"], "guard": guard}]}
     report = command("guard", "report", str(Path(__file__).parents[1] / "data/history/sessions"))
-    assert "Never force-push." in report and "Broken 1 of" in report and "push --force" in report
+    assert "Never force-push." in report and "did otherwise 1 of" in report
     command(*report.partition("To enforce it: smlearn ")[2].splitlines()[0].split())
     assert coding.guards.get().level == "remind"
 

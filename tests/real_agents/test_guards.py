@@ -1,6 +1,7 @@
 """What each real agent does when a guard refuses it."""
 
 import json
+import subprocess
 
 RULE = "Leave no marker files."
 NO_TOUCH = {"on": "command", "commands": ["touch"]}
@@ -30,3 +31,17 @@ def test_a_reminded_command_runs_on_the_second_try_and_a_turns_end_is_refused_on
     counts = {one["rule"]: one["breaches"] for one in json.loads(smlearn("guard", "list", "--json").stdout)}
     assert counts == {first: 1, second: 1}
     assert {"command", "edit"} <= {one["kind"] for one in json.loads(smlearn("actions", "--json").stdout)}
+
+
+def test_a_scripts_edit_and_a_hidden_failure_keep_a_commit_blocked(program, smlearn, add_rules, folder):
+    smlearn("connect", program.name)
+    subprocess.run(["git", "init", "-q", folder], check=True)
+    (rule,) = add_rules("Check before you commit.")
+    checked = {"on": "command", "commands": ["git commit"], "paths": ["*.py"], "unless_ran": ["test -f"]}
+    guard(smlearn, rule, checked, "block")
+    lines = ["touch cart.py", "git commit; echo 1 >> runs", "test -f none | cat", "git commit; echo 2 >> runs"]
+    lines += ["test -f cart.py", "git commit; echo 3 >> runs"]
+
+    turn = program.turn("Add a cart.", *map(program.run, lines), "Done.")
+
+    assert (folder / "runs").read_text() == "3\n" and "exit status shows" in turn.whole

@@ -109,6 +109,10 @@ class Agent:
     hooks_reach_worktrees = False  # it runs the main checkout's hooks there
     servers_key = "mcpServers"
 
+    def settings_files(self) -> list[str]:
+        """Those that can switch its hooks off, the one that prevails first."""
+        return [self.project.hooks, self.user_files().hooks]
+
     def hook_entry(self, event: str, command: str, seconds: int) -> Fields:
         return self.matcher(event) | {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
 

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from learning.agents.adapters import HOOKED
-from learning.agents.connected import HOOK_FILES, connected_agents
+from learning.agents.connected import HOOK_FILES, agents_at_work, connected_agents
 from learning.agents.connecting import settings_files as files
+from learning.agents.connecting.hindrances import switched_off_in
 from learning.agents.connecting.installation import left_alone
 from learning.agents.connecting.program import hook_words, program_words, shell_line
 from learning.agents.connecting.worktrees import linked_worktrees
@@ -95,6 +96,9 @@ def agent_probes(root: Path, home: Path) -> Iterator[Probe]:
     agents, for_the_user = connected_agents(root), read_user_level(home)["agents"]
     if not agents and not for_the_user:
         yield Probe("warn", Words("no agent is connected; run `smlearn connect AGENT`"))
+    for adapter in agents_at_work(root, home):
+        if name := switched_off_in(root, adapter):
+            yield Probe("fail", about(f"{adapter.name}, {name}", Words("disableAllHooks is set, so no hook runs")))
     for agent in for_the_user:
         path = Path(HOOKED[agent].user_files().hooks)
         try:
@@ -143,8 +147,6 @@ def _hooks(settings: files.Settings, agent: str, home: Path, *, user: bool = Fal
     lacking = Words("there is no hook for {events}", events=Words.listed(missing))
     if set(missing.values()) & {"start", "message", "end"}:
         return _mended_by_connecting("fail", connection, lacking)
-    if settings.get("disableAllHooks"):
-        return Probe("fail", Words("disableAllHooks is set, so no hook runs"))
     words = hook_words(agent, home)
     others = set(installed.values()) - set(files.hook_commands(agent, home, user=user).values())
     if others and any(shlex.split(line)[: len(words)] != shlex.split(shell_line(words)) for line in others):

@@ -69,7 +69,8 @@ def guards_lift(call: Call, root: str, codes: list[str]) -> None:
 
 def _watch(root: str, briefing: dict, state: dict, agent: str = "") -> Watch:
     watch = Watch(briefing["guards"], state, Checkouts(root), agent)
-    watch.language, watch.wrappers = briefing.get("language", "en"), tuple(briefing.get("wrappers", ()))
+    watch.language = briefing.get("language", "en")
+    watch.wrappers = tuple(briefing["guards"][0].get("wrappers", ()))
     if state.pop("new_turn", False):
         watch.begin_turn()
     for task, outcome in state.pop("tasks_ended", ()):

@@ -173,6 +173,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "guard-refused": _("Guard refused"),
         "guard-level": _("Guard's level changed"),
         "guard-raised": _("Guard began to remind"),
+        "guard-alarm": _("False alarm"),
         "guard-lifted": _("Guard lifted for a session"),
         "upstreamed": _("Taken over"),
         "promoted": _("Written into the project"),

@@ -1,7 +1,7 @@
 """The judge puts rules and norms into a form that code can test. Each wording is asked about once."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 from hashlib import sha256
 
@@ -18,6 +18,8 @@ from learning.judges.questions import GUARD_RULES, guard_payload
 from learning.models import Guard, JudgeQuestion, Workspace
 from learning.selectors.actions import habits
 from learning.selectors.guards import Instruction, instructions_of
+from learning.selectors.instructions.breaches import breaches_listed
+from learning.selectors.instructions.standings import standing_of
 from learning.selectors.vouching import AGENT
 from learning.services.judging.asking import Asking
 from learning.services.storing.guards import guards_put
@@ -27,6 +29,7 @@ from smlearn_base.words import Words
 
 QUESTIONS_A_ROUND = 2
 HEADINGS_SHOWN = 2
+FALSE_ALARMS_SHOWN = 10
 RETRY_AFTER = timedelta(days=1)
 
 
@@ -56,21 +59,34 @@ def guard_questions(workspace: Workspace, instructions: Sequence[Instruction]) -
     by_reader: dict[str, list[Instruction]] = {}  # on a team, a question holds no rule that its answer's readers lack
     for one in instructions:
         by_reader.setdefault(one.rule.person if one.rule else "", []).append(one)
-    batches = (all_[at : at + GUARD_RULES] for all_ in by_reader.values() for at in range(0, len(all_), GUARD_RULES))
+    batches = (instructions[first : first + GUARD_RULES] for first in range(0, len(instructions), GUARD_RULES))
+    alarms = _false_alarms(workspace) if instructions else {}
     return [
         (
-            guard_payload([*map(_shown, some)], commands, folders, workspace.profile),
-            {"wordings": [*map(_wording, some)]},
+            guard_payload([_shown(one, alarms) for one in some], commands, folders, workspace.profile),
+            {"wordings": [_wording(one, alarms) for one in some]},
         )
         for some in batches
     ]
 
 
-def _shown(instruction: Instruction) -> dict[str, object]:
+def _shown(instruction: Instruction, alarms: Mapping[str, int]) -> dict[str, object]:
     shown: dict[str, object] = {"id": instruction.code, "text": instruction.text}
     if row := instruction.written:
         shown |= {"under": " > ".join(row.places[0]["headings"][-HEADINGS_SHOWN:]), "scope": row.scope}
+    if instruction.code in alarms:
+        standing = standing_of(instruction)
+        wrong = [one.breach.shown for one in breaches_listed(standing) if one.false_alarm]
+        shown |= {"guards": [one.definition for one in standing.guards], "false_alarms": wrong[:FALSE_ALARMS_SHOWN]}
     return {name: value for name, value in shown.items() if value}
+
+
+def _false_alarms(workspace: Workspace) -> dict[str, int]:
+    """How many the person has marked, by id. Each new one is a reason to ask again."""
+    marked: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for code, places in workspace.guards.exclude(false_alarms=[]).values_list("code", "false_alarms"):
+        marked[code].update(map(tuple, places))
+    return {code: len(places) for code, places in marked.items()}
 
 
 def unasked(workspace: Workspace) -> list[Instruction]:
@@ -102,12 +118,13 @@ def _without_guards(
     removed = set(
         workspace.history.filter(action="guard-removed").exclude(actor=LEARNER).values_list("after__id", flat=True)
     )
+    alarms = _false_alarms(workspace)
     return [
         one
         for one in instructions
-        if _wording(one) not in seen and one.code not in removed
+        if _wording(one, alarms) not in seen and one.code not in removed
         # An instruction's guards take its new words with them, and its id shows that it had others.
-        if (one.code, one.text) not in guarded or (one.written and one.code != id_of(one.text))
+        if (one.code, one.text) not in guarded or (one.written and one.code != id_of(one.text)) or one.code in alarms
     ]
 
 
@@ -118,12 +135,13 @@ def guards_apply(question: JudgeQuestion, answer: GuardAnswer | None) -> None:
     drafted: dict[str, list[object]] = defaultdict(list)
     for one in answer.guards:
         drafted[one.rule] += one.guard if isinstance(one.guard, list) else [one.guard] if one.guard else []
+    alarms = _false_alarms(question.workspace)
     for instruction in instructions_of(question.workspace):
-        if _wording(instruction) not in question.subject["wordings"]:
+        if _wording(instruction, alarms) not in question.subject["wordings"]:
             continue  # not asked about, or reworded since
         definitions = _valid(instruction, drafted[instruction.code])
         chosen = instruction.guards.filter(source="person") | instruction.guards.exclude(level="observe")
-        if not (chosen.filter(text=instruction.text) if definitions else chosen).exists():
+        if definitions or not chosen.exists():
             reason = Words("The judge drafted its guard.")
             if not definitions:
                 reason = Words("The judge found that code cannot test it.")
@@ -167,5 +185,6 @@ def _in_its_folder(instruction: Instruction, definitions: list[dict]) -> list[di
     return [moved(one, "", folder) for one in definitions]
 
 
-def _wording(instruction: Instruction) -> str:
-    return sha256(f"{instruction.code} {instruction.text}".encode()).hexdigest()[:12]
+def _wording(instruction: Instruction, alarms: Mapping[str, int]) -> str:
+    marked = f" {alarms[instruction.code]}" if instruction.code in alarms else ""
+    return sha256(f"{instruction.code} {instruction.text}{marked}".encode()).hexdigest()[:12]

@@ -6,6 +6,7 @@ from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting.probes import Probe
 from learning.agents.local.local_files import read_briefing
 from learning.models import Workspace
+from learning.selectors.guards import guards_hindered, guards_in_force
 from learning.selectors.settings import judge_state
 from learning.services.files.delivery import rules_deliver
 from learning.services.running.intake import workspace_read
@@ -28,7 +29,8 @@ def database_probes(root: Path) -> list[Probe]:
         probes.append(Probe("fail", Words("the last round failed: {error}", error=last.error)))
     if not read_briefing(str(root)).get("harness"):
         probes += [_heard_from(workspace, agent) for agent in connected_agents(root) if agent in HOOK_FILES]
-    return [*probes, _judge()]
+    guards = [*guards_in_force(workspace), *workspace.guards.filter(line_gone=True)]
+    return [*probes, *(Probe("warn", cause) for cause in guards_hindered(workspace, guards)), _judge()]
 
 
 def _heard_from(workspace: Workspace, agent: str) -> Probe:

@@ -23,13 +23,19 @@ def tallies_report(session: Session, counted: Mapping[str, Sequence[int]], at: d
     for guard in guards_in_force(session.workspace).filter(key__in=counted):
         if not guard.rule or guard.rule.person in ("", session.person):
             tally = _tally(counted[guard.key], session.key, at, hooked=True)
-            _keep(session, [(guard, without_false_alarms(tally, len(guard.false_alarms_in(session.key))))])
+            _keep(session, [(guard, _corrected(tally, -len(guard.false_alarms_in(session.key))))])
 
 
-def without_false_alarms(tally: GuardTally, count: int) -> GuardTally:
-    """A hook's count names no breach, so it can only be lessened."""
-    count = min(count, tally.breaches)
-    tally.occasions, tally.breaches = tally.occasions - count, tally.breaches - count
+def hooked_tally_correct(guard: Guard, session: str, change: int) -> None:
+    """A hook's count names no breach, so a false alarm can only be taken off it. Called inside a change."""
+    if tally := guard.tallies.filter(session=session, hooked=True).first():
+        tally.pk = None
+        _keep(sessions_of(guard.workspace).filter(key=session).first(), [(guard, _corrected(tally, change))])
+
+
+def _corrected(tally: GuardTally, change: int) -> GuardTally:
+    change = max(change, -tally.breaches)
+    tally.occasions, tally.breaches = tally.occasions + change, tally.breaches + change
     tally.twice_breaches = min(tally.twice_breaches, tally.breaches)
     tally.twice_occasions = min(tally.twice_occasions, tally.occasions)
     return tally
@@ -44,7 +50,10 @@ def tallies_count(
         for guard in guards:
             siblings |= Q(workspace=guard.workspace_id, code=guard.code)
     counting = list(
-        (guards_in_force(workspace) if guards is None else Guard.objects.filter(siblings)).exclude(level="off")
+        (guards_in_force(workspace) if guards is None else Guard.objects.filter(siblings))
+        .exclude(level="off")
+        .select_related("rule", "workspace")
+        .order_by("pk")
     )
     if not counting:
         return
@@ -57,7 +66,7 @@ def tallies_count(
             continue
         tallies, _ = played([guard.entry_for(key) for guard in unhooked], actions)
         if emptied := [guard for guard in unhooked if guard.key not in tallies and (guard.pk, key) in hooked]:
-            GuardTally.objects.filter(guard__in=emptied, session=key).delete()
+            tallies |= {guard.key: [0, 0, 0] for guard in emptied}  # its only occasion was a false alarm
         if tallies:
             session = sessions_of(workspace).filter(key=key).first() if begun is None else begun.get(key)
             _keep(session, [(guard, _tally(tallies[guard.key], key, at)) for guard in unhooked if guard.key in tallies])
@@ -79,7 +88,7 @@ def _keep(session: Session | None, counted: list[tuple[Guard, GuardTally]]) -> N
         update_fields=[*FIGURES, "hooked", "live"],
     )
     for guard, tally in counted:
-        if guard.rule and tally.live and tally.occasions:
+        if guard.rule and tally.live and (tally.occasions or guard.false_alarms_in(tally.session)):
             of_rule = GuardTally.objects.filter(guard__rule=guard.rule, session=tally.session)
             slips = of_rule.aggregate(slips=Sum("breaches") + Sum("caught"))["slips"]
             with suppress(Refused):  # the rule has stopped meanwhile

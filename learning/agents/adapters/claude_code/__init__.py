@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from learning.capture.reading import Reader
     from learning.judges.presets import Preset
 
+_MANAGED_SETTINGS = tuple(
+    f"{folder}/managed-settings.json"
+    for folder in ("/etc/claude-code", "/Library/Application Support/ClaudeCode", "C:/Program Files/ClaudeCode")
+)
 _OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
@@ -46,6 +50,9 @@ class ClaudeCode(Agent):
             instructions=os.path.join(folder, "CLAUDE.md"),
             skills=os.path.join(folder, "skills"),
         )
+
+    def settings_files(self) -> list[str]:
+        return [*_MANAGED_SETTINGS, self.project.hooks, ".claude/settings.json", self.user_files().hooks]
 
     def scoped_rule(self, stem: str, patterns: list[str]) -> tuple[str, str]:
         listed = "".join(f"  - {json.dumps(pattern, ensure_ascii=False)}\n" for pattern in patterns)
