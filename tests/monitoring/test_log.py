@@ -94,9 +94,9 @@ def test_periods_are_days_weeks_or_months_by_span(last, first_period):
 
 
 def test_the_demo_is_marked_and_filled_once():
-    demo_fill("demo")
-    demo_fill("demo")
-    assert decisions_in("demo").count() == LoggedDecision.objects.count() == 1000
+    demo_fill()
+    demo_fill()
+    assert decisions_in("").count() == LoggedDecision.objects.count() == 1000
     assert all(domain.name.endswith("(simulated)") for domain in Domain.objects.all())
     assert Domain.objects.filter(help_threshold__lt=0.7).exists()
     assert Domain.objects.filter(certified_threshold__gt=0).exists()
