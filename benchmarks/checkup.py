@@ -1,8 +1,9 @@
 """`smlearn checkup` on tests/data/history, against `replay` and `guard report` in release 0.2.0.
 
 The judge is an endpoint on loopback. It answers from the history's model-made labels, and takes time in proportion to
-its answer. It is made far quicker than a model, so only the time in which a question was open counts as the wait.
-The release is taken from git, so the benchmark needs a clone with its history.
+its answer. It is quicker than a model, so only the time in which a question was open counts as the wait. The release
+asks one question at a time, so its wait is the sum of those times, and is not sat through. It is taken from git,
+so the benchmark needs a clone with its history.
 
 `python -m benchmarks.checkup PROJECT TRANSCRIPTS` times the part with no model on a history of your own.
 """
@@ -23,13 +24,14 @@ from benchmarks import traffic, transcripts
 from learning.judges.costs import tokens_in
 
 RELEASE = "fa9cba3"
-TOKENS_A_SECOND = 1_000  # some twenty times a model's pace
+TOKENS_A_SECOND = 150  # about three times a model's pace
 MEGABYTES = 300
 Figures = list[tuple[str, float, float | None]]
 
 
 class StandIn(BaseHTTPRequestHandler):
     calls: list[tuple[float, float, int]]  # when each began and ended, and its tokens
+    is_sat_through: bool
 
     def do_POST(self) -> None:
         system, user = (
@@ -39,8 +41,9 @@ class StandIn(BaseHTTPRequestHandler):
         began, schema = time.monotonic(), json.loads(system.rpartition("`answer_schema`: ")[2])
         answer = json.dumps(traffic.answer_to(json.loads(user.partition("\n")[2]) | {"answer_schema": schema}))
         usage = {"prompt_tokens": tokens_in(system + user), "completion_tokens": tokens_in(answer)}
-        time.sleep(max(0, began + usage["completion_tokens"] / TOKENS_A_SECOND - time.monotonic()))
-        self.calls.append((began, time.monotonic(), sum(usage.values())))
+        ended = began + usage["completion_tokens"] / TOKENS_A_SECOND
+        time.sleep(max(0, ended - time.monotonic()) if self.is_sat_through else 0)
+        self.calls.append((began, ended, sum(usage.values())))
         self.send_response(200)
         self.end_headers()
         self.wfile.write(json.dumps({"choices": [{"message": {"content": answer}}], "usage": usage}).encode())
@@ -68,7 +71,11 @@ def with_a_judge() -> Figures:
     new, after = _run(traffic.ROOT, ["checkup", sessions, "--yes", "--json"])
     estimate, spent = after["estimate"], after["spent"]
     return [
-        ("the wait for the judge, against release 0.2.0", _waited(new) / _waited(old), 1 / 3),
+        (
+            "the wait for the judge, against release 0.2.0",
+            _waited(new) / sum(end - start for start, end, _ in old),
+            1 / 3,
+        ),
         ("tokens, against release 0.2.0", sum(call[2] for call in new) / sum(call[2] for call in old), 2 / 3),
         ("the estimate's error, in tokens", abs(estimate["tokens"] / spent["tokens"] - 1), 0.3),
         ("the estimate's error, in calls", abs(estimate["calls"] / spent["calls"] - 1), 0.3),
@@ -91,7 +98,7 @@ def with_no_model(project: Path, sessions: Path) -> Figures:
 
 def _run(source: Path, *commands: list[str]) -> tuple[list[tuple[float, float, int]], dict[str, Any]]:
     """The judge's calls, and what the first command printed."""
-    StandIn.calls = []
+    StandIn.calls, StandIn.is_sat_through = [], source == traffic.ROOT
     with tempfile.TemporaryDirectory() as scratch, ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         (work := Path(scratch, "work")).mkdir()

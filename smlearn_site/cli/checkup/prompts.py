@@ -18,6 +18,7 @@ from smlearn_site.cli.checkup.screen import Screen
 from smlearn_site.cli.common import printable
 
 YES, NO = ("y", "yes", "是", "好"), ("n", "no", "否", "不")
+USUAL_AT_ONCE = 4  # of an endpoint, which is then the way to go on
 Answer = TypeVar("Answer")
 
 
@@ -43,7 +44,9 @@ def offer_tell(screen: Screen, judge: Judge | None, estimate: Estimate) -> None:
         )
         screen.line(sent, "dim")
     else:
-        screen.line(Words("  That would be {cost}. No agent's program is on PATH to do it.", cost=estimate.words()))
+        screen.line(
+            Words("  That would be {cost}. No agent's program is on PATH to do it.", cost=estimate.words(USUAL_AT_ONCE))
+        )
 
 
 def next_step(judge: Judge | None) -> Words:
