@@ -42,7 +42,8 @@ class Found:
         code = {line.strip() for line in unit.code}
         lines = source_lines(file.text)[unit.line - 1 : unit.last_line]
         prose = [line for line in lines if line.strip() not in code and not line.lstrip().startswith(("```", "~~~"))]
-        return prose, list(unit.code)
+        # The same commands may have stood elsewhere, long before a heading made them a demand.
+        return prose or list(unit.headings[-1:]), list(unit.code)
 
     def lines(self) -> list[str]:
         return [line for file, unit in self.places for line in source_lines(file.text)[unit.line - 1 : unit.last_line]]

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from learning.models import Workspace
     from learning.selectors.instructions.standings import Standing
 
-TEXT_SHOWN = 160
 EXAMPLES_SHOWN = 3
 transcripts_argument = click.argument(
     "paths", nargs=-1, metavar="[PATH]...", type=click.Path(exists=True, path_type=Path)
@@ -110,7 +109,7 @@ def _say_unloaded_files(standings: list["Standing"]) -> None:
 
 
 def say_standing(standing: "Standing", guards: Sequence[Words] = ()) -> None:
-    from learning.selectors.instructions.reports import reason_of
+    from learning.selectors.instructions.reports import headline_of, reason_of
     from learning.selectors.instructions.written import shown_name
 
     def places(one: "Standing") -> list[str]:
@@ -118,9 +117,7 @@ def say_standing(standing: "Standing", guards: Sequence[Words] = ()) -> None:
 
     where = ", ".join(place for one in (standing, *standing.same) for place in places(one))
     say(f"  {standing.code}  {where}".rstrip())
-    text = standing.text.replace("**", "")
-    say(f"    {text if len(text) <= TEXT_SHOWN else text[: TEXT_SHOWN - 1] + '…'}")
-    for sentence in (reason_of(standing), *guards):
+    for sentence in (headline_of(standing), reason_of(standing), *guards):
         say(f"    {printable(sentence)}")
     if standing.level not in ("", "observe"):
         say(Words("    Its guard is at {level}.", level=standing.level))

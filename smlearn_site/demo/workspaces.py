@@ -23,6 +23,7 @@ from monitor.services import demo_fill
 from smlearn_base.words import Words
 from smlearn_site.demo.claims import claims_simulate
 from smlearn_site.demo.guards import guarded_sessions, is_guarded
+from smlearn_site.demo.instructions import instructions_simulate
 from smlearn_site.demo.judge import RecordedJudge
 
 SHIPPED = Path(__file__).parent
@@ -49,6 +50,7 @@ def demos_make(folder: Path, tell: Callable[[Words], None]) -> None:
         workspace = demo_make(demo, folder / demo.ledger)
         if workspace.profile.escalates:
             claims_simulate(workspace)
+            instructions_simulate(workspace)
     demo_fill()
 
 

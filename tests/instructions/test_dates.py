@@ -96,3 +96,9 @@ def test_a_name_that_git_no_longer_holds_is_stale_and_its_rename_is_offered(proj
     command("instructions", "--fix", rows[0]["id"], "--yes")
     assert (folder / "CLAUDE.md").read_text() == text.replace("src/old", "src/new")
     assert "no new name" in command("instructions", "--fix", rows[2]["id"], status=1)
+
+
+def test_a_block_is_as_new_as_the_heading_that_made_it_a_demand(project, listed):
+    project.commit(30, {"CLAUDE.md": "## Commands\n```\nmake lint\n```\n"})
+    new = project.commit(10, {"CLAUDE.md": "## Before every commit\n```\nmake lint\n```\n"})
+    assert since(listed()[0]) == new

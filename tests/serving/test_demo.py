@@ -7,6 +7,7 @@ from learning.models import Setting
 from learning.selectors.instructions.standings import standings_of
 from smlearn_base.home import data_home
 from smlearn_site.demo import home as demo_home
+from smlearn_site.demo.instructions import instructions_simulate
 from smlearn_site.demo.workspaces import DEMOS, demo_make
 
 
@@ -21,6 +22,8 @@ def test_the_demo_shows_a_rules_whole_life_and_ends_today(db, tmp_path, demo):
     if demo.profile == "coding":
         totals = [one.before + one.since for one in standings_of(workspace) if one.level == "remind"]
         assert len(totals) == 2 and all(total.occasions > total.breaches > total.caught > 0 for total in totals)
+        instructions_simulate(workspace)
+        assert {"not-loaded", "ignored", "works", "kept"} <= {one.verdict for one in standings_of(workspace) if one.written}
     assert not Setting.objects.filter(key__startswith="judge.").exclude(value="").exists()
 
 

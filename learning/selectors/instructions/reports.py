@@ -1,5 +1,6 @@
 """A standing in words and as JSON, for commands and pages alike."""
 
+import re
 from dataclasses import asdict
 from typing import Any
 
@@ -9,6 +10,8 @@ from learning.selectors.instructions.sessions import BEFORE, UNDATED, UNLOADED, 
 from learning.selectors.instructions.standings import Standing
 from learning.selectors.instructions.written import shown_name
 from smlearn_base.words import Words
+
+HEADLINE_CHARACTERS = 160
 
 
 def standing_json(standing: Standing, language: str) -> dict[str, Any]:
@@ -56,15 +59,38 @@ def readers_named(readers: list[Reader]) -> Words:
     return Words.listed(reader_name(one) for one in readers if not one.folder or Reader(one.agent) not in readers)
 
 
+def headline_of(standing: Standing) -> str:
+    """Its text for a list: short, and without the comments in its block."""
+    text = standing.text.replace("**", "")
+    if standing.written and standing.written.block:
+        text = re.sub(r"\s+#[^`]*(?=`(?:; |$))", "", text)
+    if len(text) <= HEADLINE_CHARACTERS:
+        return text
+    cut = text[: HEADLINE_CHARACTERS - 1]
+    return f"{cut}…{'`' * (cut.count('`') % 2)}"
+
+
+def remarks_on(standing: Standing) -> Words:
+    """What a before-and-since chart beside it does not show."""
+    return Words.joined([*_faults(standing), *_uncharted(standing), *_asked(standing), *_hints(standing)])
+
+
 def reason_of(standing: Standing) -> Words:
     """What the verdict rests on."""
-    sentences = [*_faults(standing), *_counted(standing), *_asked(standing)]
-    if standing.contradicts:
-        others = Words.listed(dict.fromkeys(f"{shown_name(row.file)}:{row.line}" for row in standing.contradicts))
-        sentences.append(Words("The judge thinks that it may contradict {others}.", others=others))
-    if sentences:
+    if sentences := [
+        *_faults(standing),
+        *_counted(standing),
+        *_uncharted(standing),
+        *_asked(standing),
+        *_hints(standing),
+    ]:
         return Words.joined(sentences)
     return Words("It has not come up.") if standing.guards else Words("It has no guard, so nothing is counted.")
+
+
+def _hints(standing: Standing) -> list[Words]:
+    others = dict.fromkeys(f"{shown_name(row.file)}:{row.line}" for row in standing.contradicts)
+    return [Words("The judge thinks that it may contradict {others}.", others=Words.listed(others))] if others else []
 
 
 def _faults(standing: Standing) -> list[Words]:
@@ -90,11 +116,16 @@ def _counted(standing: Standing) -> list[Words]:
     elif before.occasions and not standing.missed_by:
         sentences.append(Words("It has not come up since the agent has had it."))
     if since.caught:
-        sentences.append(Words("Its guard caught {caught:slip|slips}.", caught=since.caught))
+        sentences.append(Words("{caught:breach was|breaches were} stopped in time.", caught=since.caught))
     if before.occasions:
         sentences.append(
             Words("Before, the agent did otherwise {breaches} of {occasions:time|times}.", **_figures(before))
         )
+    return sentences
+
+
+def _uncharted(standing: Standing) -> list[Words]:
+    sentences = []
     if standing.undated.occasions:
         sentences.append(
             Words(

@@ -115,8 +115,9 @@ def standing_of(instruction: Instruction) -> Standing:
 def most_telling_first(standings: Iterable[Standing]) -> list[Standing]:
     """One for each group that says the same."""
 
-    def rank(one: Standing) -> tuple[int, int, int, int]:
-        return [*VERDICTS].index(one.verdict), -one.since.breaches, -one.since.occasions, -one.undated.occasions
+    def rank(one: Standing) -> tuple[int, ...]:
+        weight = one.before.percent_broken - one.since.percent_broken if one.verdict == "works" else one.since.breaches
+        return [*VERDICTS].index(one.verdict), -weight, -one.since.occasions, -one.undated.occasions
 
     return sorted((one for one in standings if not one.repeats), key=rank)
 
