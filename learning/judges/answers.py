@@ -259,6 +259,7 @@ class DraftedGuard(Answer):
 
 class GuardAnswer(Answer):
     guards: Annotated[list[DraftedGuard], _BOUNDED]
+    contradictions: Annotated[list[Contradiction], _BOUNDED] = []
 
     def check_against(self, payload: Mapping[str, Any]) -> None:
         _only((one.rule for one in self.guards), _ids(payload, "rules"), "rule")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from learning.guards.validation import MOST_GUARDS_A_RULE, valid_guard
+from learning.instructions.bearing import names_a_situation
 from smlearn_base.errors import Refused
 
 _CODE = r"`[^`]+`"
@@ -25,10 +26,6 @@ _BEFORE = re.compile(r"(?i)\bbefore (?:you |every |each |any )?(?P<step>commit|p
 _AFTER_EDITING = re.compile(r"(?i)\bafter (?:changing|editing|modifying) (?:any )?(?P<language>\w+) (?:files?|code)")
 _CONDITION = re.compile(r"(?i)\b(?:unless|except|if|when|only|without|after|until|for)\b|除非|如果|除了|仅|若|时")
 _NEGATION = re.compile(rf"(?i){_NEVER}|\bno need\b|\bnot\b|无需|不必")
-_SITUATION = re.compile(
-    r"(?i)^\W*(?:when(?:ever)?|if|while|during|in case|for)\b"
-    r"|\b(?:unless|except|only|optional\w*)\b|如果|除非|仅|若|可选|时\W*$"
-)
 _STEP = re.compile(
     rf"(?i)(?:\[.\] )?(?:(?:always )?run |运行|执行|跑)?\s*(?P<them>{_CODE}(?:\s*(?:,|、|和|,?\s*and)\s*{_CODE})*)"
 )
@@ -66,7 +63,7 @@ _COMMAND = re.compile(r"(?:\./)?[a-z][\w./-]*(?: [\w.:/=-]+)*")
 def evident_guards(text: str, headings: Sequence[str] = (), block: Sequence[str] = ()) -> list[dict]:
     """`headings` end with the sentences that lead into it, and `block` holds the lines of its fenced block."""
     text, above = text.replace("**", ""), [one.replace("**", "") for one in headings]
-    if any(_SITUATION.search(re.sub(_WHEN_COMMITTING, "", one)) for one in above):
+    if any(names_a_situation(re.sub(_WHEN_COMMITTING, "", one)) for one in above):
         return []
     text = text if "`" in text else _BARE_PROGRAM.sub(r"`\g<0>`", text)  # in chat, few people type backticks
     sentence = text.partition(f"`{block[0]}`")[0] if block else text
@@ -82,7 +79,7 @@ def _checklist(sentence: str, heading: str, block: Sequence[str]) -> list[dict]:
     prose = re.sub(_CODE, "``", sentence)
     if not (before := (block and _BEFORE.search(prose)) or _BEFORE.search(heading)):
         return []
-    if _SITUATION.search(prose) or _NEGATION.search(heading) or _NEGATION.search(prose):
+    if names_a_situation(prose) or _NEGATION.search(heading) or _NEGATION.search(prose):
         return []
     if not block and (_CONDITION.search(prose) or not (step := _STEP.match(sentence))):
         return []

@@ -66,7 +66,7 @@ def whole_question(code: str, kind: str, payload: Record) -> Question:
 def _further_parts(kind: str, payload: Record) -> list[str]:
     """The instructions that only some questions of a kind need."""
     if kind != "draft":
-        return ["claims"] if kind == "capture" else []
+        return {"capture": ["claims"], "guard": ["guard-contradictions"]}.get(kind, [])
     evidence = payload.get("evidence", ())
     needed = {
         "draft-questions": any(event.get("type") in ("question", "follow-up") for event in evidence),

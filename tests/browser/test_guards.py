@@ -11,7 +11,7 @@ def test_a_guard_is_backtested_as_it_is_typed_and_raised_with_one_click(page, fu
     page.goto(url(furnished, "rule", rule.code))
     page.get_by_role("link", name="Write a guard").click()
     page.get_by_label("Commands", exact=True).press_sequentially("git commit")
-    expect(page.get_by_text("Broken 1 of 1 times")).to_be_visible()
+    expect(page.get_by_text("It flags 1 of 1 occasions")).to_be_visible()
     page.get_by_role("button", name="Save the guard").click()
     page.get_by_role("button", name="Remind").dblclick()
     expect(page.get_by_role("button", name="Remind")).to_have_attribute("aria-pressed", "true")

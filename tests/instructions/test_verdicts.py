@@ -161,5 +161,6 @@ def test_the_judge_is_shown_only_what_can_bear_on_its_question(project, coding, 
     command("guard", "report")
     (asked,) = judge.asked("guard")
     assert [(one["under"], one["scope"]) for one in asked["rules"]] == [("In reviews", ["/web/"])] * 2
+    assert "may contradict" in command("instructions")
     learn(coding, *demand("write real types"), judge=judge)
     assert judge.asked("draft")[0]["norms"] == [f"[/web/] {TYPES}", "[/web/] Never use real types."]

@@ -23,7 +23,9 @@ def test_the_demo_shows_a_rules_whole_life_and_ends_today(db, tmp_path, demo):
         totals = [one.before + one.since for one in standings_of(workspace) if one.level == "remind"]
         assert len(totals) == 2 and all(total.occasions > total.breaches > total.caught > 0 for total in totals)
         instructions_simulate(workspace)
-        assert {"not-loaded", "ignored", "works", "kept"} <= {one.verdict for one in standings_of(workspace) if one.written}
+        assert {"not-loaded", "ignored", "works", "kept"} <= {
+            one.verdict for one in standings_of(workspace) if one.written
+        }
     assert not Setting.objects.filter(key__startswith="judge.").exclude(value="").exists()
 
 
