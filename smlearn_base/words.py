@@ -15,7 +15,7 @@ LOCALE = os.path.join(os.path.dirname(__file__), "locale")  # noqa: PTH118, PTH1
 
 
 @functools.cache
-def _chinese() -> "NullTranslations":
+def chinese_catalog() -> "NullTranslations":
     import gettext
 
     return gettext.translation("django", LOCALE, ["zh_Hans"])
@@ -68,7 +68,8 @@ class Words:
     def in_language(self, language: str) -> str:
         template = self._template
         if _is_chinese(language):
-            template = _chinese().pgettext(self._context, template) if self._context else _chinese().gettext(template)
+            catalog = chinese_catalog()
+            template = catalog.pgettext(self._context, template) if self._context else catalog.gettext(template)
         return template.format_map({name: _Value(value, language) for name, value in self._values.items()})
 
     @property

@@ -81,6 +81,7 @@ def _readable_json(field: str) -> Callable[[Model], str]:
 
 
 class TrailAdmin(admin.ModelAdmin):
+    change_form_template = "admin/trail_form.html"
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

@@ -22,6 +22,7 @@ from smlearn_base.words import Words
 
 AWAITS_DRAFT = watch("judge", Words("the judge's draft"))
 AWAITS_SLOT = watch("slot", Words("a free trial slot"))
+AWAITS_ROUND = watch("slot", Words("the next round, since only a few rules start in each"))
 OFFER = "checkup"  # the kind of proposal that a checkup makes of a group which could start
 COUNTING_GATES = ("standing", "targets", "spread", "judge", "confidence")
 ALL_BUT_CONSTRAINTS = tuple(GATES)[1:]
@@ -132,7 +133,7 @@ class _Planner:
             # A mentor's item never completes a count, or it would start a rule without being confirmed.
             asked = group.where(lambda event: event.src != "mentor") if group.taught else group
             fate = count_lack(asked, self.approved) or self._earned(group)
-            lacking = fate.action == "watch" and fate not in (AWAITS_DRAFT, AWAITS_SLOT)
+            lacking = fate.action == "watch" and fate not in (AWAITS_DRAFT, AWAITS_SLOT, AWAITS_ROUND)
             if not self.personal and (lacking or fate.detail == "suggestion"):
                 fate = self._invited(group) or fate
         for code in fate.findings.get("suspends", ()):
@@ -210,7 +211,7 @@ class _Planner:
         if self.offering:
             return self._offered(group, self._gated(group))
         if self._spent and self.replaying:
-            return AWAITS_SLOT  # a draft made now would have to be made again beside the next round's rules
+            return AWAITS_ROUND  # a draft made now would have to be made again beside the next round's rules
         fate = self._placed(group, self._gated(group))
         if fate.action == "activate":
             fate = self._placed(group, self._gated(group, fresh=True))
@@ -245,7 +246,7 @@ class _Planner:
         if fate.action != "activate":
             return fate
         if self._spent:
-            return AWAITS_SLOT
+            return AWAITS_ROUND
         new = self._as_rule(group, fate)
         neighbours = rules_in(new.place, self.rules)
         if lacks_slot(new, neighbours, self.profile):

@@ -40,9 +40,9 @@ def split_command(line: str, *, backslash_escapes: bool = os.name != "nt") -> tu
     try:
         words = tuple(reader)
     except ValueError as error:
-        raise Refused("judge.command cannot be read: {error}", error=error) from error
+        raise Refused("the judge's command cannot be read: {error}", error=error) from error
     if not words or not words[0] or "\0" in line:
-        raise Refused("judge.command names no program")
+        raise Refused("the judge's command names no program")
     return words
 
 

@@ -94,7 +94,7 @@ class EndpointJudge:
 
     def ask(self, question: Question) -> Reply:
         if not self.model:
-            raise JudgeFailed("judge.model is not set")
+            raise JudgeFailed("no model is set for the judge")
         # Only a cancelled task bounds the whole call; httpx's own time-outs start again with each byte.
         # It gets a thread because the caller's may already run an event loop.
         context = copy_context()

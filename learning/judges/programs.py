@@ -136,4 +136,4 @@ def _end_tree(child: subprocess.Popen[bytes]) -> None:
 
 def missing_program(name: str) -> str:
     """Why a judge's program cannot start, known before any call. Empty if it is there."""
-    return "" if shutil.which(name) else f"there is no program {name}"
+    return "" if shutil.which(name) else Words("there is no program {name}", name=name).en

@@ -7,7 +7,7 @@ common, each with its workspace as the target, so the ordinary round learns from
 from collections import Counter
 from dataclasses import replace
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
 
 from learning.agents.hooks.launch import is_workstation
 from learning.engine.facts import ACTIVE, PERSONAL, KnownRule, KnownVeto, Place
@@ -73,6 +73,21 @@ def rules_in_force(workspace: Workspace) -> QuerySet[Rule]:
 def personal_rules_named(workspace: Workspace) -> QuerySet[Rule]:
     """Those that a command in this workspace can name, given here or not."""
     return all_personal_rules() if sharing_of(workspace) else Rule.objects.none()
+
+
+def with_personal_rules(own: QuerySet[Rule], workspace: Workspace) -> QuerySet[Rule]:
+    """Its own rules and the personal ones, each with `personal` and, if it is kept from this workspace, `withheld`."""
+    placed = Placement.objects.filter(workspace=workspace).exclude(withheld="off")
+    here = placed.filter(rule=OuterRef("pk"))
+    return (own | Rule.objects.filter(pk__in=placed.values("rule"))).annotate(
+        personal=Exists(here),
+        withheld=Subquery(here.filter(rule__status__in=ACTIVE).exclude(withheld="").values("reason")),
+    )
+
+
+def with_personal_vetoes(own: QuerySet[Veto], workspace: Workspace) -> QuerySet[Veto]:
+    placed = Placement.objects.filter(workspace=workspace).exclude(withheld="off")
+    return own | Veto.objects.filter(workspace__uid=PERSONAL_UID, rule__in=placed.values("rule"))
 
 
 def personal_proposals(workspace: Workspace) -> QuerySet[Proposal]:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from learning.selectors.instructions.written import shown_name
 from learning.selectors.pages.labels import label_of, tone_of
 from learning.selectors.pages.manuscript import inline
+from smlearn_base.recognising import recognised
 from smlearn_base.words import Words
 
 register = template.Library()
@@ -20,6 +21,7 @@ register.filter("label", label_of)
 register.filter("tone", tone_of)
 register.filter("inline", inline)
 register.filter("file_name", shown_name)
+_CODE = re.compile(r"`([^`\n]+)`")
 _SAID_IN_CHAT = re.compile(
     r'; say "show [\w ]+"$|; "restore [\w-]+" brings it back| \(say "adopt [\w-]+"\)$| Answer in the dashboard or .*'
     r'|，说"看\w+"展开$|，"恢复 [\w-]+"可复活|（说“采纳 [\w-]+”）$|可在面板或用 .*'
@@ -34,9 +36,16 @@ def words(value: Words | Mapping[str, str] | str | None) -> str:
 
 
 @register.filter
+def failure(stored: str) -> str:
+    return words(recognised(stored))
+
+
+@register.filter
 def with_code(text: str) -> str:
     """Words between backticks as code. All of it is escaped."""
-    parts = (format_html("<code>{}</code>", part) if place % 2 else part for place, part in enumerate(text.split("`")))
+    parts = (
+        format_html("<code>{}</code>", part) if place % 2 else part for place, part in enumerate(_CODE.split(text))
+    )
     return format_html_join("", "{}", ((part,) for part in parts))
 
 

@@ -15,11 +15,12 @@ from django.utils.translation import get_language
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import reswap
 
-from learning.models import Proposal, Rule, Workspace
+from learning.engine.facts import ACTIVE
+from learning.models import Proposal, Rule, Veto, Workspace
 from learning.models.undoing import journal_kept
 from learning.selectors import access
 from learning.selectors.naming import with_texts
-from learning.selectors.personal import personal_rules_named
+from learning.selectors.personal import personal_rules_named, with_personal_rules, with_personal_vetoes
 from learning.services.deciding.undoing import undo_apply, undo_offer
 from learning.services.storing.writes import Outcome
 from smlearn_base.errors import Refused, Stale
@@ -47,8 +48,20 @@ class Visit:
         return access.may(self.user, self.workspace, role)
 
     def rows(self, model: type[Row]) -> QuerySet[Row]:
-        """All that this user may read of a table, in this workspace."""
-        return access.visible(self.user, model._default_manager.all(), self.workspace)
+        """All that this user may read of a table, in this workspace. Their personal rules are among its rules."""
+        rows: QuerySet[Any] = access.visible(self.user, model._default_manager.all(), self.workspace)
+        if not self.user.is_superuser:
+            return rows
+        if model is Rule:
+            return with_personal_rules(rows, self.workspace)
+        return with_personal_vetoes(rows, self.workspace) if model is Veto else rows
+
+    def rules_in_force(self) -> QuerySet[Rule]:
+        return (
+            self.rows(Rule)
+            .filter(status__in=ACTIVE)
+            .exclude(pk__in=self.workspace.placements.exclude(withheld="").values("rule"))
+        )
 
     def related(self, rows: QuerySet[Row]) -> QuerySet[Row]:
         """The readable part of a record's own rows. Naming the workspace again would steer SQLite to a worse index."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.http import HttpResponse, JsonResponse
 
+from learning.engine.facts import PERSONAL
 from learning.models import Intent, Rule
 from learning.views.common import Visit, page
 from learning.views.rules import chosen_rules
@@ -40,12 +41,12 @@ def _records(visit: Visit) -> list[dict[str, Any]]:
     for rule_id, key in links.values_list("rule_id", "event__key"):
         evidence[rule_id].append(key)
     # A group's phrase may be a colleague's sentence.
-    phrases = dict(visit.rows(Intent).filter(pk__in=rules.values("intent")).values_list("pk", "phrase"))
+    phrases = dict(visit.related(Intent.objects.filter(pk__in=rules.values("intent"))).values_list("pk", "phrase"))
     return [
         {
             "id": rule.code,
             "status": rule.status,
-            "layer": rule.layer,
+            "layer": PERSONAL if rule.workspace.is_personal else rule.layer,
             "place": rule.place_name,
             "home": rule.home,
             "kind": rule.rule_kind,

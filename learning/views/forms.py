@@ -74,6 +74,10 @@ class Wording(forms.Form):
     text = forms.CharField(required=False, max_length=MOST_RULE_CHARACTERS)
 
 
+class Adoption(Wording):
+    layer = forms.ChoiceField(required=False, choices={name: name for name in ("global", "overlay", "target")})
+
+
 class Rewording(Wording):
     was = forms.CharField(required=False)  # the text that the form was drawn with
 
@@ -182,7 +186,8 @@ class JudgeSettings(forms.Form):
     key = forms.CharField(
         label=_("Key"),
         help_text=_(
-            "Kept in the system's keyring, or else in a file that only you can read. Left empty, a saved key stays."
+            "Kept in the system's keyring, or else in a file that only you can read. "
+            "Left empty, a saved key stays for as long as the address does."
         ),
         required=False,
         max_length=MOST_SETTING_CHARACTERS,
@@ -199,7 +204,7 @@ class JudgeSettings(forms.Form):
 
 
 class PathSettings(forms.Form):
-    norms = _line(_("More norms files"), _("Separated by commas. New rules are checked against them."))
+    norms = _line(_("More instruction files"), _("Separated by commas. New rules are checked against them."))
     coverage_root = _line(_("Coverage folder"), _("Only if targets' questions are kept outside the workspace."))
     pack = _line(_("Investor Harness folder"), _("Only if the pack is installed in an unusual place."))
 
@@ -217,6 +222,14 @@ class NewFolder(forms.Form):
         if not folder.is_absolute():
             raise forms.ValidationError(_("Give the whole path, from the top of the disk or from ~."))
         return folder
+
+
+class ProfileChoice(forms.Form):
+    profile = forms.ChoiceField(
+        label=_("Profile"),
+        help_text=_("Rules are kept. Their files are written again, in that profile's places and language."),
+        choices={"coding": _("coding: a software project"), "investor": _("investor: equity research")},
+    )
 
 
 class AgentChoice(forms.Form):

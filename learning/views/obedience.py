@@ -6,10 +6,8 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 
-from learning.engine.facts import ACTIVE
 from learning.instructions.history import state_of
 from learning.instructions.verdicts import VERDICTS
-from learning.models import Rule
 from learning.selectors.guards import instruction_get
 from learning.selectors.instructions.files import FileSummary, file_summaries
 from learning.selectors.instructions.reports import readers_named, reason_of
@@ -57,7 +55,7 @@ def obedience(visit: Visit) -> HttpResponse:
     standings = [one for one in standings_of(workspace, audience) if is_owner or _is_for(one, visit.actor)]
     written = [one for one in standings if one.written]
     guarded = most_telling_first(one for one in standings if not one.written)
-    rules = visit.rows(Rule).filter(status__in=ACTIVE).exclude(code__in=[one.code for one in guarded]).order_by("code")
+    rules = visit.rules_in_force().exclude(code__in=[one.code for one in guarded]).order_by("code")
     tallies, totals = signal_tallies(rules), Counter(one.verdict for one in written)
     files = file_summaries(audience, written) if is_owner else []
     findings = [Marked(one) for one in most_telling_first(written) if one.verdict in TELLING]

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from learning import clock
-from learning.engine.facts import ACTIVE, ON_TRIAL
+from learning.engine.facts import ON_TRIAL
 from learning.models import Event, History, Intent, Proposal, Rule, Session
 from learning.models.workspaces import PERSONAL_UID
 from learning.selectors import access
@@ -46,7 +46,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @page()
 def overview(visit: Visit) -> HttpResponse:
     rules, events = visit.rows(Rule), visit.rows(Event)
-    active = rules.filter(status__in=ACTIVE)
+    active = visit.rules_in_force()
     proposals = visit.rows(Proposal).filter(status="open")
     periods = repeats_by_period(visit.rows(Session), events, asked_in_spite(Audience(visit.workspace)))
     last_visit = _last_visit(visit.request)

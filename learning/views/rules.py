@@ -1,11 +1,13 @@
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpResponse
 from django.utils.translation import gettext as _
 
-from learning.engine.facts import ACTIVE
+from learning.engine.facts import PERSONAL
 from learning.models import Event, Proposal, Rule
+from learning.models.workspaces import PERSONAL_UID
+from learning.selectors import access
 from learning.selectors.guards import Instruction
 from learning.selectors.pages.cards import cards
 from learning.selectors.pages.effect import rule_effect
@@ -13,8 +15,8 @@ from learning.selectors.pages.loading import loading_of
 from learning.selectors.pages.paging import PAGE_ROWS, page_of
 from learning.selectors.pages.search import containing
 from learning.selectors.pages.story import trial_progress
-from learning.selectors.personal import placements_of
-from learning.services.deciding.rules import rule_confirm, rule_edit, rule_restore, rule_revoke
+from learning.services.deciding.personal import rule_restore_from
+from learning.services.deciding.rules import rule_confirm, rule_edit, rule_revoke
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, decision, page
 from learning.views.forms import Rewording, RuleFilters
@@ -37,11 +39,15 @@ def chosen_rules(visit: Visit) -> QuerySet[Rule]:
     chosen = RuleFilters(visit.request.GET).chosen()
     # A phrase may be a colleague's sentence, which a search could spell out.
     searched = (*SEARCHED, "intent__phrase") if visit.may("owner") else SEARCHED
-    rules = containing(visit.rows(Rule), chosen.pop("q", ""), searched)
-    if chosen.get("status") == "active":
-        del chosen["status"]
-        rules = rules.filter(status__in=ACTIVE)
-    return rules.filter(**chosen).order_by("-created_at", "-pk")
+    status, layer = chosen.pop("status", ""), chosen.pop("layer", "")
+    rules = (
+        visit.rules_in_force() if status == "active" else visit.rows(Rule).filter(Q(status=status) if status else Q())
+    )
+    if layer:
+        personal = Q(workspace__uid=PERSONAL_UID)
+        rules = rules.filter(personal if layer == PERSONAL else Q(layer=layer) & ~personal)
+    rules = containing(rules, chosen.pop("q", ""), searched)
+    return rules.filter(**chosen).select_related("workspace").order_by("-created_at", "-pk")
 
 
 def returning(visit: Visit) -> set[str]:
@@ -61,7 +67,6 @@ def rule_list(visit: Visit) -> HttpResponse:
         cards=cards(listed, visit.rows(Event), quoted=0),
         queued=queued.exclude(findings__has_key="restores")[:PAGE_ROWS],
         returning=returning(visit),
-        placements=placements_of(visit.workspace).select_related("rule__workspace") if visit.user.is_superuser else (),
     )
 
 
@@ -69,12 +74,14 @@ def rule_list(visit: Visit) -> HttpResponse:
 def rule_story(visit: Visit, code: str) -> HttpResponse:
     rule = visit.row(Rule, code=code)
     history = visit.related(rule.history.select_related("round")).order_by("-pk")
-    effect = rule_effect(rule)
+    effect, home = rule_effect(rule), rule.workspace
     return visit.show(
         "rule",
         rule=rule,
+        home=home,
         returning=returning(visit),
-        card=cards([rule], visit.rows(Event), quoted=QUOTED)[0],
+        card=cards([rule], access.visible(visit.user, Event.objects.all(), home), quoted=QUOTED)[0],
+        has_words=rule.evidence.filter(forgotten=False).exists(),
         tally=trial_progress(rule),
         signals=rule.signals.order_by("-at", "-pk")[:LATEST_SIGNALS],
         rule_effect=effect,
@@ -83,14 +90,14 @@ def rule_story(visit: Visit, code: str) -> HttpResponse:
             Bar(_("With the rule"), effect.after_asked, effect.after_sessions, effect.after_interval),
         ],
         page=page_of(history, visit.request.GET.get("page", "")),
-        proposals=visit.rows(Proposal).filter(rule=rule, status="open"),
+        proposals=access.visible(visit.user, Proposal.objects.all(), home).filter(rule=rule, status="open"),
         loading=loading_of(rule, visit.workspace) if rule.is_active else None,
         can_move=visit.user.is_superuser
         and rule.is_active
         and rule.layer != "target"
         and visit.workspace.has_files
         and visit.workspace.profile.layout == "plain",
-        **_across_workspaces(rule) if visit.workspace.is_personal else {},
+        **_across_workspaces(rule) if home.is_personal else {},
         **guard_story(visit, Instruction.of_rule(rule)),
     )
 
@@ -108,7 +115,7 @@ def revoke(visit: Visit, code: str) -> Outcome:
 
 @decision("member", back="rules")
 def restore(visit: Visit, code: str) -> Outcome:
-    return rule_restore(visit.row(Rule, code=code), actor=visit.actor)
+    return rule_restore_from(visit.row(Rule, code=code), visit.workspace, actor=visit.actor)
 
 
 @decision("member", back="rules")

@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from learning.selectors.personal import sharing_of
 from learning.selectors.settings import judge_state, user_settings
 from learning.selectors.wordings import rules_in_their_words
-from learning.services.deciding.settings import judge_key_save, judge_resume, setting_set
+from learning.services.deciding.settings import judge_key_save, judge_resume, judge_warnings, require_path, setting_set
 from learning.services.forgetting.forget import workspace_forget
 from learning.views.common import Visit, action, page
-from learning.views.forms import JudgeSettings, PathSettings
+from learning.views.forms import JudgeSettings, PathSettings, ProfileChoice
 from learning.views.jobs import job_start, jobs_shown
 from smlearn_base.errors import Refused
 
@@ -44,6 +44,7 @@ def settings_page(visit: Visit) -> HttpResponse:
         context |= {"judge": judge_state(), "judge_form": JudgeSettings(initial=stored | {"kind": kind})}
         if visit.workspace.root:
             context["path_form"] = PathSettings(initial=visit.workspace.options)
+            context["profile_form"] = ProfileChoice(initial={"profile": visit.workspace.profile_name})
     return visit.show("settings", **context)
 
 
@@ -52,19 +53,21 @@ def judge_save(visit: Visit) -> None:
     require_superuser(visit)
     form = visit.submitted(JudgeSettings)
     used, key = JUDGE_KINDS[form["kind"]], form.pop("key")
-    with transaction.atomic():
-        for name in form.keys() - {"kind", *used}:
-            setting_set(f"judge.{name}", "")
-        for name in used:
-            setting_set(f"judge.{name}", form[name])
-    visit.tell(_("The judge is saved."))
-    if key and form["kind"] == "endpoint":
-        in_keyring = judge_key_save(key) == "keyring"
-        visit.tell(
-            _("The key is in the system's keyring.")
-            if in_keyring
-            else _("The key is in a file that only you can read.")
-        )
+    with judge_warnings() as warnings:
+        with transaction.atomic():
+            for name in form.keys() - {"kind", *used}:
+                setting_set(f"judge.{name}", "")
+            for name in used:
+                setting_set(f"judge.{name}", form[name])
+        visit.tell(_("The judge is saved."))
+        if key and form["kind"] == "endpoint":
+            in_keyring = judge_key_save(key) == "keyring"
+            visit.tell(
+                _("The key is in the system's keyring.")
+                if in_keyring
+                else _("The key is in a file that only you can read.")
+            )
+    visit.warn(*warnings)
 
 
 @action("owner", back="settings")
@@ -93,9 +96,12 @@ def paths_save(visit: Visit) -> None:
     require_superuser(visit)
     if not visit.workspace.root:
         raise PermissionDenied
-    for key, value in visit.submitted(PathSettings).items():
-        if value != visit.workspace.options.get(key, ""):
-            setting_set(key, value, ws=visit.workspace, actor=visit.actor)
+    options = visit.workspace.options
+    changed = {key: value for key, value in visit.submitted(PathSettings).items() if value != options.get(key, "")}
+    for key, value in changed.items():
+        require_path(visit.workspace, key, value)
+    for key, value in changed.items():
+        setting_set(key, value, ws=visit.workspace, actor=visit.actor)
     visit.tell(_("The paths are saved."))
 
 

@@ -13,7 +13,7 @@ from learning.agents.connected import connected_agents
 from learning.agents.connecting.installation import still_to_do
 from learning.selectors.settings import judge_state
 from learning.services.running.connecting import agent_connect, agent_disconnect
-from learning.services.running.workspaces import workspace_register
+from learning.services.running.workspaces import project_around, workspace_register
 from learning.views.common import Visit, action, page, spoken
 from learning.views.forms import AgentChoice, NewFolder
 from learning.views.settings import require_superuser
@@ -28,10 +28,13 @@ def folder_add(request: HttpRequest) -> HttpResponse:
         raise PermissionDenied
     form = NewFolder(request.POST or None)
     if form.is_valid():
+        folder = form.cleaned_data["folder"]
         try:
-            registered = workspace_register(form.cleaned_data["folder"])
+            if "alone" not in request.POST and (parent := project_around(folder)):
+                return render(request, "learning/start.html", {"form": form, "folder": folder, "parent": parent})
+            registered = workspace_register(folder)
         except (Refused, OSError) as error:
-            form.add_error("folder", spoken(cause_of(str(form.cleaned_data["folder"]), error)))
+            form.add_error("folder", spoken(cause_of(str(folder), error)))
         else:
             visit = Visit(request, registered.workspace.uid, "owner")
             counts = {"rules": visit.workspace.rules.count(), "events": visit.workspace.events.count()}

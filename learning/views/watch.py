@@ -6,10 +6,10 @@ from learning.models import Event, Intent
 from learning.selectors.pages.cards import group_cards
 from learning.selectors.pages.paging import page_of
 from learning.selectors.pages.search import containing
-from learning.services.deciding.groups import group_dismiss, group_split, groups_merge, split_report
+from learning.services.deciding.groups import adoption_preview, group_dismiss, group_split, groups_merge, split_report
 from learning.services.storing.writes import Outcome
 from learning.views.common import Visit, action, decision, page
-from learning.views.forms import Filters, Split, Wording
+from learning.views.forms import Adoption, Filters, Split
 from learning.views.jobs import job_start, jobs_shown
 from smlearn_base.errors import Refused, Stale
 
@@ -47,7 +47,11 @@ def group_page(visit: Visit, pk: int) -> HttpResponse:
     group = visit.row(Intent, pk=pk)
     events = visit.related(group.events.order_by("-pk"))
     return visit.show(
-        "group", group=group, page=page_of(events, visit.request.GET.get("page", "")), **jobs_shown(visit, "adopt")
+        "group",
+        group=group,
+        adoption=adoption_preview(group),
+        page=page_of(events, visit.request.GET.get("page", "")),
+        **jobs_shown(visit, "adopt"),
     )
 
 
@@ -71,9 +75,9 @@ def split(visit: Visit, pk: int) -> Outcome:
 
 @action("member", back="watch")
 def adopt(visit: Visit, pk: int) -> None:
-    text = visit.submitted(Wording)["text"]
-    require_no_secret(text)
-    job_start(visit, "adopt", group=_still_watched(visit, pk).pk, text=text)
+    form = visit.submitted(Adoption)
+    require_no_secret(form["text"])
+    job_start(visit, "adopt", group=_still_watched(visit, pk).pk, **form)
 
 
 @decision("member", back="watch")

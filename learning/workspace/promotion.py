@@ -72,7 +72,7 @@ def _scoped_files(agents: Sequence[Agent], patterns: Sequence[str]) -> dict[str,
     stem = f"paths-{words}-{digest_of(list(patterns))[:4]}"
     if files := dict(filter(None, (agent.scoped_rule(stem, list(patterns)) for agent in agents))):
         return files
-    raise Refused("no connected agent has rule files for paths; leave --paths out")
+    raise Refused("no connected agent has rule files for paths, so name no paths")
 
 
 def _skill_files(root: Path, skill: str) -> list[str]:

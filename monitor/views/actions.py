@@ -60,4 +60,4 @@ def log(request: HttpRequest) -> HttpResponse:
         return place.go_to("monitor:try")
     with place.telling(_("The decision is logged. You can give its outcome here.")):
         services.decision_log(form.state(place.domain), actor=place.actor, scope=place.scope)
-    return place.go_to("monitor:decisions")
+    return place.go_to("monitor:decisions", "#log")

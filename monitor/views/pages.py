@@ -125,7 +125,7 @@ def imports(request: HttpRequest) -> HttpResponse:
             form.add_error("file", _("Nothing was imported: %(cause)s") % {"cause": worded(error.words)})
         else:
             messages.success(request, _("Outcomes imported: %(rows)s.") % {"rows": imported.rows})
-            return place.go_to("monitor:index")
+            return place.go_to("monitor:index", "#stated")
     page = place.page_of(OutcomeImport.objects.filter(scope=place.scope).order_by("-pk"))
     return place.render("imports", form=form, page=page)
 

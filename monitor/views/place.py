@@ -49,7 +49,8 @@ class Place:
 
     @cached_property
     def domains(self) -> dict[str, Domain]:
-        listed = Domain.objects.filter(scope=self.scope).defer("recalibration").order_by("name")
+        """Those of stated confidences. Claims have no decisions or thresholds, and show above all domains."""
+        listed = Domain.objects.filter(scope=self.scope, inferred=False).defer("recalibration").order_by("name")
         return {domain.name: domain for domain in listed}
 
     @cached_property
@@ -87,8 +88,8 @@ class Place:
     def render(self, name: str, *, status: int = 200, **context: object) -> HttpResponse:
         return render(self.request, f"monitor/{name}.html", {"place": self, "tab": name, **context}, status=status)
 
-    def go_to(self, route: str) -> HttpResponse:
-        return redirect(f"{reverse(route)}?{self.query}")
+    def go_to(self, route: str, anchor: str = "") -> HttpResponse:
+        return redirect(f"{reverse(route)}?{self.query}{anchor}")
 
     def go_back(self) -> HttpResponse:
         address = self.request.POST.get("next", "")

@@ -1,5 +1,6 @@
 """Settings. The judge's are the user's and need no workspace."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,9 +80,12 @@ def unset(folder: Path, key: str) -> None:
 def _store(folder: Path, key: str, value: str) -> None:
     workspace = _workspace(folder, key)
     from learning.selectors.settings import setting_get
-    from learning.services.deciding.settings import setting_set
+    from learning.services.deciding.settings import judge_warnings, setting_set
 
-    setting_set(key, value, ws=workspace)
+    with judge_warnings() if key.startswith("judge.") else nullcontext([]) as warnings:
+        setting_set(key, value, ws=workspace)
+    for warning in warnings:
+        warn(warning)
     say(f"{key} = {value}" if value.strip() else Words("{key} is unset", key=key))
     if value.strip() and key in ("judge.preset", "judge.url") and (model := setting_get("judge.model")):
         warn(Words("It will be asked for the model {model}; judge.model changes that.", model=model))

@@ -57,6 +57,19 @@ def password_set(user: User, password: str) -> None:
     SignInAttempt.objects.filter(name=user.username.casefold()).delete()
 
 
+def ownerless_without(user: User) -> Words | None:
+    """What to tell whoever has shut this account out."""
+    led = Membership.objects.filter(role="owner", user__is_active=True).exclude(user=user).values("workspace")
+    alone = Workspace.objects.filter(memberships__user=user, memberships__role="owner").exclude(pk__in=led)
+    if not (names := list(alone.order_by("name").values_list("name", flat=True))):
+        return None
+    return Words(
+        "{user} was the only owner of {names}. Name another, or nobody there can decide what needs an owner.",
+        user=user,
+        names=Words.listed(names),
+    )
+
+
 def hosted_workspaces() -> QuerySet[Workspace]:
     return Workspace.objects.filter(root="", scratch=False).exclude(uid=PERSONAL_UID).order_by("name", "pk")
 

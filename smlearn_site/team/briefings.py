@@ -8,11 +8,12 @@ from learning import clock
 from learning.models import Rule, Setting, Workspace
 from learning.selectors import access
 from learning.selectors.briefing import NEWS_AGE, standing_answers
+from learning.selectors.claims import monitor_lines
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
 from learning.selectors.instructions.enforcing import names_of, week_facts
+from learning.services.storing.transactions import LEARNER
 from learning.workspace.markdown import as_text
-from monitor.services import tuning_lines
 from smlearn_base.words import Words
 from smlearn_site.backups import EPOCH
 from smlearn_site.team.protocol import Briefing, SharedRule
@@ -37,7 +38,7 @@ def briefing_for(user: User, workspace: Workspace, *, erased_up_to: int = 0) -> 
             "stopped": [rule.code for rule in rules if not rule.is_active],
             "summaries": {key: words.in_language(language) for key, words in _news(rules)},
             "answers": standing_answers(workspace, language, person=user.username),
-            "tuning": tuning_lines(workspace.uid, language=language),
+            "tuning": monitor_lines(workspace) or [],
             "guards": guards_given(workspace, person=user.username),
             "erasures": dict(erasures.values_list("pk", "order")),
             "names": names_of(workspace, person=user.username),
@@ -64,8 +65,22 @@ def _news(rules: Sequence[Rule]) -> list[tuple[str, Words]]:
         elif rule.status == "suspended" and rule.decided_at:
             words = Words('🧠 SM Learn: {code} failed its trial; "restore {code}" brings it back', code=code)
             news.append((rule.decided_at, code, words))
+        elif rule.person and rule.decided_at and (ended := _ended_by_another(rule)):
+            news.append((rule.decided_at, code, ended))
     return [
         (f"{code} {at.timestamp()}", words)
         for at, code, words in sorted(news, key=lambda one: one[:2])[-MOST_NEWS:]
         if clock.now() - at < NEWS_AGE
     ]
+
+
+def _ended_by_another(rule: Rule) -> Words | None:
+    actor = rule.history.filter(action__in=("revoked", "retired")).values_list("actor", flat=True).order_by("pk").last()
+    if actor in (None, rule.person, LEARNER) or rule.is_forgotten:
+        return None
+    return Words(
+        '🧠 SM Learn: {actor} revoked your rule {code}: {text} "restore {code}" brings it back',
+        actor=actor,
+        code=rule.code,
+        text=as_text(rule.text),
+    )

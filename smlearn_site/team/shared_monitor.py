@@ -37,6 +37,19 @@ def outcome_for(folder: Path, decision_id: str, correct: bool, locally: Callable
             client.monitor(f"{quote(decision_id, safe='')}/outcome/", {"correct": correct})
 
 
+def require_local_log(folder: Path) -> None:
+    """A workstation's decisions are logged on the server, so this machine's log would give a wrong answer."""
+    if root := _workstation(folder):
+        from smlearn_site.team.workstation import client_of
+
+        with closing(client_of(root)) as client:
+            raise Refused(
+                "this folder's decisions and thresholds are on the team's server, at {server}/monitor/; for this "
+                "machine's own, run the command in another folder",
+                server=client.server,
+            )
+
+
 def _workstation(folder: Path) -> Path | None:
     root = find_root(str(folder))
     return Path(root) if root and is_workstation(root) else None

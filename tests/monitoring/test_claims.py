@@ -147,3 +147,17 @@ def test_the_page_opens_on_claims_and_leads_to_their_turns(coding, admin_client)
 def test_a_setting_leaves_the_monitors_lines_out(coding):
     setting_set("monitor_lines", "off", ws=coding)
     assert read_briefing(coding.root)["tuning"] is None
+
+
+def test_claims_are_no_domain_to_pick(coding, admin_client):
+    judged(coding, FAILS, THANKS)
+    page = admin_client.get(reverse("monitor:index"), {"domain": "claims/debug"}).text
+    assert "1 of 2 claims" in page and 'value="claims/' not in page
+
+
+def test_the_page_says_what_uncounted_messages_wait_for(coding, admin_client):
+    messages_store(coding, turns(FAILS, ANSWERED))
+    assert "none is set" in admin_client.get(reverse("monitor:index")).text
+    setting_set("judge.command", "some-judge")
+    page = admin_client.get(reverse("monitor:index")).text
+    assert "in the next round" in page and "2 messages" in page and "fills by itself" not in page

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from learning import clock
-from learning.engine.facts import Draft, KnownRule
+from learning.engine.candidates import candidate_from, with_conditions
+from learning.engine.facts import Candidate, Draft, KnownRule, Place
 from learning.engine.gates import Case, pass_gates
 from learning.engine.groups import Group
 from learning.engine.people import concerns
@@ -75,11 +76,11 @@ def group_split(intent: Intent, event_keys: Collection[str], *, phrase: str, act
         return new
 
 
-def group_adopt(intent: Intent, *, actor: str, text: str = "") -> Outcome:
+def group_adopt(intent: Intent, *, actor: str, text: str = "", layer: str = "") -> Outcome:
     """Waives the counts, but no constraint, conflict check or cap. A configured judge is asked first."""
     draft_fetch(_watched_group(intent), intent.workspace)
     with changing(intent.workspace):
-        proposal = group_propose(intent, _watched_group(intent), actor=actor, text=text)
+        proposal = group_propose(intent, _watched_group(intent), actor=actor, text=text, layer=layer)
         if proposal.kind != "suggestion":
             reason = Words.from_json(proposal.reason)
             words = Words("{reason} Decide {code} to go on.", reason=reason, code=proposal.code)
@@ -171,13 +172,41 @@ def stored_draft(group: Group, workspace: Workspace) -> tuple[Draft, list[KnownR
     return draft, rules
 
 
-def group_propose(intent: Intent, group: Group, *, actor: str, text: str = "") -> Proposal:
+def adoption_preview(intent: Intent) -> tuple[Candidate, list[Place]] | None:
+    """The rule that adopting would start, with its conditions, and the places that the person may choose from."""
+    group, stored = _group_of(intent), intent.draft or {}
+    if not (intent.waiting_for and group.events):
+        return None
+    said = {name: stored[name] for name in ("rule", "reach", "sector", "trigger", "home") if stored.get(name)}
+    candidate = candidate_from(group, Draft(**{"rule": group.events[-1].raw} | said))
+    return candidate, list(dict.fromkeys([candidate.place, *_places(group)]))
+
+
+def _places(group: Group) -> list[Place]:
+    usual = candidate_from(group, Draft("")).place
+    return [Place("global"), usual, *([Place("target", group.only_target)] if group.only_target else [])]
+
+
+def _as_chosen(candidate: Candidate, group: Group, text: str, layer: str) -> Candidate:
+    """The person's wording stands as it is, so a condition holds only if it is still in there."""
+    if text and text != candidate.text:
+        kept = {
+            name: value
+            for name, value in candidate.conditions.items()
+            if with_conditions("", {name: value}, group.profile.language).strip()[1:-1] in text
+        }
+        candidate = replace(candidate, text=text, conditions=kept)
+    places = (place for place in (candidate.place, *_places(group)) if place.layer == layer)
+    return replace(candidate, place=next(places, candidate.place))
+
+
+def group_propose(intent: Intent, group: Group, *, actor: str, text: str = "", layer: str = "") -> Proposal:
     """A suggestion that only awaits adopting, or the conflict that stands in its way. Called inside a change."""
     workspace = intent.workspace
     draft, rules = stored_draft(group, workspace)
-    if text.strip():
-        draft = replace(draft, rule=allowed_text(workspace, text))
-    case = Case.of(group, draft, rules)
+    text = text.strip() and allowed_text(workspace, text)
+    case = Case.of(group, replace(draft, rule=text or draft.rule), rules)
+    case = replace(case, candidate=_as_chosen(candidate_from(group, draft), group, text, layer))
     fate = pass_gates(case, set(ALL_BUT_CONSTRAINTS) - {"active-rules", "norms"})
     if fate.action == "block":
         raise Refused(fate.reason)

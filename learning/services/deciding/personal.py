@@ -6,6 +6,7 @@ from learning import clock
 from learning.engine.facts import PERSONAL, Place
 from learning.models import Rule, Workspace
 from learning.selectors.facts import active_rules, candidate_of
+from learning.selectors.instructions.twins import require_not_written
 from learning.selectors.personal import sharing_of
 from learning.services.changes import changing
 from learning.services.deciding.proposals import decision_apply
@@ -53,6 +54,7 @@ def rule_restore_from(rule: Rule, workspace: Workspace, *, actor: str) -> Outcom
     if rule.workspace_id == workspace.pk or not rule.is_active:
         return rule_restore(rule, actor=actor)
     _require_personal(rule, workspace)
+    require_not_written(rule, workspace, rule.text)
     reason = Words("You asked for it in {name}.", name=workspace.name)
     with changing(workspace):
         placement, _ = workspace.placements.get_or_create(rule=rule)

@@ -1,5 +1,6 @@
 """Writing a rule into the project's own instructions. From then on it is the person's own norm."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -92,6 +93,9 @@ def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
 def line_take_back(root: str, names: list[str], text: str) -> None:
     def without_line(_name: str, content: str | None) -> str | None:
         lines = (content or "").splitlines(keepends=True)
-        return "".join(line for line in lines if line.rstrip() != f"- {as_text(text)}") or None
+        left = "".join(line for line in lines if line.rstrip() != f"- {as_text(text)}")
+        return (
+            None if re.fullmatch(r"(?s)(?:---\s(?:(?!\n---).)*\n---)?\s*", left) else left
+        )  # front matter alone says nothing
 
     apply_edits(Path(root), [edit_of(Path(root), name, without_line) for name in names])

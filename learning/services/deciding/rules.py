@@ -1,6 +1,8 @@
 """What a person can do to a rule."""
 
 from learning.models import Rule
+from learning.selectors.facts import active_rules
+from learning.selectors.instructions.twins import require_no_twin, require_not_written
 from learning.services.changes import changing
 from learning.services.storing.admission import admit, rule_veto
 from learning.services.storing.rewording import require_active, rule_reword
@@ -40,6 +42,8 @@ def rule_restore(rule: Rule, *, actor: str) -> Outcome:
                 "The wording of {code} was erased, so there is nothing to restore. Teach it in new words.",
                 code=rule.code,
             )
+        require_not_written(rule, rule.workspace, rule.text)
+        require_no_twin(rule, rule.text, active_rules(rule.workspace))  # a personal twin gives way by itself
         outcome = admit(rule, {"restores": rule.code}, actor=actor)
         rule.refresh_from_db()
         return outcome

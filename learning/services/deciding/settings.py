@@ -2,14 +2,17 @@
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from django.db import transaction
 
 from learning.agents.local.user_level import HEARS_SCRIPTS
 from learning.judges.choose import KEY_PLACE
-from learning.judges.command import with_full_paths
+from learning.judges.command import CommandJudge, with_full_paths
 from learning.judges.keys import key_delete, key_save
+from learning.judges.presets import Preset
 from learning.models import Event, Intent, JudgeCall, JudgeQuestion, Message, Setting, Workspace
 from learning.selectors.personal import SHARING
 from learning.selectors.settings import (
@@ -25,10 +28,21 @@ from learning.services.changes import changing
 from learning.services.storing.action_erasure import action_traces_wipe, actions_erase
 from learning.services.storing.personal_evidence import evidence_gather
 from learning.services.storing.transactions import history_add
+from learning.workspace.layout import Layout
+from learning.workspace.norm_files import find_pack
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
+from smlearn_base.recognising import recognised
 from smlearn_base.words import Words
 
+_NAMES = {
+    "actions": Words("the agent's commands and edits"),
+    "coverage_root": Words("the coverage folder"),
+    "monitor_lines": Words("the lines about the monitor"),
+    "norms": Words("more instruction files"),
+    "personal": Words("personal rules"),
+    "pack": Words("the Investor Harness folder"),
+}
 JUDGE_CHOICES = ("judge.command", "judge.preset", "judge.url")
 
 
@@ -44,10 +58,8 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
         raise Refused("{key} is on or off", key=key)
     if key == "personal" and (value := value.lower()) not in ("", *SHARING):
         raise Refused("{key} is one of {values}", key=key, values=Words.listed(SHARING))
-    if key == "norms" and ws and ws.path:
-        for name in filter(None, map(str.strip, value.split(","))):
-            if not (ws.path / os.path.expanduser(name)).is_file():  # noqa: PTH111
-                raise Refused("there is no file {name}, so nothing was saved", name=name)
+    if ws:
+        require_path(ws, key, value)
     if key == CAPTURE_SCRIPTS:
         _scripts_hear(value.lower())
     elif key in USER_SETTINGS:
@@ -61,7 +73,7 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
                 {key: value} if value else {}
             )
             ws.save(update_fields=["options"])
-            reason = Words("You changed {key}.", key=key)
+            reason = Words("You changed the setting for {name}.", name=_NAMES.get(key, key))
             if (key, value) == ("actions", "off"):
                 actions_erase(ws)
             history_add(ws, "configured", actor=actor, reason=reason, before=before, after={key: value})
@@ -69,6 +81,37 @@ def setting_set(key: str, value: str, *, ws: Workspace | None = None, actor: str
             action_traces_wipe(ws)
         if key == "personal":
             evidence_gather()
+
+
+def require_path(workspace: Workspace, key: str, value: str) -> None:
+    """A mistyped path would be obeyed: rules would move to a folder that no agent reads."""
+    if not (root := workspace.path) or not value:
+        return
+    for name in filter(None, map(str.strip, value.split(","))) if key == "norms" else ():
+        if not os.path.isfile(root / os.path.expanduser(name)):  # noqa: PTH111, PTH113
+            raise Refused("there is no file {name}, so nothing was saved", name=name)
+    if key in ("coverage_root", "pack"):
+        folder = Layout(workspace.profile, root, value).coverage
+        # The workspace's own entry file may name a coverage folder that is yet to be made.
+        is_named = key == "coverage_root" and folder == Layout(workspace.profile, root).coverage
+        if not (os.path.isdir(folder) or is_named):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
+            raise Refused("there is no folder {folder}, so nothing was saved", folder=folder)
+        if key == "pack" and find_pack(root, str(folder)) != folder:
+            raise Refused("{folder} holds no Investor Harness skills, so nothing was saved", folder=folder)
+
+
+@contextmanager
+def judge_warnings() -> Iterator[list[Words]]:
+    """Filled, once the judge's settings are changed inside, with what the person would otherwise find out later."""
+    warnings: list[Words] = []
+    had_key = KEY_PLACE in user_settings()
+    yield warnings
+    if had_key and KEY_PLACE not in user_settings():
+        warnings.append(
+            Words("The saved key was for the old address, so it is deleted. A new address needs its key again.")
+        )
+    if isinstance(judge := configured_judge(), CommandJudge | Preset) and judge.missing():
+        warnings.append(Words("The judge cannot run yet: {cause}", cause=recognised(judge.missing())))
 
 
 def _scripts_hear(value: str) -> None:

@@ -16,6 +16,7 @@ from learning.services.files.reports import mentor_original_save
 from learning.services.rounds.steps import round_take
 from learning.services.storing.events import event_record
 from smlearn_base.errors import Refused
+from smlearn_base.recognising import recognised
 from smlearn_base.words import Words
 
 NOTES_KEPT = timedelta(days=7)
@@ -72,7 +73,7 @@ def mentor_teach(
     proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
     notes = [_note(event) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
     if round_.error:
-        notes.insert(0, Words("The judge failed: {error}", error=round_.error))
+        notes.insert(0, Words("The judge failed: {error}", error=recognised(round_.error)))
     return Taught(proposals, notes, carried.count())
 
 

@@ -35,6 +35,7 @@ from learning.services.storing.messages import messages_expire
 from learning.services.storing.personal_evidence import evidence_gather
 from learning.services.storing.transactions import LEARNER, locked, within_round
 from smlearn_base.errors import Busy
+from smlearn_base.words import Words
 
 MANUAL_WAIT_SECONDS = 20
 
@@ -89,7 +90,7 @@ def personal_round(workspace: Workspace, asker: Asker) -> None:
 def round_hold(workspace: Workspace, asker: Asker, trigger: str, actor: str, round_: Round | None = None) -> Round:
     """The round itself, for a caller that holds the round lock."""
     interrupted = workspace.rounds.filter(status="running").exclude(pk=round_.pk if round_ else 0)
-    interrupted.update(status="failed", error="interrupted before it could commit; nothing was lost")
+    interrupted.update(status="failed", error=Words("interrupted before it could commit; nothing was lost").en)
     round_ = round_ or Round(trigger=trigger, actor=actor)
     round_.workspace, round_.status, round_.started_at = workspace, "running", clock.now()
     round_.save()

@@ -46,11 +46,11 @@ def _teach(job: Job, **arguments: Any) -> list[Words]:
     return told
 
 
-def _adopt(job: Job, group: int, text: str) -> list[Words]:
+def _adopt(job: Job, group: int, text: str, layer: str = "") -> list[Words]:
     if not (intent := job.workspace.intents.filter(pk=group).first()):
         raise Stale("that group is no longer in the watch pool")
     with journal_kept() as journal:
-        outcome = group_adopt(intent, actor=job.actor, text=text)
+        outcome = group_adopt(intent, actor=job.actor, text=text, layer=layer)
     job.undo = undo_offer(job.workspace, journal, actor=job.actor)
     return [outcome.words]
 

@@ -102,6 +102,15 @@ def workspace_find(folder: Path | str, *, mend: bool = False) -> Workspace:
     raise Refused("{where} is not a registered workspace; run `smlearn init` there", where=where)
 
 
+def project_around(folder: Path | str) -> Path | None:
+    """The workspace or git repository that a new folder lies in, which is more likely what the person means."""
+    root = _root_for(folder)
+    if (root / marker.MARKER).exists() or (root / ".git").exists():
+        return None
+    above = (one for one in root.parents if (one / marker.MARKER).exists() or (one / ".git").exists())
+    return next((one for one in above if one != Path.home().resolve()), None)
+
+
 def _refuse_team_folder(root: Path) -> None:
     if (root / ".learning/team.json").exists():
         raise Refused(

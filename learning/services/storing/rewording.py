@@ -7,6 +7,8 @@ from learning.engine.candidates import scenes_clause
 from learning.engine.caps import overflow, rules_in
 from learning.models import Rule
 from learning.selectors.facts import active_rules, known_rule
+from learning.selectors.instructions.twins import require_no_twin, require_not_written
+from learning.selectors.personal import rules_in_force
 from learning.selectors.room import size_meter
 from learning.services.storing.admission import allowed_text
 from learning.services.storing.guards import guards_step_back
@@ -20,6 +22,8 @@ def rule_reword(rule: Rule, *, text: str, actor: str) -> None:
     require_active(rule)
     text = fitting_text(rule, text)
     if text != rule.text:
+        require_no_twin(rule, text, rules_in_force(rule.workspace))
+        require_not_written(rule, rule.workspace, text)
         rule_change(rule, "edited", actor=actor, reason=Words("You reworded it."), text=text)
         guards_step_back(rule)
 

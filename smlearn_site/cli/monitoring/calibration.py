@@ -1,4 +1,5 @@
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 import click
@@ -12,8 +13,9 @@ from monitor.values import DEFAULT_DOMAIN, domain_key, domain_name
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 from smlearn_site.boot import boot
-from smlearn_site.cli.common import json_option, say, say_json, say_table, warn
+from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
 from smlearn_site.cli.monitoring.monitor_options import bin_options, brief_bad_input
+from smlearn_site.team.shared_monitor import require_local_log
 
 MOST_DOMAINS_MEASURED = 500
 
@@ -26,6 +28,7 @@ MOST_DOMAINS_MEASURED = 500
 @click.option("--budget", type=float, help="Also show the threshold that this error budget would certify.")
 @click.option("--import", "store", is_flag=True, help="Also store all of FILE's outcomes, for decisions to use.")
 @json_option
+@folder_option
 @brief_bad_input()
 def calibration(
     file: str | None,
@@ -34,6 +37,7 @@ def calibration(
     budget: float | None,
     store: bool,
     as_json: bool,
+    folder: Path,
     **binned: Any,
 ) -> None:
     """Measure how far stated confidence can be trusted.
@@ -42,6 +46,8 @@ def calibration(
     Without FILE, the logged outcomes are measured.
     """
     domain = domain and domain_name(domain)
+    if file is None or store:
+        require_local_log(folder)
     if file is not None:
         outcomes = _read(file, scale=scale, domain=domain or DEFAULT_DOMAIN, store=store)
         rows = [

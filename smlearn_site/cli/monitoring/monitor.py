@@ -12,7 +12,7 @@ from smlearn_base.words import Words
 from smlearn_site.boot import boot
 from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
 from smlearn_site.cli.monitoring.monitor_options import ROW_NUMBER, bin_options, brief_bad_input
-from smlearn_site.team.shared_monitor import decision_for, outcome_for
+from smlearn_site.team.shared_monitor import decision_for, outcome_for, require_local_log
 
 MOST_STDIN_BYTES = 50_000_000
 CHANGES_SHOWN = 50
@@ -54,7 +54,9 @@ def monitor(
         raise Refused("give one of --json, --outcome, --calibrate, --selftest or a command")
     if (outcome is None) != (correct is None):
         raise Refused("--outcome ID goes with --correct or --wrong")
-    if state is not None:
+    if subcommand:
+        require_local_log(folder)
+    elif state is not None:
         _decide(_json_of(state), patterns_folder, folder)
     elif outcome is not None:
         _report(outcome.strip(), folder, correct=bool(correct))

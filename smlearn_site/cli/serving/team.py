@@ -106,6 +106,8 @@ def user_disable(name: str, undo: bool) -> None:
     account.is_active = undo
     account.save(update_fields=["is_active"])
     say(f"{'Enabled' if undo else 'Disabled'} {account}.")
+    if not undo and (warning := accounts.ownerless_without(account)):
+        warn(warning)
 
 
 @team.command()

@@ -1,0 +1,51 @@
+"""A form shows what will happen before it does, and checks what it saves."""
+
+import pytest
+
+from learning.selectors.settings import user_settings
+from learning.services.running.rounds import round_run
+from tests.pages.furniture import ask, url
+
+
+def told(client, address, **posted):
+    return " ".join(map(str, client.post(address, posted, follow=True).context["messages"]))
+
+
+@pytest.mark.parametrize(
+    ("mistyped", "cause"), [({"coverage_root": "covrage"}, "no folder"), ({"pack": "."}, "no Investor Harness skills")]
+)
+def test_a_mistyped_folder_is_refused_and_nothing_else_is_saved(client, investor, mistyped, cause):
+    (investor.path / "house.md").write_text("- Be brief")
+    assert cause in told(client, url(investor, "paths-save"), norms="house.md", **mistyped)
+    investor.refresh_from_db()
+    assert not investor.options.keys() & {"norms", *mistyped}
+
+
+def test_saving_a_judge_tells_of_a_missing_program_and_of_a_dropped_key(client, coding):
+    save = url(coding, "judge-save")
+    assert "no program no-such-judge" in told(client, save, kind="command", command="no-such-judge -p")
+    endpoint = {"kind": "endpoint", "model": "m", "url": "http://127.0.0.1:1/v1"}
+    assert "deleted" not in told(client, save, **endpoint, key="first") + told(client, save, **endpoint)
+    assert "deleted" not in told(client, save, **endpoint | {"url": "http://127.0.0.1:2/v1"}, key="second")
+    assert "A new address needs its key again" in told(client, save, **endpoint)
+    assert user_settings()["judge.url"] == endpoint["url"]
+
+
+@pytest.mark.parametrize("own_words", ["", "先给结论，再给图表"])
+def test_adopting_a_group_starts_the_rule_that_the_form_showed(client, investor, own_words):
+    ask(investor, "结论放最前面", 2, home="sm-earnings-preview", scene="外发")
+    round_run(investor, actor="person")
+    group = investor.intents.get()
+    shown, places = client.get(url(investor, "group", group.pk)).context["adoption"]
+    assert "外发" in shown.text and [place.layer for place in places] == ["overlay", "global"]
+    layer = "global" if own_words else "overlay"
+    client.post(url(investor, "group-adopt", group.pk), {"text": own_words or shown.text, "layer": layer})
+    rule = investor.rules.get()
+    assert (rule.text, rule.layer, bool(rule.conditions)) == (own_words or shown.text, layer, not own_words)
+
+
+def test_a_group_that_only_waits_for_the_next_round_says_so(coding):
+    for text in ("Sort imports", "Link the ticket", "Explain each flag", "Prefer dataclasses"):
+        ask(coding, text, 3)
+    round_run(coding, actor="person")
+    assert "next round" in coding.intents.get(waiting_for="slot").lack["en"]
