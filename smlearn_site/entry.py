@@ -19,6 +19,12 @@ def main() -> None:
 
     gc.set_threshold(50_000)  # the default spends a sixth of a short command on collecting while libraries load
 
+    if sys.argv[1:2] == ["check"]:
+        from smlearn_site.checking import check_run, plain_options
+
+        if (options := plain_options(sys.argv[2:])) is not None:
+            sys.exit(check_run(**options))
+
     from smlearn_site.cli import cli
 
     cli(prog_name="smlearn")

@@ -9,6 +9,7 @@ import sys
 
 from learning.agents.adapters.base import TOOL_MOMENTS
 from learning.agents.hooks.payloads import Call
+from learning.agents.hooks.project_guards import with_project_guards
 from learning.agents.limits import MOST_TESTED_BYTES
 from learning.agents.local.local_files import read_briefing
 from learning.workspace.marker import find_root, is_registered, read_marker
@@ -58,7 +59,8 @@ def handle(call: Call, home: str) -> dict[str, object]:
         if root := registered_root(folder, home):
             from learning.agents.hooks.conversation import converse
 
-            return converse(call, root, folder, home, read_briefing(root))
+            briefing = with_project_guards(read_briefing(root), root, [folder], surely=call.kind == "start")
+            return converse(call, root, folder, home, briefing)
     if call.at_user_level and call.kind in ("start", "subagent"):
         from learning.agents.hooks.elsewhere import greet_elsewhere
 
@@ -68,11 +70,13 @@ def handle(call: Call, home: str) -> dict[str, object]:
 
 def _guard(call: Call, home: str) -> dict[str, object]:
     """A call is held to the guards of each workspace in which it acts, wherever the session stands."""
-    roots = [registered_root(folder, home) for folder in call.folders]
-    roots += [registered_root(place, home) for place in call.places(parsing=not any(roots))]
+    roots = {folder: registered_root(folder, home) for folder in call.folders}
+    roots |= {place: registered_root(place, home) for place in call.places(parsing=not any(roots.values()))}
     tool, arguments = call.adapter.call_in(call.fields) if call.kind == "before" else ("", "")
-    for root in filter(None, dict.fromkeys(roots)):
-        briefing, refusal = read_briefing(root), ""
+    reply: dict[str, object] = {}
+    for root in filter(None, dict.fromkeys(roots.values())):
+        folders = [folder for folder in roots if roots[folder] == root]
+        briefing, refusal, asks = with_project_guards(read_briefing(root), root, folders), "", False
         if "smlearn" in tool:
             from learning.agents.local.callers import caller_note
 
@@ -84,7 +88,9 @@ def _guard(call: Call, home: str) -> dict[str, object]:
         if not refusal and briefing.get("guards"):
             from learning.agents.hooks.guarding import tool_call_weigh
 
-            refusal = tool_call_weigh(call, root, call.folders[0], briefing)
-        if refusal:
+            refusal, asks = tool_call_weigh(call, root, call.folders[0], briefing)
+        if asks:  # another workspace may still refuse the call
+            reply = call.adapter.question(call.event, refusal)
+        elif refusal:
             return call.adapter.refusal(call.event, refusal)
-    return {}
+    return reply

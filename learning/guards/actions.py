@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 # Opens every refusal. Some agents hand a refusal back as a prompt, which must not pass for the person's words.
 REFUSAL_MARK = "[SM Learn guard]"
+ACTION_CHARACTERS = 2_000  # of its text, once it is stored
 
 
 class Action(SimpleNamespace):
@@ -22,6 +23,8 @@ class Action(SimpleNamespace):
     task = ""  # the id under which a command goes on in the background
     refused = False  # by a hook or by the person, so that it never ran
     found = False  # an edit that no call spelled out, and the working tree showed
+    replaces: "tuple[tuple[str, str], ...]" = ()  # an edit's old and new passages; known only while it is made
+    whole: str | None = None  # the file as an edit leaves it, where that is known
     id = ""
     session = ""
     at = 0.0  # seconds since 1970

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 from learning.guards.actions import Action
 from learning.guards.checkouts import Checkouts
-from learning.guards.evaluator import concerns
-from learning.guards.expressions import line_found
+from learning.guards.evaluator import concerns, offending_lines
 from learning.guards.steps import Step
 from learning.guards.watch import Watch
 
@@ -64,7 +63,10 @@ def played(entries: list[dict], actions: Sequence[Action]) -> tuple[dict[str, li
             watch.begin_turn()
         elif action.kind == "finish":
             watch.finish(end=action)
-        elif not (action.kind == "tool" or (action.kind == "edit" and action.outcome == "failed")):
+        elif action.kind == "tool" and action.path:
+            if watch.follows_reading:
+                watch.after(action)
+        elif not (action.kind == "edit" and action.outcome == "failed"):
             steps = watch.steps(action)
             watch.before([action], steps, refused=action.refused)
             watch.after(action)
@@ -82,8 +84,9 @@ def played(entries: list[dict], actions: Sequence[Action]) -> tuple[dict[str, li
 def _shown(step: Step, guard: dict, edited: list[str]) -> str:
     if step.kind == "finish":
         text = ", ".join(dict.fromkeys(path for path in edited if concerns(path, guard)))
+        text = " / ".join(guard["after"]) if "after" in guard else text
     elif step.kind == "edit":
-        line = line_found(guard["matching"], step.action.text) if "matching" in guard else None
+        line = "".join(offending_lines(guard, step.action)[:1])
         text = f"{step.path}: {line}" if line else step.path
     else:
         text = step.action.text

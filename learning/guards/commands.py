@@ -37,6 +37,7 @@ _SAME_OPTIONS = {
 }
 _NO_RUN = ("--version", "--help", "--dry-run")
 _TAKE_NO_VALUE = ("--no-", "--paginate", "--bare", "--quiet", "--verbose", "--silent", "--yes", "--help", "--version")
+MCP_TOOL = "mcp__"
 MOST_RUNNERS = 3
 MOST_OPTIONS = 40  # before a subcommand
 
@@ -78,6 +79,8 @@ def folder_option(written: list[str], words: list[str]) -> str:
 @lru_cache(maxsize=1024)
 def telling_words(command: str) -> tuple[str, ...]:
     """A line that lacks one of these cannot hold the command, which spares most lines the parser."""
+    if command.startswith(MCP_TOOL):
+        return (command,)
     words = min(_forms(command.split(), _RUNNERS), key=len)
     return (program_of(words[0]), *(word for word in words[1:] if word[0] != "-"))
 
@@ -123,6 +126,8 @@ def _is_short_options(word: str) -> bool:
 
 def _matches(words: list[str], wanted: list[str]) -> bool:
     """The options that end a listed command may stand anywhere, as in `git push origin --force`."""
+    if wanted[0].startswith(MCP_TOOL):
+        return _is_tool(words[0], wanted[0])
     if (program := program_of(words[0])) != program_of(wanted[0]):
         return False
     leading, options = wanted[1:], []
@@ -133,6 +138,25 @@ def _matches(words: list[str], wanted: list[str]) -> bool:
     if any(has_word(words, word) for word in _NO_RUN if word not in options):
         return False
     return all(has_word(words, option) for option in options)
+
+
+def _is_tool(called: str, listed: str) -> bool:
+    """Agents spell `mcp__SERVER__TOOL` with other signs, or without the server. A server stands for all its tools."""
+    tool = listed.removeprefix(MCP_TOOL).partition("__")[2]
+    flat, wanted = (name.lower().replace("__", "_").replace("-", "_").replace(":", "_") for name in (called, listed))
+    return flat == wanted or called == f"MCP:{tool}" if tool else flat.startswith(f"{wanted}_")
+
+
+def branch_entered(words: list[str]) -> str | None:
+    """Where `git switch` or `git checkout` leads. None for any other command."""
+    if program_of(words[0]) != "git" or "--" in words:
+        return None
+    for at in _ends(words, ["switch"]) | _ends(words, ["checkout"]):
+        named = [word for word in words[at:] if word == "-" or word[:1] != "-"]
+        creates = set(words[at:]) & {"-b", "-B", "-c", "-C", "--create"}
+        if named and (creates or (len(named) == 1 and named != ["."])):
+            return named[0]
+    return None
 
 
 def _ends(words: list[str], leading: list[str]) -> set[int]:

@@ -29,6 +29,12 @@ class Counter:
             self._keep("refused", key, [*self._calls("refused", key), call])
             self._add(key, [1, 0, 1], [twice, 0, twice])
 
+    def approval(self, key: str, call: int) -> None:
+        """The person let the call through at their prompt, so the rule was kept after all."""
+        if call in (refused := self._calls("refused", key)):
+            self._keep("refused", key, [other for other in refused if other != call])
+            self._add(key, [0, 0, -1], [0, 0, -(self.state["tallies"][key][5] > 0)])
+
     def passage(self, key: str, call: int, occasions: set, breaches: set, counted: set) -> None:
         """`counted` are the occasions that another guard of the rule has counted already."""
         refused = self._calls("refused", key)

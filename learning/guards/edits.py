@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from learning.guards.shell import SimpleCommand
 
 _PATCH_HEADS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_READERS = ("cat", "head", "tail", "less", "more", "bat", "nl", "sed", "awk", "grep", "rg", "jq", "yq", "get-content")
+MOST_READ_FILES = 50  # of one command
 
 
 def added_lines(old: str, new: str) -> str:
@@ -41,7 +43,46 @@ def patch_edits(patch: str) -> list[Action]:
             files.append((line.partition(": ")[2].strip(), line.startswith(("*** Add", "*** Move")), []))
         elif files:
             files[-1][2].append(line)
-    return [Action("edit", path=path, created=created, text=added_in_diff(lines)) for path, created, lines in files]
+    return [
+        Action("edit", path=path, created=created, text=added_in_diff(lines), replaces=_hunks(lines))
+        for path, created, lines in files
+    ]
+
+
+def _hunks(lines: list[str]) -> tuple[tuple[str, str], ...]:
+    hunks: list[list[str]] = [[]]
+    for line in lines:
+        if line.startswith(("@@", "***")):
+            hunks.append([])
+        else:
+            hunks[-1].append(line)
+
+    def without(sign: str, hunk: list[str]) -> str:
+        return "\n".join(line[1:] for line in hunk if line[:1] != sign)
+
+    return tuple((without("+", hunk), without("-", hunk)) for hunk in hunks if hunk)
+
+
+def left_by(edit: Action, old: str) -> str | None:
+    """The file as the edit will leave it, if the call tells."""
+    if edit.created:
+        return edit.text or None
+    if not edit.replaces:
+        return f"{old}\n{edit.text}" if edit.text else None
+    for before, after in edit.replaces:
+        old = old.replace(before, after, 1) if before and before in old else f"{old}\n{after}"
+    return old
+
+
+def files_read(command: "SimpleCommand") -> list[str]:
+    """The words that may name a file whose text the command shows."""
+    if command.words[0].rpartition("/")[2].lower() not in _READERS or command.writes:
+        return []
+    return [word for word in command.words[1:MOST_READ_FILES] if word and word[0] != "-"]
+
+
+def may_read(line: str) -> bool:
+    return any(f"{reader} " in line.lower() for reader in _READERS)
 
 
 def may_edit(line: str) -> bool:

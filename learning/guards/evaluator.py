@@ -6,12 +6,15 @@ A guard is the validated JSON object. Its `facts` are the little that it must kn
     touched       a file of `paths` was edited
     near          a file of `within`, its instruction's scope, was edited
     accompanied   a file of `unless_edited` was edited
+    called        a command of `after` ran
+    read          a file of `unless_read` was read, in any checkout
     ran, ran_at   the outcome and the time of the latest command of `unless_ran`, if no edit has followed it
     task          while that runs in the background: its id, and what its success and its failure will mean
 """
 
+from learning.guards.actions import ACTION_CHARACTERS, Action
 from learning.guards.commands import has_word, is_listed, is_listed_behind_runner, is_spelled_as
-from learning.guards.expressions import line_found
+from learning.guards.expressions import line_found, lines_found
 from learning.guards.paths import path_matches
 from learning.guards.steps import Step
 
@@ -30,11 +33,40 @@ def verdict_on(step: Step, guard: dict, facts: Facts, *, own_file: bool = False)
     elif step.kind != guard["on"] or ("commands" in guard and not _is_forbidden(step, guard)):
         keeps = step.command and "instead" in guard and is_listed_behind_runner(step.command.words, guard["instead"])
         return KEPT if keeps else ""
-    if facts.get("accompanied") or ("matching" in guard and line_found(guard["matching"], step.action.text) is None):
+    if facts.get("accompanied") or facts.get("read") or not offending_lines(guard, step.action):
         return KEPT
+    if "unless_matching" in guard:
+        left = _left_by(step.action)
+        if line_found(guard["unless_matching"], step.action.text if left is None else left) is not None:
+            return KEPT
+        if left is None:
+            return ""  # the rest of the file may hold it
     if step.command and any(has_word(step.command.words, word) for word in guard.get("unless_words", ())):
         return KEPT
     return {"ok": KEPT, "unknown": UNSEEN}.get(_checked(step, guard, facts), BREACH)
+
+
+def reads_text(guard: dict) -> bool:
+    return guard["on"] == "edit" and bool(guard.keys() & {"matching", "code", "unless_matching"})
+
+
+def offending_lines(guard: dict, action: Action) -> list[str]:
+    """Those that `matching` or `code` finds. One empty line stands for all, where the guard has neither."""
+    lines = lines_found(guard["matching"], action.text) if "matching" in guard else [""]
+    if lines and "code" in guard:
+        from learning.guards.code_patterns import lines_holding
+
+        return lines_holding(guard["code"], action.path, action.text, action.whole)
+    return lines
+
+
+def _left_by(action: Action) -> str | None:
+    """The command line, or the file as an edit leaves it. A transcript shows that only of a short new file."""
+    if action.kind != "edit":
+        return action.text
+    if action.whole is None and action.created and len(action.text) not in (0, ACTION_CHARACTERS):
+        return None if "…" in action.text else action.text
+    return action.whole
 
 
 def note(step: Step, guard: dict, facts: Facts, *, own_file: bool = False) -> None:
@@ -48,9 +80,12 @@ def note(step: Step, guard: dict, facts: Facts, *, own_file: bool = False) -> No
         if (guard["on"] != "edit" or "unless_ran" in guard) and concerns(step.path, guard, own_file=own_file):
             facts["touched"] = True
             # The working tree shows an edit late, and the check may have followed it, or have made it itself.
-            if not (action.found and action.at <= facts.get("ran_at", 0)):
-                for name in ("ran", "ran_at", "task"):
-                    facts.pop(name, None)
+            if "after" not in guard and not (action.found and action.at <= facts.get("ran_at", 0)):
+                _forget_check(facts)
+    elif step.command and "after" in guard and is_listed(step.command.words, guard["after"]):
+        if _outcome(step, action.outcome) != "failed":
+            facts["called"] = True
+            _forget_check(facts)
     elif step.command and is_listed_behind_runner(step.command.words, guard.get("unless_ran", [])):
         facts.update(ran=_outcome(step, action.outcome), ran_at=action.at)
         facts.pop("task", None)
@@ -58,8 +93,13 @@ def note(step: Step, guard: dict, facts: Facts, *, own_file: bool = False) -> No
             facts["task"] = [action.task, _outcome(step, "ok"), _outcome(step, "failed")]
 
 
+def _forget_check(facts: Facts) -> None:
+    for name in ("ran", "ran_at", "task"):
+        facts.pop(name, None)
+
+
 def note_turn_end(guard: dict, facts: Facts) -> None:
-    for name in ("touched", "near", "accompanied") if guard["on"] == "finish" else ():
+    for name in ("touched", "near", "accompanied", "called") if guard["on"] == "finish" else ():
         facts.pop(name, None)
 
 
@@ -70,6 +110,10 @@ def concerns(path: str, guard: dict, *, own_file: bool = False) -> bool:
 
 
 def _applies(step: Step, guard: dict, facts: Facts) -> bool:
+    if "after" in guard and not facts.get("called"):
+        return False
+    if step.action.kind == "tool" and "commands" not in guard:
+        return False
     if "paths" in guard and guard["on"] != "edit":
         return bool(facts.get("touched"))
     if "within" not in guard or facts.get("near"):

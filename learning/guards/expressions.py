@@ -28,8 +28,15 @@ def line_found(expression: str, text: str) -> str | None:
 
 
 def lines_found(expression: str, text: str, most: int = MOST_LINES) -> list[str]:
-    data, lines, at = text.replace("\r\n", "\n").encode(errors="replace"), list[str](), 0
-    while at <= len(data) and len(lines) < most and (found := compiled(expression).search(data, at)):
+    text = text.replace("\r\n", "\n")
+    lines = text.split("\n") if (numbers := numbers_matching(expression, text, most)) else []
+    return [lines[number] for number in numbers]
+
+
+def numbers_matching(expression: str, text: str, most: int) -> list[int]:
+    """The lines, counted from 0, in which a match starts."""
+    data, numbers, at, number = text.encode(errors="replace"), list[int](), 0, -1
+    while at <= len(data) and len(numbers) < most and (found := compiled(expression).search(data, at)):
+        numbers.append(number := number + 1 + data.count(b"\n", at, found.start()))
         at = data.find(b"\n", found.start()) + 1 or len(data) + 1
-        lines.append(data[data.rfind(b"\n", 0, found.start()) + 1 : at - 1].decode())
-    return lines
+    return numbers

@@ -17,13 +17,18 @@ def path_matches(patterns: list[str], path: str) -> bool:
     return False
 
 
+def branch_matches(patterns: list[str], branch: str) -> bool:
+    """A whole name: `main` is not `ada/main`."""
+    return path_matches([f"!/{one[1:]}" if one[0] == "!" else f"/{one}" for one in patterns], branch)
+
+
 @lru_cache(maxsize=16_384)
 def _fits(pattern: str, path: str) -> bool:
-    return any(_fits_one(one, path.split("/")) for one in _alternatives(pattern.removeprefix("!")))
+    return any(_fits_one(one, path.split("/")) for one in alternatives(pattern.removeprefix("!")))
 
 
 @lru_cache(maxsize=1024)
-def _alternatives(pattern: str) -> list[str]:
+def alternatives(pattern: str) -> list[str]:
     """`*.{ts,tsx}` stands for two patterns."""
     inside, closed, after = pattern.partition("}")
     before, opened, choices = inside.rpartition("{")
@@ -32,7 +37,7 @@ def _alternatives(pattern: str) -> list[str]:
     found: dict[str, None] = {}
     for choice in choices.split(","):
         if len(found) < MOST_ALTERNATIVES:
-            found |= dict.fromkeys(_alternatives(before + choice.strip() + after))
+            found |= dict.fromkeys(alternatives(before + choice.strip() + after))
     return [*found]
 
 

@@ -15,6 +15,11 @@ def refusal_of(refusing: list[tuple[dict, list[tuple[Step, str]]]], language: st
     return "\n\n".join(dict.fromkeys(_refusal(entry, breaches, language) for entry, breaches in refusing))
 
 
+def question_of(asking: list[tuple[dict, list[tuple[Step, str]]]]) -> str:
+    """For the person, in the agent's own permission prompt."""
+    return "\n\n".join(dict.fromkeys(entry["question"] for entry, _ in asking))
+
+
 def _refusal(entry: dict, breaches: list[tuple[Step, str]], language: str) -> str:
     if found := [step.path for step, _ in breaches if step.action.found]:
         undo = Words(

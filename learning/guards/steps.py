@@ -2,7 +2,8 @@
 
 from learning.guards.actions import Action, is_inside
 from learning.guards.checkouts import Checkouts
-from learning.guards.edits import command_edits
+from learning.guards.commands import branch_entered
+from learning.guards.edits import command_edits, files_read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,13 +21,38 @@ class Step:
         self.command = command  # None for a line that no guard needs to have parsed
         self.earlier: dict[SimpleCommand, Step] = {}  # the steps of the same line
         self.number = 0
+        self.branch: str | None = None  # where an earlier command of the line has switched to
 
 
 def plain_steps(action: Action, checkouts: Checkouts) -> list[Step]:
+    if action.kind == "tool" and action.text:
+        return [_tool_step(action)]
     if action.kind != "command":
         return [Step(action, action.checkout, action.path)] if is_inside(action.path) or not action.path else []
     checkout, path = checkouts.locate(".", action.folder, is_folder=True)
     return [] if checkout is None else [Step(action, checkout, path)]
+
+
+def _tool_step(action: Action) -> Step:
+    """An MCP tool's call is a command of one word, whose outcome is the call's."""
+    from learning.guards.shell import SimpleCommand
+
+    command = SimpleCommand([], ".")
+    command.words, command.shows, command.decides = [action.text], True, True
+    step = Step(action, action.checkout, command=command)
+    step.kind = "command"
+    return step
+
+
+def paths_read(step: Step, checkouts: Checkouts) -> list[str]:
+    if not step.command:
+        return [step.path] if step.kind == "tool" else []
+    return [_located(word, step.command, step.action, checkouts)[1] for word in files_read(step.command)]
+
+
+def _located(path: str, command: "SimpleCommand", action: Action, checkouts: Checkouts) -> tuple[str | None, str]:
+    is_whole = path[0] in "/~" or path[1:2] == ":"
+    return checkouts.locate(path if is_whole else f"{command.folder}/{path}", action.folder)
 
 
 def line_steps(action: Action, checkouts: Checkouts, wrappers: tuple[str, ...] = ()) -> list[Step]:
@@ -35,6 +61,7 @@ def line_steps(action: Action, checkouts: Checkouts, wrappers: tuple[str, ...] =
     steps: list[Step] = []
     earlier: dict[SimpleCommand, Step] = {}
     places: dict[str, tuple[str | None, str]] = {}
+    branches: dict[str, str] = {}
     edits = 0
     for command in simple_commands(action.text, action.powershell, wrappers):
         if command.folder not in places and len(places) < MOST_EDITS:
@@ -43,15 +70,15 @@ def line_steps(action: Action, checkouts: Checkouts, wrappers: tuple[str, ...] =
         if checkout is not None:
             steps.append(step := Step(action, checkout, path, command))
             step.earlier, step.number, earlier[command] = earlier, len(steps), step
+            step.branch = branches.get(checkout)
+            if entered := branch_entered(command.words):
+                branches[checkout] = entered
         for edit in command_edits(command)[: MOST_EDITS - edits]:
             edits += 1
-            is_whole = edit.path[0] in "/~" or edit.path[1:2] == ":"
-            checkout, edit.path = checkouts.locate(
-                edit.path if is_whole else f"{command.folder}/{edit.path}", action.folder
-            )
+            checkout, edit.path = _located(edit.path, command, action, checkouts)
             if checkout is not None and is_inside(edit.path):
                 edit.checkout, edit.id, edit.session, edit.at = checkout, action.id, action.session, action.at
                 edit.branch = action.branch
                 steps.append(step := Step(edit, checkout, edit.path))
-                step.number = len(steps)
+                step.number, step.branch = len(steps), branches.get(checkout)
     return steps

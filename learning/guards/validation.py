@@ -1,13 +1,12 @@
 """A guard as a judge or a person wrote it, checked and put in the one form that the evaluator reads."""
 
 import json
-from difflib import get_close_matches
-from hashlib import sha256
 
+from learning.guards.code_patterns import LANGUAGES, fits, fixed_parts
 from learning.guards.commands import unwrapped
 from learning.guards.expressions import line_found
 from learning.guards.fields import FIELDS, MOMENTS
-from learning.guards.paths import path_matches
+from learning.guards.paths import alternatives, path_matches
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 
@@ -34,6 +33,8 @@ def valid_guard(given: object) -> dict:
     if not isinstance(given, dict):
         raise Refused('A guard is a JSON object, such as {{"on": "command", …}}.')
     for name in given.keys() - {"on", *FIELDS}:
+        from difflib import get_close_matches
+
         near = get_close_matches(str(name), FIELDS, n=1) or ["on", *FIELDS]
         raise Refused("A guard has no field {name!r}. Use: {fields}.", name=str(name)[:40], fields=Words.listed(near))
     if (on := str(given.get("on")).strip().lower()) not in MOMENTS:
@@ -47,11 +48,15 @@ def valid_guard(given: object) -> dict:
         if field.needs and not given.get(field.needs):
             raise Refused("`{name}` needs `{other}`.", name=name, other=field.needs)
         guard[name] = _valid_field(name, given[name])
+    if "code" in guard:
+        _require_language(guard)
     _refuse_if_boundless(guard)
     return guard
 
 
 def guard_key(rule: str, guard: dict) -> str:
+    from hashlib import sha256
+
     return sha256(json.dumps([rule, guard], sort_keys=True).encode()).hexdigest()[:12]
 
 
@@ -63,6 +68,15 @@ def _valid_field(name: str, value: object) -> object:
         return value
     if holds == "expression":
         return _valid_expression(name, value)
+    if holds == "code":
+        return _valid_code(value)
+    items = valid_items(name, value)
+    if holds == "commands":
+        _require_commands(name, items)
+    return items
+
+
+def valid_items(name: str, value: object) -> list[str]:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list) or not all(isinstance(item, str) and item.strip() for item in items):
         raise Refused("`{name}` must be a list of texts, none empty.", name=name)
@@ -74,7 +88,11 @@ def _valid_field(name: str, value: object) -> object:
             most_items=MOST_ITEMS,
             most_item_characters=MOST_ITEM_CHARACTERS,
         )
-    for item in items if holds == "commands" else ():
+    return items
+
+
+def _require_commands(name: str, items: list[str]) -> None:
+    for item in items:
         words = item.split()
         if set(item) & set("&|;<>`$()'\"") or item[0] == "-" or set(words[0]) & set("*=") or unwrapped(words) != words:
             raise Refused(
@@ -84,7 +102,6 @@ def _valid_field(name: str, value: object) -> object:
                 name=name,
                 item=item,
             )
-    return items
 
 
 def _valid_expression(name: str, value: object) -> str:
@@ -106,15 +123,39 @@ def _valid_expression(name: str, value: object) -> str:
     return value
 
 
+def _valid_code(value: object) -> str:
+    if (
+        not isinstance(value, str)
+        or len(value) > MOST_EXPRESSION_CHARACTERS
+        or not "".join(value.split()).isprintable()
+    ):
+        raise Refused("`code` must be one pattern of at most {most} characters.", most=MOST_EXPRESSION_CHARACTERS)
+    if not fixed_parts(value):
+        raise Refused("`{name}` matches everything.", name="code")
+    return value.strip()
+
+
+def _require_language(guard: dict) -> None:
+    """A pattern that none of its files could hold would pass for a guard that is always kept."""
+    names = [one.rpartition("/")[2] for path in guard["paths"] if path[0] != "!" for one in alternatives(path)]
+    endings = {name.rpartition(".")[2].lower() if "." in name[1:] else "" for name in names}
+    languages = {LANGUAGES[ending] for ending in LANGUAGES if endings & {ending, "", "*"}}
+    if not languages:
+        raise Refused("`code` cannot read such files. Use `matching` for them.")
+    if not any(fits(guard["code"], language) for language in sorted(languages)):
+        raise Refused("`code` must be one whole expression or statement, such as `console.log($$$)`.")
+
+
 def _refuse_if_boundless(guard: dict) -> None:
-    if "matching" in guard and all(line_found(guard["matching"], text) is not None for text in _UNLIKE_TEXTS):
-        raise Refused("`matching` matches everything.")
+    for name in guard.keys() & {"matching", "unless_matching"}:
+        if all(line_found(guard[name], text) is not None for text in _UNLIKE_TEXTS):
+            raise Refused("`{name}` matches everything.", name=name)
     some_files = "paths" in guard and not all(path_matches(guard["paths"], path) for path in _UNLIKE_PATHS)
     if guard["on"] == "command" and not guard.keys() & {"commands", "matching"}:
         raise Refused("This guard matches every command. Give `commands` or `matching`.")
-    if guard["on"] == "edit" and not some_files and not guard.keys() & {"matching", "unless_ran", "unless_edited"}:
+    if guard["on"] == "edit" and not some_files and guard.keys() <= {"on", "paths", "existing", "instead"}:
         raise Refused("This guard matches every edit. Give narrower `paths`, or `matching`.")
-    if guard["on"] == "finish" and not guard.keys() & {"unless_ran", "unless_edited"}:
+    if guard["on"] == "finish" and not guard.keys() & {"unless_ran", "unless_edited", "unless_read"}:
         raise Refused(
             "This guard matches every turn's end, and nothing would satisfy it. Give `unless_ran` or `unless_edited`."
         )

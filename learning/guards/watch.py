@@ -1,17 +1,28 @@
 """One session under its guards: what is refused, and what is counted."""
 
+from collections.abc import Callable
 from zlib import crc32
 
 from learning.guards.actions import Action
 from learning.guards.checkouts import Checkouts
 from learning.guards.commands import may_hold
 from learning.guards.counting import FINISH, Counter
-from learning.guards.edits import may_edit
-from learning.guards.evaluator import BREACH, UNSEEN, Facts, concerns, note, note_turn_end, verdict_on
-from learning.guards.expressions import lines_found
-from learning.guards.steps import Step, line_steps, plain_steps
+from learning.guards.edits import may_edit, may_read
+from learning.guards.evaluator import (
+    BREACH,
+    UNSEEN,
+    Facts,
+    concerns,
+    note,
+    note_turn_end,
+    offending_lines,
+    reads_text,
+    verdict_on,
+)
+from learning.guards.fields import LEVELS
+from learning.guards.paths import branch_matches, path_matches
+from learning.guards.steps import Step, line_steps, paths_read, plain_steps
 
-LEVELS = ("off", "observe", "remind", "block")
 MOST_REMEMBERED = 2_000  # files created, and breaches that are settled
 
 Verdicts = list[tuple[Step, str]]
@@ -26,6 +37,10 @@ class Watch:
         self.checkouts = checkouts or Checkouts()
         self.language = "en"
         self.wrappers: tuple[str, ...] = ()
+        self.can_ask = False  # the agent has a permission prompt that a hook can call up
+        self.asked: dict | None = None  # what `approved` needs, if the last refusal was a question for the person
+        self._branches: dict[str, str] = {}  # as a transcript last showed them
+        self.branch_of: Callable[[str], str | None] = self._branches.get
         self.breached: list[tuple[dict, Step]] = []  # what went through, for a replay's list
         guards = [entry["guard"] for entry in self.entries]
         self.follows_edits = any(
@@ -33,10 +48,13 @@ class Watch:
         )
         self._tests_every_line = any(one["on"] == "command" and "commands" not in one for one in guards)
         self._occasions = list({name for one in guards for name in (*one.get("commands", ()), *one.get("instead", ()))})
-        self._checks = list({name for one in guards for name in one.get("unless_ran", ())})
+        self._checks = list({name for one in guards for name in (*one.get("unless_ran", ()), *one.get("after", ()))})
+        self.follows_reading = [entry for entry in self.entries if "unless_read" in entry["guard"]]
 
     def steps(self, action: Action, *, done: bool = False, parsed: bool = False) -> list[Step]:
         """A line is parsed only if a guard may have to do with it."""
+        if action.branch:
+            self._branches[action.checkout] = action.branch
         if action.kind != "command":
             return plain_steps(action, self.checkouts)
         line, every_line = action.text, self._tests_every_line and not done
@@ -44,6 +62,7 @@ class Watch:
             parsed
             or may_hold(line, self._checks if done else self._occasions)
             or (self.follows_edits and may_edit(line))
+            or (done and self.follows_reading and may_read(line))
             or (every_line and ("cd " in line or "-C" in line))
         ):
             return line_steps(action, self.checkouts, self.wrappers)
@@ -66,6 +85,12 @@ class Watch:
         for step in self.steps(action, done=True) if steps is None else steps:
             self._note(step)
 
+    def approved(self, asked: dict) -> None:
+        """A call that was put to the person has run."""
+        for key in asked["keys"]:
+            self.counter.approval(key, asked["call"])
+        self._remember("settled", asked["marks"])
+
     def note_created(self, steps: list[Step]) -> None:
         self._remember("created", [digest(step.checkout, step.path) for step in steps if step.action.created])
 
@@ -78,7 +103,7 @@ class Watch:
     def settle(self, edit: Action) -> None:
         """These lines are not the agent's, so they are never held against it."""
         for entry in self.entries:
-            if entry["guard"]["on"] == "edit" and "matching" in entry["guard"] and concerns(edit.path, entry["guard"]):
+            if reads_text(entry["guard"]) and concerns(edit.path, entry["guard"]):
                 self._remember("settled", _marks(entry["guard"], Step(edit, edit.checkout, edit.path)))
 
     def finish(self, found: list[Step] | None = None, *, may_refuse: bool = True, end: Action | None = None) -> str:
@@ -108,6 +133,9 @@ class Watch:
         return self.counter.tallies()
 
     def _note(self, step: Step) -> None:
+        for entry in self.follows_reading:
+            if any(path_matches(entry["guard"]["unless_read"], path) for path in paths_read(step, self.checkouts)):
+                self.state["read"] = sorted({*self.state.get("read", ()), entry["key"]})
         own_file = self._is_own(step)
         of_checkout = self.state.setdefault("facts", {}).setdefault(step.checkout, {})
         for entry in self.entries:
@@ -122,12 +150,12 @@ class Watch:
             guard, verdicts = entry["guard"], []
             ahead: dict[str, Facts] = {}  # the facts as the line's own edits will leave them
             for step, own_file in zip(steps, own, strict=True):
-                if step.checkout in entry.get("absent_in", ()) or step.action.id in entry.get("false_alarms", ()):
+                if not self._holds(entry, step):
                     continue
                 facts = ahead.get(step.checkout) or self.state.get("facts", {}).get(step.checkout, {}).get(
                     entry["key"], {}
                 )
-                verdict = verdict_on(step, guard, facts, own_file=own_file)
+                verdict = self._verdict(entry, step, facts, own_file=own_file)
                 if verdict and not (step.action.found and (verdict != BREACH or self._is_settled(guard, step))):
                     verdicts.append((step, verdict))
                 if step.kind == "edit" and step.number:
@@ -137,15 +165,26 @@ class Watch:
                 judged.append((entry, verdicts))
         return judged
 
+    def _holds(self, entry: dict, step: Step) -> bool:
+        if step.checkout in entry.get("absent_in", ()) or step.action.id in entry.get("false_alarms", ()):
+            return False
+        branches = entry["guard"].get("branches")
+        return not branches or branch_matches(branches, step.branch or self.branch_of(step.checkout) or "")
+
+    def _verdict(self, entry: dict, step: Step, facts: Facts, *, own_file: bool = False) -> str:
+        if entry["key"] in self.state.get("read", ()):
+            facts = facts | {"read": True}
+        return verdict_on(step, entry["guard"], facts, own_file=own_file)
+
     def _judge_end(self, entry: dict, end: Action) -> Verdicts:
         """In each checkout that was edited. If none was, a check in any of them will do."""
         known = {top: facts.get(entry["key"], {}) for top, facts in self.state.get("facts", {}).items()}
-        edited = {top: facts for top, facts in known.items() if facts.get("touched")}
+        edited = {top: facts for top, facts in known.items() if facts.get("touched") or facts.get("called")}
         checked = [(top, facts) for top, facts in known.items() if facts.get("ran")][-1:]
         ends = [
-            (step := Step(end, top), verdict_on(step, entry["guard"], facts))
+            (step, self._verdict(entry, step, facts))
             for top, facts in edited.items() or checked or [(self.checkouts.main, {})]
-            if top not in entry.get("absent_in", ()) and end.id not in entry.get("false_alarms", ())
+            if self._holds(entry, step := Step(end, top))
         ]
         return [(step, verdict) for step, verdict in ends if verdict]
 
@@ -160,11 +199,21 @@ class Watch:
             self.counter.refusal(entry["key"], call, twice=twice)
         if refused:
             return ""
-        if refusing:  # a call that does not run is no occasion for the other guards
-            from learning.guards.refusals import refusal_of
+        if not refusing:
+            self._count(judged, call)
+            return ""
+        from learning.guards.refusals import question_of, refusal_of
 
-            self.state["last_refused"] = sorted({entry["rule"] for entry, _ in refusing})  # what "allow it" answers
-            return refusal_of(refusing, self.language)
+        self.state["last_refused"] = sorted({entry["rule"] for entry, _ in refusing})  # what "allow it" answers
+        if not (self.can_ask and call != FINISH and all(entry["level"] == "ask" for entry, _ in refusing)):
+            return refusal_of(refusing, self.language)  # a call that does not run is no occasion for the other guards
+        keys = [entry["key"] for entry, _ in refusing]
+        marks = [mark for entry, breaches in refusing for step, _ in breaches for mark in _marks(entry["guard"], step)]
+        self.asked = {"call": call, "keys": keys, "marks": marks}
+        self._count([one for one in judged if one[0]["key"] not in keys], call)
+        return question_of(refusing)
+
+    def _count(self, judged: list[tuple[dict, Verdicts]], call: int) -> None:
         counted: dict[str, set] = {}
         # For a rule, an occasion is counted by the guard that fared worst.
         judged.sort(key=lambda one: (not self.counter.awaits_mending(one[0]["key"]), not _breaches(*one)))
@@ -175,13 +224,12 @@ class Watch:
             counted[entry["rule"]] |= occasions
             for step in broken.values():
                 self.breached.append((entry, step))
-                self._remember("settled", _marks(entry["guard"], step) if step.kind == "edit" else [])
-        return ""
+                self._remember("settled", _marks(entry["guard"], step))
 
     def _refuses(self, entry: dict, call: int) -> bool:
         if entry["level"] == "observe" or entry["rule"] in self.state.get("allowed", ()):
             return False
-        return entry["level"] == "block" or not self.counter.has_reminded(entry["key"], call)
+        return entry["level"] in LEVELS[3:] or not self.counter.has_reminded(entry["key"], call)
 
     def _is_own(self, step: Step) -> bool:
         created = self.state.get("created", ())
@@ -207,7 +255,7 @@ def _occasion(step: Step) -> tuple[str, str]:
 
 def _marks(guard: dict, step: Step) -> list[int]:
     """What makes an edit a breach: its offending lines, or else the file itself."""
-    lines = lines_found(guard["matching"], step.action.text) if "matching" in guard else [""]
+    lines = offending_lines(guard, step.action) if step.kind == "edit" else []
     return [digest(step.checkout, step.path, "".join(line.split())) for line in lines]
 
 

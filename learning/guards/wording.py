@@ -13,12 +13,14 @@ LEVEL_NAMES = {
     "off": Words("off"),
     "observe": Words("observe"),
     "remind": Words("remind"),
+    "ask": Words("ask"),
     "block": Words("block"),
 }
 LEVEL_EFFECTS = {
     "off": Words("Nothing is checked."),
     "observe": Words("Breaches are counted, and nothing is refused."),
     "remind": Words("A breach is refused once. The same call again goes through."),
+    "ask": Words("The agent's own permission prompt puts a breach to you. An agent without one is blocked."),
     "block": Words("A breach is refused each time, until you allow it for the session."),
 }
 
@@ -48,28 +50,51 @@ def _files(patterns: list[str], *, existing: bool = False) -> Words:
 def _occasion(guard: dict) -> Words:
     files = _files(guard.get("paths", []), existing=guard.get("existing", False))
     if guard["on"] == "edit":
+        if "code" in guard:
+            act = Words("add the code `{code}` to {files}", code=" ".join(guard["code"].split()), files=files)
+            return _in_a_line(act, guard)
         if "matching" in guard:
             found = guard["matching"]
             return Words("add a line that matches `{found}` to {files}", found=found, files=files)
         return Words("edit {files}", files=files)
     if guard["on"] == "finish":
         act = Words("end its turn")
+        if "after" in guard:
+            act = Words("end a turn in which it ran {commands}", commands=_any_of(guard["after"]))
     else:
         commands = _any_of(guard["commands"]) if "commands" in guard else Words("a command")
-        act = Words("run {commands}", commands=commands)
-        if "matching" in guard:
-            act = Words("{act} in a line that matches `{found}`", act=act, found=guard["matching"])
+        act = _in_a_line(Words("run {commands}", commands=commands), guard)
     return Words("{act} after editing {files}", act=act, files=files) if "paths" in guard else act
+
+
+def _in_a_line(act: Words, guard: dict) -> Words:
+    if "matching" not in guard:
+        return act
+    return Words("{act} in a line that matches `{found}`", act=act, found=guard["matching"])
+
+
+def _on_branches(act: Words, patterns: list[str]) -> Words:
+    wanted = [one for one in patterns if one != "*" and not one.startswith("!")]
+    branches = Words("the branch {names}", names=_any_of(wanted)) if wanted else Words("any branch")
+    if spared := [one[1:] for one in patterns if one.startswith("!")]:
+        branches = Words("{files} (except {patterns})", files=branches, patterns=_any_of(spared))
+    return Words("{act} while on {branches}", act=act, branches=branches)
 
 
 def _excuses(guard: dict) -> list[Words]:
     excuses = []
+    if found := guard.get("unless_matching"):
+        in_file = Words("the file then holds a match for `{found}`", found=found)
+        excuses.append(in_file if guard["on"] == "edit" else Words("the line matches `{found}`", found=found))
     if "unless_words" in guard:
         words = _any_of(guard["unless_words"])
         excuses.append(Words("the command has {words}", words=words))
     if "unless_ran" in guard:
         ran = _any_of(guard["unless_ran"])
-        excuses.append(Words("{ran} has run without failing since the last edit", ran=ran))
+        since_edit = Words("{ran} has run without failing since the last edit", ran=ran)
+        excuses.append(Words("{ran} has run without failing since", ran=ran) if "after" in guard else since_edit)
+    if "unless_read" in guard:
+        excuses.append(Words("it has read {files} in this session", files=_files(guard["unless_read"])))
     if "unless_edited" in guard:
         files = _files(guard["unless_edited"])
         excuses.append(Words("{files} was edited too", files=files))
@@ -77,7 +102,7 @@ def _excuses(guard: dict) -> list[Words]:
 
 
 def in_plain_words(guard: dict) -> Words:
-    act = _occasion(guard)
+    act = _on_branches(_occasion(guard), guard["branches"]) if "branches" in guard else _occasion(guard)
     if excuses := _excuses(guard):
         listed = Words.listed(excuses, Words(", or "))
         act = Words("{act}, unless {excuses}", act=act, excuses=listed)
@@ -106,7 +131,7 @@ def _in_brief(value: object) -> object:
 def _way_on(rule: str, guard: dict, level: str) -> Words:
     if guard["on"] == "finish":
         return Words("Do that now, or tell the user why it does not apply.")
-    if level == "block":
+    if level in ("ask", "block"):
         return Words(
             'This call did not run. Do not work around the rule: only the user can lift it, by typing "allow {rule}".',
             rule=rule,
@@ -124,10 +149,26 @@ def briefing_entry(
     key: str = "",
     absent_in: Sequence[str] = (),
     wrappers: Sequence[str] = (),
+    shared: bool = False,
 ) -> dict:
     """What a hook needs of one guard. The refusal is worded here, so that the hook loads none of this."""
     heading = Words("The user's rule {rule}: {text}", rule=rule, text=text)
-    lines = (heading, in_plain_words(guard), _way_on(rule, guard, level))
+    if shared:
+        heading = Words("The project's rule {rule}, from .smlearn.toml: {text}", rule=rule, text=text)
+    # No hook hears of a file that was attached to a message.
+    unseen = [Words("If you have read it already, show it once more with `cat`.")] * ("unless_read" in guard)
+    lines = (heading, Words.joined([in_plain_words(guard), *unseen]), _way_on(rule, guard, level))
     refusal = f"{REFUSAL_MARK} " + "\n".join(line.in_language(language) for line in lines)
-    entry = {"key": key or guard_key(rule, guard), "rule": rule, "level": level, "guard": guard, "refusal": refusal}
+    entry: dict = {
+        "key": key or guard_key(rule, guard),
+        "rule": rule,
+        "level": level,
+        "guard": guard,
+        "refusal": refusal,
+    }
+    if level == "ask":
+        question = Words("This goes against {rule}, “{text}” Let it run?", rule=rule, text=text)
+        entry["question"] = f"{REFUSAL_MARK} {question.in_language(language)}"
+    if shared:
+        entry["shared"] = True
     return entry | {name: list(items) for name, items in (("absent_in", absent_in), ("wrappers", wrappers)) if items}

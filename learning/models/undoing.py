@@ -13,7 +13,7 @@ from learning import clock
 from learning.models.workspaces import Workspace
 
 Values = dict[str, Any]
-UndoKey = Literal["instruction", "skill", "outcome"]  # stored, so never renamed
+UndoKey = Literal["instruction", "guard-file", "skill", "outcome"]  # stored, so never renamed
 Row = TypeVar("Row", bound=models.Model)
 
 

@@ -43,7 +43,8 @@ def habits(workspace: Workspace) -> tuple[list[str], list[str]]:
     def counted(kind: str, column: str) -> Any:
         return recent.filter(kind=kind).values_list(column).annotate(uses=Count("pk")).order_by(column)
 
-    return most_used_commands(counted("command", "text")), most_used_folders(counted("edit", "path"))
+    lines = [*counted("command", "text"), *(tool for tool in counted("tool", "text") if tool[0])]
+    return most_used_commands(lines), most_used_folders(counted("edit", "path"))
 
 
 def transcript_mark(session: str, name: str = "") -> str:

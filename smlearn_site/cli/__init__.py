@@ -39,6 +39,7 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
     "Guard": {
         "instructions": ("instructions:instructions", "See which of your own instructions work, and which do not."),
         "guard": ("guards:guard", "See how well rules are obeyed, and hold the agent to them."),
+        "check": ("sharing:check", "Hold a change to the project's guards, in a git hook or in CI."),
         "actions": ("lists:actions", "List the commands and edits of agents."),
     },
     "Decide": {

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from learning.guards.watch import LEVELS
+from learning.guards.fields import LEVELS
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json, say_table, say_words, warn
+from smlearn_site.cli.common import folder_option, in_workspace, json_option, say, say_json, say_table, say_words, warn
 from smlearn_site.cli.decide import ACTOR, id_argument, require_files_written
 from smlearn_site.cli.history import find_option, history_in
 from smlearn_site.cli.instructions import report_json, say_examples, say_report, transcripts_argument
+from smlearn_site.cli.sharing import commits_try, share
 
 if TYPE_CHECKING:
     from learning.models import Workspace
@@ -25,6 +26,9 @@ level_choice = click.Choice(LEVELS, case_sensitive=False)
 @click.group()
 def guard() -> None:
     """A guard is a rule in a form that code can test against the agent's commands and edits."""
+
+
+guard.add_command(share)
 
 
 def _from_stdin() -> object:
@@ -69,10 +73,18 @@ def set_(workspace: "Workspace", code: str, level: str | None, proposed: bool) -
 @click.option("--guard", "number", type=int, help="Only this one of its guards, as `guard list` numbers them.")
 @in_workspace
 def level(workspace: "Workspace", code: str, level: str, number: int | None) -> None:
-    """Say what a breach does: nothing (off), is counted (observe), is refused once (remind) or always (block)."""
-    from learning.selectors.guards import instruction_get
-    from learning.services.deciding.guards import guard_level
+    """Say what a breach does: off, observe (count it), remind (refuse it once), ask (put it to you) or block.
 
+    For a guard of the project's .smlearn.toml, the level holds for you alone.
+    """
+    from learning.selectors.guards import instruction_get
+    from learning.selectors.instructions.project import project_guards
+    from learning.services.deciding.guards import guard_level
+    from learning.services.deciding.sharing import project_level_choose
+
+    if any(one.guard.code == code.lower() for one in project_guards(workspace)[0]):
+        say(project_level_choose(workspace, code.lower(), level, actor=ACTOR))
+        return
     say_words(workspace, guard_level(instruction_get(workspace, code), level, actor=ACTOR, number=number))
     require_files_written(workspace)
 
@@ -128,10 +140,23 @@ def breaches(
 
 @guard.command("try")
 @transcripts_argument
+@click.option("--commits", type=click.IntRange(1), metavar="N", help="Replay it on git's last N commits instead.")
 @json_option
-@in_workspace
-def try_(workspace: "Workspace", paths: tuple[Path, ...], as_json: bool) -> None:
+@folder_option
+def try_(folder: Path, paths: tuple[Path, ...], commits: int | None, as_json: bool) -> None:
     """Count what the guard on stdin would have flagged, in these transcripts or else the stored actions."""
+    from learning.guards.validation import valid_guards
+
+    if commits and paths:
+        raise Refused("Give transcripts or --commits, not both.")
+    if commits:
+        commits_try(folder, valid_guards(_from_stdin()), commits, as_json=as_json)
+    else:
+        _sessions_try(folder=str(folder), paths=paths, as_json=as_json)
+
+
+@in_workspace
+def _sessions_try(workspace: "Workspace", paths: tuple[Path, ...], as_json: bool) -> None:
     from learning.guards.backtest import backtest
     from learning.guards.validation import valid_guards
     from learning.selectors.actions import acted_sessions
@@ -166,14 +191,18 @@ def _sessions_in(workspace: "Workspace", paths: tuple[Path, ...]) -> list[list[A
 @in_workspace
 def list_(workspace: "Workspace", as_json: bool) -> None:
     """List the guards, with how often each applied, was broken, and was mended after a reminder."""
+    from learning.selectors.instructions.project import project_guards, project_guards_json
     from learning.selectors.obedience import guards_json
 
-    guards = guards_json(workspace)
+    shared, faults = project_guards(workspace)
+    guards = [*guards_json(workspace), *project_guards_json(workspace, shared)]
+    for fault in faults:
+        warn(fault)
     if as_json:
         say_json(guards)
         return
     rows = [
-        [one[name] for name in ("rule", "number", "level", "occasions", "breaches", "caught", "words")]
+        [one.get(name, "") for name in ("rule", "number", "level", "occasions", "breaches", "caught", "words")]
         for one in guards
     ]
     empty = "No guards yet. `smlearn guard report --find` drafts some."

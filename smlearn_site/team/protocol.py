@@ -67,7 +67,7 @@ class SharedGuard(BaseModel):
     rule: Name
     text: Text
     guard: dict[str, object]
-    level: Literal["observe", "remind", "block"]
+    level: Literal["observe", "remind", "ask", "block"]
 
 
 class Briefing(BaseModel):

@@ -84,6 +84,9 @@ class ClaudeCode(Program):
     def create(self, name, text):
         return "Write", {"file_path": str(self.folder / name), "content": text}
 
+    def read(self, path):
+        return "Read", {"file_path": str(path)}
+
     def mcp(self, tool, **arguments):
         return f"mcp__smlearn__{tool}", arguments
 
@@ -127,6 +130,9 @@ class Codex(Program):
         added = "".join(f"+{line}\n" for line in text.splitlines())
         return self.run(f"apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {name}\n{added}*** End Patch\nEOF")
 
+    def read(self, path):
+        return self.run(f"sed -n 1,200p {path.name}")
+
     def mcp(self, tool, **arguments):
         return f"mcp__smlearn.{tool}", arguments
 
@@ -168,6 +174,9 @@ class Copilot(Program):
 
     def create(self, name, text):
         return "create", {"path": str(self.folder / name), "file_text": text}
+
+    def read(self, path):
+        return "view", {"path": str(path)}
 
     def mcp(self, tool, **arguments):
         return f"smlearn-{tool}", arguments

@@ -117,8 +117,9 @@ class Agent:
         return self.matcher(event) | {"hooks": [{"type": "command", "command": command, "timeout": seconds}]}
 
     def matcher(self, event: str) -> Fields:
-        """Spares the tools that only read the wait for a hook."""
+        """Spares the tools that only look the wait for a hook. Of a file that was read, `unless_read` must hear."""
         tools = (*self.shell_tools, *self.editing_tools, *self.writing_tools, *self.patching_tools, *self.mcp_tools)
+        tools += self.reading_tools if self.kind_of(event) == "after" else ()
         return {"matcher": "|".join((*tools, ".*smlearn.*"))} if self.kind_of(event) in TOOL_MOMENTS else {}
 
     def server_entry(self, entry: Fields, arguments: list[str], root: str) -> Fields:
@@ -160,6 +161,14 @@ class Agent:
             return {"decision": "block", "reason": reason}
         denial = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason}
         return {"hookSpecificOutput": denial}
+
+    def can_ask(self, fields: Fields) -> bool:
+        """Whether a hook can have a call put to the person. One that cannot may take the question for a yes."""
+        return False
+
+    def question(self, event: str, reason: str) -> Fields:
+        asking = {"hookEventName": event, "permissionDecision": "ask", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": asking}
 
     def hands_back(self, fields: Fields) -> bool:
         """Whether the end of a turn is the agent's own choice, which a guard may question."""
@@ -208,12 +217,13 @@ class Agent:
         if tool not in self.editing_tools + self.writing_tools or not path:
             return []
         several = given.get("edits")
-        added = "\n".join(
-            added_lines(_argument(edit, self.old_arguments), _argument(edit, self.new_arguments))
+        replaces = tuple(
+            (_argument(edit, self.old_arguments), _argument(edit, self.new_arguments))
             for edit in (several if isinstance(several, list) else [given])
             if isinstance(edit, dict)
         )
-        return [Action("edit", path=path, text=added, created=tool in self.writing_tools)]
+        added = "\n".join(added_lines(old, new) for old, new in replaces)
+        return [Action("edit", path=path, text=added, created=tool in self.writing_tools, replaces=replaces)]
 
     def outcome_of(self, fields: Fields) -> str:
         """Of a call that the agent reports as done, which some do whatever its exit status."""

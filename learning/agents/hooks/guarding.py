@@ -4,14 +4,17 @@
 # ruff: noqa: PTH110, PTH113, PTH118, PTH123
 import os
 import time
+from functools import cache
 
+from learning.agents.checkout import branch_of
 from learning.agents.hooks.payloads import Call
 from learning.agents.hooks.session_state import SessionState
 from learning.agents.limits import MOST_TESTED_BYTES
 from learning.guards.actions import Action
 from learning.guards.checkouts import Checkouts
 from learning.guards.commands import is_listed
-from learning.guards.edits import added_lines
+from learning.guards.edits import added_lines, left_by
+from learning.guards.evaluator import concerns, reads_text
 from learning.guards.steps import Step
 from learning.guards.watch import Watch, digest
 
@@ -25,27 +28,34 @@ _COMMITTING = ["git commit"]
 _REPLAYING = ("git stash", "git merge", "git pull", "git rebase", "git cherry-pick")
 
 
-def tool_call_weigh(call: Call, root: str, folder: str, briefing: dict) -> str:
-    """The refusal, if a call that is about to run is refused."""
-    actions = [one for one in call.actions() if one.text or one.kind == "edit"]
+def tool_call_weigh(call: Call, root: str, folder: str, briefing: dict) -> tuple[str, bool]:
+    """The refusal, if a call that is about to run is refused, and whether it is only a question for the person."""
+    minds_reading = call.kind == "after" and any("unless_read" in entry["guard"] for entry in briefing["guards"])
+    actions = [one for one in call.actions() if one.text or one.kind == "edit" or minds_reading]
     if not actions:
-        return ""
+        return "", False
     session, agent = call.adapter.actor_of(call.fields)
     with SessionState(root, session or call.session) as state:
         if not _answers_for(call, state):
-            return ""
+            return "", False
         watch = _watch(root, briefing, state, agent)
-        key = str(digest(agent, actions[0].text))
+        watch.can_ask = call.adapter.can_ask(call.fields)
+        key = str(digest(agent, actions[0].path, actions[0].text))
         # By the end of a command, the session may stand where the command has led it.
         began, folder = (0, folder) if call.kind == "before" else state.get("open", {}).pop(key, (0, folder))
         actions = [one for one in actions if watch.checkouts.place(one, folder)]
         if call.kind != "before":
+            if asked := state.get("asked", {}).pop(key, None):
+                watch.approved(asked)
             _after(call, watch, actions, began)
-        elif refusal := _before(watch, actions, folder):
-            return refusal
-        elif actions and actions[0].kind != "edit":
+            return "", False
+        if (refusal := _before(watch, actions, folder)) and not watch.asked:
+            return refusal, False
+        if watch.asked:
+            state["asked"] = dict([*state.get("asked", {}).items()][-MOST_OPEN_CALLS:]) | {key: watch.asked}
+        if actions and actions[0].kind != "edit":
             state["open"] = dict([*state.get("open", {}).items()][-MOST_OPEN_CALLS:]) | {key: [time.time(), folder]}
-    return ""
+    return refusal, bool(refusal)
 
 
 def turn_weigh(call: Call, root: str, briefing: dict, record: dict[str, object]) -> str:
@@ -71,6 +81,7 @@ def _watch(root: str, briefing: dict, state: dict, agent: str = "") -> Watch:
     watch = Watch(briefing["guards"], state, Checkouts(root), agent)
     watch.language = briefing.get("language", "en")
     watch.wrappers = tuple(briefing["guards"][0].get("wrappers", ()))
+    watch.branch_of = cache(branch_of)
     if state.pop("new_turn", False):
         watch.begin_turn()
     for task, outcome in state.pop("tasks_ended", ()):
@@ -81,16 +92,20 @@ def _watch(root: str, briefing: dict, state: dict, agent: str = "") -> Watch:
 def _before(watch: Watch, actions: list[Action], folder: str) -> str:
     commits = any(one.kind == "command" and "commit" in one.text for one in actions) and watch.follows_edits
     steps = [step for action in actions for step in watch.steps(action, parsed=commits)]
-    for step in steps:
-        if step.action.created and os.path.exists(whole := os.path.join(step.checkout, step.path)):
-            step.action.created, step.action.text = False, added_lines(_beginning(whole), step.action.text)
+    reading = [entry["guard"] for entry in watch.entries if reads_text(entry["guard"])]
+    for step in (step for step in steps if step.kind == "edit"):
+        edit, file = step.action, os.path.join(step.checkout, step.path)
+        if any(guard.keys() & {"code", "unless_matching"} and concerns(step.path, guard) for guard in reading):
+            edit.whole = left_by(edit, _beginning(file))
+        if edit.created and os.path.exists(file):
+            edit.created, edit.text = False, added_lines(_beginning(file), edit.text)
     found: list[Step] = []
     if watch.follows_edits and any(one.kind != "edit" for one in actions):
         tops = {watch.checkouts.locate(folder, is_folder=True)[0] or "", *(step.checkout for step in steps)} - {""}
         for top in sorted(tops):
             here = [step for step in steps if step.checkout == top and step.command]
             found += _look_ahead(watch, top, [step.command.words for step in here if step.command])
-    if not (refusal := watch.before(actions, [*found, *steps])):
+    if not (refusal := watch.before(actions, [*found, *steps])) or watch.asked:
         watch.note_created(steps)  # afterwards every file exists
     return refusal
 

@@ -40,6 +40,16 @@ def bare_words(message: str) -> str:
     return " ".join(message.strip(_WRAPPING).split()).lower()
 
 
+def allowed_by_name(message: str, known: set[str]) -> tuple[str, str] | None:
+    """The project's guards have ids that people chose, so only a known one makes "allow …" a command."""
+    bare = bare_words(message) if known else ""
+    for spelling in _BEFORE_IDS["allow"][1]:
+        codes = re.findall(r"[\w-]+", bare.removeprefix(spelling)) if bare.startswith(spelling) else []
+        if codes and known.issuperset(codes):
+            return "allow", " ".join(dict.fromkeys(codes))
+    return None
+
+
 def parse_phrase(message: str) -> tuple[str, str] | None:
     """The command's name, and its text or its ids parted by spaces."""
     bare = bare_words(message)

@@ -11,13 +11,14 @@ from learning.agents.hooks.launch import catch_up, is_workstation, launch
 from learning.agents.hooks.payloads import Call
 from learning.agents.hooks.phrases import LOOKS, WHICH, WRITTEN
 from learning.agents.hooks.pointing import asked_note, shown_note
+from learning.agents.hooks.project_guards import project_ids
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
 from learning.agents.local.local_files import twin_was_first, write_briefing
 from learning.agents.local.names import read_names
 from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
 from learning.capture.redact import redact, secrets_masked
-from learning.guards.watch import LEVELS
+from learning.guards.fields import LEVELS
 from learning.guards.wording import LEVEL_NAMES
 from learning.workspace.markdown import as_text
 from smlearn_base.words import Words
@@ -102,6 +103,9 @@ def obey(
         return f"{context} {_FOLLOW.in_language(language)}", [_REMEMBERING.in_language(language).format(text)]
     if name == "allow":
         context = _LIFTED.in_language(language).format(argument)
+        if shared := sorted(project_ids(briefing).intersection(argument.split())):
+            lifted = Words("SM Learn: {codes} is not enforced in this session.", codes=Words.listed(shared))
+            return context, [lifted.in_language(language)]
     if name == "revoke" and rules:
         context += f" {revoked_words(rules).in_language(language)}"
     # Whoever did not type the id must see at once which rule was understood.

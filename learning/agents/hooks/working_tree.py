@@ -9,7 +9,7 @@ from io import BytesIO
 from learning.agents.limits import MOST_TESTED_BYTES
 from learning.guards.actions import Action
 from learning.guards.edits import added_lines
-from learning.guards.evaluator import concerns
+from learning.guards.evaluator import concerns, reads_text
 from learning.guards.paths import path_matches
 from learning.guards.steps import Step
 from learning.guards.watch import Watch, digest
@@ -42,7 +42,7 @@ def edits_found(watch: Watch, top: str, spans: list[list[float]]) -> list[Step]:
         edits.append((edit, key in ours))
     theirs = [str(digest(edit.path)) for edit, is_ours in edits if not is_ours]
     tree.update(ours=ours, theirs=[*theirs, *(theirs_before & ours.keys())])
-    reading = [guard for guard in guards if guard["on"] == "edit" and "matching" in guard]
+    reading = [guard for guard in guards if reads_text(guard)]
     _read_added(top, [edit for edit, _ in edits if any(concerns(edit.path, guard) for guard in reading)])
     for edit, is_ours in edits:
         if edit.text and not is_ours:
@@ -96,4 +96,5 @@ def _read_added(top: str, edits: list[Action]) -> None:
             return  # without the old text, every line would seem to be added
         old = committed.read(int(heading[-1]) + 1) if heading[-1].isdigit() else b""
         if b"\0" not in content:
-            edit.text = added_lines(old.decode("utf-8-sig", "replace"), content.decode("utf-8-sig", "replace"))
+            edit.whole = content.decode("utf-8-sig", "replace")
+            edit.text = added_lines(old.decode("utf-8-sig", "replace"), edit.whole)

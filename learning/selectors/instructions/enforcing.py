@@ -9,7 +9,7 @@ from django.db.models import F, Q, QuerySet
 from learning import clock
 from learning.agents.local.names import GUARDED, STOPPED, UNGUARDED
 from learning.engine.facts import ACTIVE
-from learning.guards.watch import LEVELS
+from learning.guards.fields import LEVELS
 from learning.guards.wording import LEVEL_NAMES
 from learning.models import Guard, GuardTally, Workspace
 from learning.selectors.guards import guards_in_force

@@ -28,7 +28,13 @@ LABELS: dict[str, dict[str, Any]] = {
         "target": _("One target"),
         "personal": _("Personal"),
     },
-    "guard_level": {"off": _("Off"), "observe": _("Observe"), "remind": _("Remind"), "block": _("Block")},
+    "guard_level": {
+        "off": _("Off"),
+        "observe": _("Observe"),
+        "remind": _("Remind"),
+        "ask": _("Ask me"),
+        "block": _("Block"),
+    },
     "verdict": {
         "not-loaded": _("Not loaded"),
         "stale": _("Stale"),
@@ -174,6 +180,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "guard-level": _("Guard's level changed"),
         "guard-raised": _("Guard began to remind"),
         "guard-alarm": _("False alarm"),
+        "guard-shared": _("Guard shared"),
         "guard-lifted": _("Guard lifted for a session"),
         "upstreamed": _("Taken over"),
         "promoted": _("Written into the project"),
@@ -191,7 +198,7 @@ LABELS: dict[str, dict[str, Any]] = {
 }
 
 TONES = {
-    "good": ("works", "remind", "adopted", "activated", "restored", "confirmed", "done", "approval"),
+    "good": ("works", "remind", "ask", "adopted", "activated", "restored", "confirmed", "done", "approval"),
     "info": (
         "kept",
         "observe",

@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from django.db.models import Q
 
+from learning.guards.fields import LEVELS
 from learning.guards.validation import valid_guards
-from learning.guards.watch import LEVELS
 from learning.guards.wording import LEVEL_EFFECTS, LEVEL_NAMES, in_plain_words
 from learning.models import Guard
 from learning.selectors.guards import Instruction, guards_hindered
@@ -72,7 +72,7 @@ def level_choose(instruction: Instruction, level: str, *, actor: str, number: in
         )
     guards = guards if number is None else [guards[number - 1]]
     was_off = [guard for guard in guards if guard.level == "off"]
-    starts_refusing = level in ("remind", "block") and all(guard.level in ("off", "observe") for guard in guards)
+    starts_refusing = level in ("remind", "ask", "block") and all(guard.level in ("off", "observe") for guard in guards)
     reason = Words("You set its guard to {name}.", name=name)
     level_change(instruction, guards, level, actor=actor, reason=reason)
     tallies_count(instruction.workspace, was_off)

@@ -13,6 +13,7 @@ from learning.models import Proposal, Rule, Undo, Workspace
 from learning.models.undoing import Journal, UndoKey, values_of
 from learning.services.changes import changing
 from learning.services.deciding.promoting import line_take_back
+from learning.services.deciding.sharing import guard_file_take_back
 from learning.services.files.skeletons import skill_take_back
 from learning.services.files.sync import files_refresh
 from learning.services.storing import writes
@@ -28,6 +29,7 @@ KEPT_FOR = timedelta(days=1)
 STANDING = ("status", "text", "last_used_at", "lifted_at")
 TAKE_BACK: dict[UndoKey, Callable[..., None]] = {
     "instruction": line_take_back,
+    "guard-file": guard_file_take_back,
     "skill": skill_take_back,
     "outcome": outcome_set,
 }

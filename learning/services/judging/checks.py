@@ -34,7 +34,7 @@ def checks_ask(workspace: Workspace, asker: Asking) -> None:
         given = rules_in_force(workspace).filter(
             code__in=session.given or (), in_force_at__lte=session.output_at or clock.now()
         )
-        unguarded = given.exclude(guards__level__in=("observe", "remind", "block"))
+        unguarded = given.exclude(guards__level__in=("observe", "remind", "ask", "block"))
         rules = [{"id": rule.code, "text": rule.text} for rule in unguarded]
         actions = next(acted_sessions(workspace, [session.key]), [])
         was_watched = (

@@ -7,7 +7,7 @@ from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
 from learning.agents.hooks.pointing import JUST_REMEMBERED
 from learning.agents.local.records import Record
 from learning.engine.disclosure import disclosed
-from learning.guards.watch import LEVELS
+from learning.guards.fields import LEVELS
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.briefing import standing_answers
 from learning.selectors.guards import Instruction, instruction_get
@@ -90,7 +90,8 @@ def command_run(workspace: Workspace, name: str, argument: str, speaker: Speaker
     if name in LEVELS or (name == "revoke" and argument.startswith("N-")):
         return [_level(instruction_get(workspace, code), name, speaker) for code in argument.split()]
     if name == "allow":
-        lifted = [instruction_get(workspace, code) for code in argument.split()]
+        # The project's own guards, whose ids are in lower case, are the hook's affair alone.
+        lifted = [instruction_get(workspace, code) for code in argument.split() if code.isupper()]
         for rule in filter(None, (one.rule for one in lifted)):
             _theirs(rule, speaker)
         return [guard_override(one, session=speaker.session, actor=speaker.actor) for one in lifted]

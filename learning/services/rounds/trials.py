@@ -81,7 +81,7 @@ def _escalate(rule: Rule, step: str, tally: Tally) -> None:
         reason = Words("It was not obeyed, so it is reworded more concretely ({counted}).", counted=counted)
         writes.rule_change(rule, "rewritten", actor=LEARNER, reason=reason, text=_rewritten(rule), rewritten=True)
     else:
-        guarded = rule.guards.exclude(level__in=("off", "block")).exists()
+        guarded = rule.guards.exclude(level__in=("off", "ask", "block")).exists()
         blocks = Words("Adopt to block what breaks it. ") if guarded else ""
         reason = Words(
             "It is still not obeyed ({counted}), and stays in force. {blocks}You can reword it, or promote it "

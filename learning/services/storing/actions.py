@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from learning import clock
 from learning.capture.redact import redact
-from learning.guards.actions import Action, is_inside
+from learning.guards.actions import ACTION_CHARACTERS, Action, is_inside
 from learning.guards.shell_tokens import shortened
 from learning.models import StoredAction, Workspace
 from learning.selectors.actions import keeps_actions
@@ -21,7 +21,6 @@ from learning.services.storing.transactions import locked
 from learning.workspace.git_files import ignored_files
 from smlearn_base.text import storable
 
-ACTION_CHARACTERS = 2_000
 PATH_CHARACTERS = 1_000
 _REDACTED_CHARACTERS = 6_000  # beyond the cut, so that the cut cannot hide what a secret is known by
 _LONGEST_PARSED = 100_000

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.db.models import Q
 
+from learning.guards.fields import LEVELS
 from learning.guards.validation import guard_key
-from learning.guards.watch import LEVELS
 from learning.models import Guard, GuardTally, Rule
 from learning.selectors.guards import Instruction
 from learning.selectors.instructions.written import NEWS

@@ -78,6 +78,9 @@ class ClaudeCode(Agent):
         """Apps in which people type use the SDK's other entry points."""
         return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 
+    def can_ask(self, fields: Fields) -> bool:
+        return True
+
     def wrote(self, line: Fields) -> bool:
         return "sessionId" in line or "parentUuid" in line
 

@@ -54,6 +54,7 @@ class Codex(Agent):
     servers_key = "mcp_servers"
     events = {event: kind for event, kind in EVENTS.items() if kind != "failed"}
     shell_tools, editing_tools, writing_tools, patching_tools = ("Bash",), (), (), ("apply_patch",)
+    reading_tools = ()
     transcripts = ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*")
 
     def user_files(self) -> Files:

@@ -6,6 +6,7 @@ import os
 
 from learning.agents.adapters.base import Agent, Fields, Files, text_in, with_news
 from learning.agents.adapters.calls import outcome_of_status
+from learning.guards.actions import Action
 from smlearn_base.words import Words
 
 TYPE_CHECKING = False
@@ -53,6 +54,7 @@ class Copilot(Agent):
     writing_tools = ("Write", "create", "create_file")
     patching_tools = ("apply_patch",)
     reading_tools = ("Read", "view", "read_file")
+    mcp_tools = ("mcp_.*", ".+-.+")
     path_arguments = ("path", "filePath", "file_path")
     old_arguments = ("old_str", "oldString", "old_string")
     new_arguments = ("new_str", "file_text", "newString", "new_string", "content", "code")
@@ -104,10 +106,21 @@ class Copilot(Agent):
             return held | {"hookSpecificOutput": {"hookEventName": event, **held}}
         return {"permissionDecision": "deny", "permissionDecisionReason": reason, **super().refusal(event, reason)}
 
+    def can_ask(self, fields: Fields) -> bool:
+        return True
+
+    def question(self, event: str, reason: str) -> Fields:
+        return {"permissionDecision": "ask", "permissionDecisionReason": reason, **super().question(event, reason)}
+
     def call_in(self, fields: Fields) -> tuple[str, object]:
         arguments = fields.get("tool_input") or fields.get("toolArgs")
         is_json = isinstance(arguments, str) and arguments.startswith("{")
         return text_in(fields, "tool_name", "toolName"), json.loads(str(arguments)) if is_json else arguments
+
+    def actions_of(self, tool: str, arguments: object) -> list[Action]:
+        """The program names an MCP tool SERVER-TOOL, and none of its own has a hyphen."""
+        is_mcp = "-" in tool and not tool.startswith("mcp_")
+        return super().actions_of(f"mcp__{tool.replace('-', '__', 1)}" if is_mcp else tool, arguments)
 
     def actor_of(self, fields: Fields) -> tuple[str, str]:
         parent = text_in(fields, "parent_agent_id", "parentAgentId")

@@ -4,8 +4,8 @@ import re
 
 from learning.agents.hooks.phrases import RULE_ID
 
-_LEVELS = {"off": "off", "observe": "observe", "remind": "remind", "block": "block"}
-_LEVELS |= {"关闭": "off", "观察": "observe", "提醒": "remind", "拦截": "block"}
+_LEVELS = {"off": "off", "observe": "observe", "remind": "remind", "ask": "ask", "block": "block"}
+_LEVELS |= {"关闭": "off", "观察": "observe", "提醒": "remind", "询问": "ask", "拦截": "block"}
 _VERBS = {
     "revoke": "revoke|undo|forget|撤销|撤消|忘掉",
     "restore": "restore|bring back|恢复",
