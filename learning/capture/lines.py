@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import IO, Any
 
+from pydantic_core import from_json
+
 from learning.capture.messages import TRANSCRIPT_MARK
 
 Record = dict[str, Any]
@@ -27,9 +29,12 @@ def bounded_lines(stream: IO[bytes], most: int) -> Iterator[bytes | None]:
 def record_of(line: bytes) -> Record:
     """The line's object, which is empty when it holds none."""
     try:
-        record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
-    except (ValueError, RecursionError):
-        return {}
+        record = from_json(line, cache_strings="keys")  # twice as fast as `json`
+    except ValueError:
+        try:  # it refuses half of a surrogate pair, which an agent leaves where it cuts a text short
+            record = json.loads(line.removeprefix(codecs.BOM_UTF8).decode())
+        except (ValueError, RecursionError):
+            return {}
     return record if isinstance(record, dict) else {}
 
 

@@ -58,7 +58,7 @@ class Reading:
 
     def needs_result(self, key: str) -> bool:
         """Whether the text of a result can tell more than that the call succeeded."""
-        return any(one.kind == "command" and may_hide_status(one.text) for one in self._running.get(key, ()))
+        return any(one.kind == "command" for one in self._running.get(key, ()))
 
     def creates(self, key: str) -> bool:
         return any(action.created for action in self._running.get(key, ()))

@@ -52,8 +52,7 @@ def note_results(line: bytes, reading: Reading) -> None:
     if not (keys := [key for key in named if reading.awaits(key)]):
         return
     overwrites = any(map(reading.creates, keys)) and _OVERWRITTEN.search(line)
-    has_error = b'"is_error"' in line and _ERROR.search(line)
-    if not (overwrites or has_error or any(map(reading.needs_result, keys)) or b'"backgroundTaskId"' in line):
+    if not (overwrites or any(map(reading.needs_result, keys)) or _ERROR.search(line)):
         for key in keys:
             reading.result(key, "ok")
         return

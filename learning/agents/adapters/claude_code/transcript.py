@@ -38,7 +38,7 @@ def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
             continue
         if b'"tool_result"' in line:
             note_results(line, reading)
-            if not (b'"text"' in line or b"the user said:" in line or b'"answers"' in line):
+            if not _may_hold_words(line):
                 continue
         elif b'"assistant"' in line and (b'"user"' not in line or record_of(line).get("type") == "assistant"):
             agent_lines.append(line)
@@ -80,8 +80,19 @@ def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
 
 def _is_progress(line: bytes) -> bool:
     """Two in three lines are. Its type is looked for before its data, where a tool's arguments cannot stand."""
-    head = line[: line.find(b'"data"', 0, HEAD_BYTES) + 1]
-    return b'"type":"progress"' in head or b'"type": "progress"' in head
+    at = line.find(b'"progress"', 0, HEAD_BYTES)
+    return at > 0 and line.endswith((b'"type":', b'"type": '), 0, at) and line.find(b'"data"', at, HEAD_BYTES) > 0
+
+
+def _may_hold_words(result: bytes) -> bool:
+    """The details repeat the result, and hold only the answers to the agent's questions besides."""
+    details = result.find(b'"toolUseResult"', result.find(b'"tool_result"'))
+    end = details if details >= 0 else len(result)
+    return (
+        result.find(b'"text"', 0, end) >= 0
+        or result.find(b"the user said:", 0, end) >= 0
+        or (result.find(b'"answers"', max(details, 0)) >= 0)
+    )
 
 
 def _all_texts(record: Record) -> list[str]:
