@@ -23,6 +23,7 @@ from learning.views import (
     teach,
     vetoes,
     watch,
+    workspaces,
 )
 
 
@@ -101,6 +102,8 @@ in_workspace = [
     path("settings/judge/test/", settings.judge_try, name="judge-test"),
     path("settings/choices/", settings.switch, name="switch"),
     path("settings/paths/", settings.paths_save, name="paths-save"),
+    path("settings/profile/", workspaces.profile_save, name="profile-save"),
+    path("settings/remove/", workspaces.remove, name="workspace-remove"),
     path("settings/forget/", settings.forget_all, name="forget-all"),
 ]
 

@@ -1,4 +1,4 @@
-"""A failure is stored in English, with what programs and servers said. A Chinese page finds its sentence again."""
+"""Messages on pages that were worded for a log or a terminal."""
 
 import functools
 import re
@@ -9,7 +9,13 @@ from smlearn_base.words import Words, chinese_catalog
 MOST_CHARACTERS = 1000
 
 
+def without_flags(message: str) -> str:
+    """A page has a field where a command has one of these options."""
+    return re.sub(r" ?[（(]--(?:encoding|scale)\b[^)）]*[)）]", "", message)
+
+
 def recognised(english: str) -> Words:
+    """A failure is stored in English, with what programs and servers said. This finds our sentence in it again."""
     return Words.by_language(lambda language: _in_chinese(english) if language.startswith("zh") else english)
 
 

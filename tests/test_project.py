@@ -24,3 +24,13 @@ def test_every_change_of_a_model_has_its_migration(db, capsys):
 def test_links_in_the_manual_lead_somewhere(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_help_leads_with_what_most_people_need_and_lists_each_command_once():
+    from click.testing import CliRunner
+
+    from smlearn_site.cli import COMMANDS, cli
+
+    help_ = CliRunner().invoke(cli, ["--help"]).stdout.partition("Start here:")[2]
+    listed = [line.split()[0] for line in help_.splitlines() if line.startswith("  ") and line[2] != " "]
+    assert listed[0] == "checkup" and sorted(listed) == sorted(name for names in COMMANDS.values() for name in names)

@@ -64,5 +64,5 @@ def _offer(rule: KnownRule, others: Sequence[KnownRule], profile: Profile, today
         if other.id > rule.id and SequenceMatcher(None, rule.text, other.text).ratio() >= NEAR_NEIGHBOURS:
             return 2, Words("It could be merged into: {text}", text=other.text)
     if rule.absorbed:
-        return 3, Words("The skill or your norms now say it.")
+        return 3, Words("The skill or your instructions now say it.")
     return 4, Words("It is the least recently used.")

@@ -96,7 +96,7 @@ def _active_rules(case: Case) -> Fate | None:
 
 def _norms(case: Case) -> Fate | None:
     norm = case.draft.norm_conflict
-    return _propose("norm-conflict", Words("It conflicts with your norms: {norm}", norm=norm)) if norm else None
+    return _propose("norm-conflict", Words("It conflicts with your instructions: {norm}", norm=norm)) if norm else None
 
 
 def _quick_look(case: Case) -> Fate | None:
@@ -143,12 +143,12 @@ def _confidence(case: Case) -> Fate | None:
 GATES: dict[str, tuple[Callable[[Case], Fate | None], Words]] = {
     "hard-constraints": (_hard_constraints, Words("It opposes no hard constraint.")),
     "standing": (_standing, Words("It is wanted every time.")),
-    "covered": (_covered, Words("Neither the skill nor your norms say it yet.")),
+    "covered": (_covered, Words("Neither the skill nor your instructions say it yet.")),
     "targets": (_targets, Words("It came up on enough targets for its reach.")),
     "personal": (_personal, Words("It is not about one project.")),
     "home": (_home, Words("It belongs to an existing skill.")),
     "active-rules": (_active_rules, Words("It contradicts no active rule.")),
-    "norms": (_norms, Words("It agrees with your norms.")),
+    "norms": (_norms, Words("It agrees with your instructions.")),
     "quick-look": (_quick_look, Words("It shortens nothing outside quick looks.")),
     "spread": (_spread, Words("It is no passing burst.")),
     "judge": (_judge, Words("It needs no confirmation from you.")),

@@ -20,7 +20,7 @@ def judge_from(settings: Mapping[str, str]) -> Judge | None:
         settings.get(f"judge.{name}", "").strip() for name in ("command", "preset", "url", "model", "key_env")
     )
     if key_env and not re.fullmatch(r"[A-Za-z_]\w*", key_env, re.ASCII):
-        raise Refused("judge.key_env takes the name of an environment variable, not the key itself")
+        raise Refused("the key variable is the name of an environment variable, not the key itself")
     if command:
         return CommandJudge(split_command(command))
     if preset:

@@ -199,7 +199,7 @@ def chat_url(given: str) -> httpx.URL:
     except httpx.InvalidURL:
         url = httpx.URL()
     if url.scheme not in ("http", "https") or not url.host or not 0 <= (url.port or 0) < 2**16:
-        raise Refused("judge.url must be an http:// or https:// address")
+        raise Refused("the judge's address must begin with http:// or https://")
     base = url.path.rstrip("/").removesuffix("/chat/completions") if url.path.strip("/") else "/v1"
     return url.copy_with(path=f"{base}/chat/completions")
 

@@ -35,7 +35,7 @@ WORKSPACE_SETTINGS = {
     "actions": "on (the default) or off: whether the agent's commands and edits are kept.",
     "coverage_root": "A folder outside the workspace in which targets' questions may be written.",
     "monitor_lines": "on (the default) or off: whether agents load the lines about the monitor.",
-    "norms": "More files of your norms, separated by commas.",
+    "norms": "More files of your instructions, separated by commas.",
     "personal": "on (the default), receive or off: whether it teaches and is given your personal rules.",
     "wrappers": "More programs that only start the command after them, as `sudo` does, separated by commas.",
     "pack": "Where the Investor Harness pack is installed.",

@@ -97,7 +97,7 @@ def _workspace_sections(user: access.Visitor, workspace: Workspace) -> list[tupl
         (_("Vetoes"), "vetoes", "viewer"),
     )
     evidence = links(
-        (_("Events"), "events", "viewer"), (_("Teach"), "teach", "member"), (_("Backtest"), "backtest", "owner")
+        (_("Events"), "events", "viewer"), (_("Teach"), "teach", "member"), (_("Replay"), "backtest", "owner")
     )
     upkeep = links(
         (_("Rounds"), "rounds", "owner"),

@@ -24,6 +24,7 @@ from learning.selectors.personal import personal_rules_named, with_personal_rule
 from learning.services.deciding.undoing import undo_apply, undo_offer
 from learning.services.storing.writes import Outcome
 from smlearn_base.errors import Refused, Stale
+from smlearn_base.recognising import without_flags
 from smlearn_base.words import Words
 
 Row = TypeVar("Row", bound=Model)
@@ -108,7 +109,7 @@ def current_uid(request: HttpRequest) -> str:
 
 
 def spoken(text: Words | str) -> str:
-    return text.in_language(get_language()) if isinstance(text, Words) else text
+    return without_flags(text.in_language(get_language())) if isinstance(text, Words) else text
 
 
 def in_workspace(role: access.Role) -> Callable[[View], View]:

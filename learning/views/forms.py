@@ -8,7 +8,6 @@ from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
-from django.utils.text import capfirst
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
@@ -18,6 +17,7 @@ from learning.selectors.pages.labels import LABELS
 from learning.workspace.mentor_list import MOST_FILE_BYTES, mentor_file, mentor_items
 from learning.workspace.mentor_tables import UnclearColumn
 from smlearn_base.errors import Refused
+from smlearn_base.recognising import without_flags
 from smlearn_base.words import Words
 
 MOST_RULE_CHARACTERS = 2000
@@ -133,7 +133,7 @@ class Teaching(forms.Form):
                 items = mentor_items(text, **how)
         except Refused as refusal:
             field = "column" if isinstance(refusal, UnclearColumn) else NON_FIELD_ERRORS
-            raise forms.ValidationError({field: capfirst(refusal.words.in_language(get_language()))}) from refusal
+            raise forms.ValidationError({field: without_flags(refusal.words.in_language(get_language()))}) from refusal
         return self.cleaned_data | {"items": items, "text": text}
 
 

@@ -10,6 +10,8 @@ from django.utils.translation import gettext as _
 from learning.guards.fields import FIELDS, MOMENTS
 from learning.guards.validation import valid_guard
 from learning.views.forms import MOST_SETTING_CHARACTERS
+from smlearn_base.errors import Refused
+from smlearn_base.words import Words
 
 _LISTS = [name for name, field in FIELDS.items() if field.type is list]
 _ITEM = re.compile(r"(?:\{[^{}]*\}|[^,，、])+")  # the comma of `*.{ts,tsx}` parts nothing
@@ -44,4 +46,19 @@ class GuardForm(forms.Form):
         given = dict(self.cleaned_data)
         for name in _LISTS:
             given[name] = [item for item in map(str.strip, _ITEM.findall(given.get(name, ""))) if item]
-        return valid_guard(given)
+        try:
+            return valid_guard(given)
+        except Refused as refusal:
+            raise Refused(_with_labels(refusal.words)) from refusal
+
+
+def _with_labels(words: Words) -> Words:
+    """The form has labels where a guard's JSON has names."""
+
+    def text_in(language: str) -> str:
+        text = words.in_language(language)
+        for name, field in FIELDS.items():
+            text = text.replace(f"`{name}`", f"“{field.label.in_language(language)}”")
+        return text
+
+    return Words.by_language(text_in)

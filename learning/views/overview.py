@@ -2,7 +2,8 @@ from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.fields.json import KT
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils import dateformat
@@ -12,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from learning import clock
 from learning.engine.facts import ON_TRIAL
-from learning.models import Event, History, Intent, Proposal, Rule, Session
+from learning.models import Event, History, Intent, Proposal, Rule, Session, WrittenInstruction
 from learning.models.workspaces import PERSONAL_UID
 from learning.selectors import access
 from learning.selectors.instructions.covering import asked_in_spite
@@ -82,7 +83,9 @@ def change_list(visit: Visit) -> HttpResponse:
 
 
 def _history(visit: Visit) -> QuerySet[History]:
-    return visit.rows(History).select_related("rule", "proposal").order_by("-pk")
+    named = visit.rows(WrittenInstruction).filter(code=OuterRef("named")).values("text")[:1]
+    rows = visit.rows(History).select_related("rule", "proposal").order_by("-pk")
+    return rows.alias(named=KT("after__id")).annotate(instruction=Subquery(named))
 
 
 def _last_visit(request: HttpRequest) -> datetime | None:

@@ -78,7 +78,7 @@ def table_rows(
 def not_in_encoding(name: str, encoding: str = "") -> Refused:
     encoding = encoding or "UTF-8"
     return Refused(
-        "{name} is not {encoding} text. Name its encoding with --encoding, or choose it on the page: Chinese "
+        "{name} is not {encoding} text. Name its encoding (--encoding): Chinese "
         "Excel saves CSV as gbk, Western Excel as cp1252, and “Unicode text” is utf-16",
         name=name,
         encoding=encoding,

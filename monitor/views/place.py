@@ -22,6 +22,7 @@ from monitor.errors import BadInput
 from monitor.models import Domain
 from monitor.selectors.activity import Decisions, decisions_in
 from monitor.services.demo import HABITS
+from smlearn_base.recognising import without_flags
 from smlearn_base.words import Words
 
 PAGE_SIZE = 20
@@ -107,4 +108,4 @@ class Place:
 
 
 def worded(words: Words) -> str:
-    return words.in_language(get_language())
+    return without_flags(words.in_language(get_language()))

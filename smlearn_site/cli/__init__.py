@@ -7,26 +7,26 @@ import click
 
 # section -> command -> (module:attribute in this package, one line of help)
 COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
-    "Start": {
+    "Set up": {
         "checkup": ("checkup:checkup", "See what you keep repeating, and which instructions are ignored."),
         "serve": ("serving.server:serve", "Start the dashboard and its worker on this machine."),
         "open": ("serving.server:open_", "Open the dashboard, starting it in the background if need be."),
         "init": ("workspace:init", "Register this folder as a workspace."),
-        "connect": ("agents:connect", "Install hooks, rules and the MCP server for an agent."),
+        "connect": ("agents:connect", "Connect an agent, so that it is heard and given your rules."),
         "disconnect": ("agents:disconnect", "Take out what connect installed."),
         "status": ("status:status", "Show what is learned, waiting and running."),
-        "doctor": ("doctor:doctor", "Check the chain from hook to rule file."),
+        "doctor": ("doctor:doctor", "Find out why something does not work."),
     },
     "Learn": {
         "import": ("history:import_", "Read ledgers, tables and transcripts."),
-        "replay": ("history:replay", "Feed history in time order and report what it teaches."),
+        "replay": ("history:replay", "Go through past conversations and report what they teach."),
         "learn": ("learn:learn", "Run one round."),
         "teach": ("teach:teach", "Import a mentor's list of questions."),
         "signal": ("learn:signal", "Report how a rule fared in a session."),
         "screen": ("screen:screen", "Show what capture would make of messages."),
     },
     "Look": {
-        "rules": ("lists:rules", "List rules of every status."),
+        "rules": ("lists:rules", "List what SM Learn has learned."),
         "proposals": ("lists:proposals", "List what awaits your decision."),
         "watch": ("lists:watch", "List the groups that are not rules yet."),
         "vetoes": ("lists:vetoes", "List what was rejected, revoked or blocked."),
@@ -77,6 +77,8 @@ COMMANDS: dict[str, dict[str, tuple[str, str]]] = {
         "mcp": ("mcp:mcp", "Serve the MCP tools over stdio."),
     },
 }
+# What most people need, in the order in which they need it. The help shows these first, and the rest by section.
+FIRST = ("checkup", "connect", "status", "open", "rules", "revoke", "doctor")
 
 
 class LazyCommands(click.Group):
@@ -91,9 +93,11 @@ class LazyCommands(click.Group):
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, section in COMMANDS.items():
+        lines = {name: line for section in COMMANDS.values() for name, (_, line) in section.items()}
+        rest = {title: [name for name in section if name not in FIRST] for title, section in COMMANDS.items()}
+        for title, names in {"Start here": FIRST, **rest}.items():
             with formatter.section(title):
-                formatter.write_dl([(name, line) for name, (_, line) in section.items()])
+                formatter.write_dl([(name, lines[name]) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
         from smlearn_site.cli.errors import brief_errors

@@ -46,7 +46,7 @@ def _offer_judge(preset: str, command: str, provider: str) -> None:
         Words(
             "\nWithout a judge, SM Learn finds only near-repeats and makes suggestions. With `{command}` as "
             "the judge, in all your workspaces, it sends {provider} your redacted messages, the ends of the "
-            "agent's replies, a digest of its commands and edits, your rules and your norms files. The calls "
+            "agent's replies, a digest of its commands and edits, your rules and your instruction files. The calls "
             "count against your plan or are billed to your key: a few for each round, more for past "
             "conversations, and at most 50 automatic ones a day. `smlearn status` shows the total.",
             command=command,

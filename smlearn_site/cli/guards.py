@@ -47,7 +47,7 @@ def _from_stdin() -> object:
 @click.option("--proposed", is_flag=True, help="Take the guard that the judge has proposed, and read nothing.")
 @in_workspace
 def set_(workspace: "Workspace", code: str, level: str | None, proposed: bool) -> None:
-    """Give a rule, or a line of your instructions, the guard on stdin: one JSON object or a list. [] removes them."""
+    """Give a rule, or one of your instructions, the guard on stdin: one JSON object or a list. [] removes them."""
     from learning.guards.wording import in_plain_words
     from learning.selectors.guards import guards_hindered, instruction_get
     from learning.services.deciding.guards import guard_set, proposal_settle

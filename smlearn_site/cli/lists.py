@@ -42,6 +42,14 @@ def _where(item: Item) -> str:
     return item["target"] or (item["home"] if item["layer"] == "overlay" else label(item["layer"], "layer"))
 
 
+def _standing(rule: Item) -> str:
+    return (
+        label("revoked", "veto_kind")
+        if rule.get("retire_reason") == "user-revoked"
+        else label(rule["status"], "status")
+    )
+
+
 def _proposed(item: Item) -> Words:
     return disclosed(item["text"] or item["reason"], item["findings"])
 
@@ -50,7 +58,7 @@ rules = _list_command(
     "rules",
     "List rules of every status.",
     Words("Rule|Status|Where|Events|Text"),
-    lambda rule: (rule["id"], label(rule["status"], "status"), _where(rule), len(rule["events"]), rule["text"]),
+    lambda rule: (rule["id"], _standing(rule), _where(rule), len(rule["events"]), rule["text"]),
     Words("No rules yet."),
 )
 proposals = _list_command(

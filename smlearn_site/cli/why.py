@@ -100,7 +100,7 @@ def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
 
 def _tell(story: dict[str, Any]) -> None:
     marks = [
-        story["status"],
+        "revoked" if story.get("retire_reason") == "user-revoked" else story["status"].replace("retired", "ended"),
         story["kind"],
         "untested" if story.get("untested") else "low-confidence" if story.get("low_confidence") else "",
         story.get("file"),
@@ -111,7 +111,7 @@ def _tell(story: dict[str, Any]) -> None:
     findings = story.get("findings", {})
     for label, found in (
         ("Adopting replaces", findings.get("replaces")),
-        ("Adopting retires", [offer["id"] for offer in findings.get("retire", ())]),
+        ("Adopting ends", [offer["id"] for offer in findings.get("retire", ())]),
         ("Rejecting revokes", [findings["keeps"]] if "keeps" in findings else []),
         ("Already written", [findings["covered"]] if findings.get("covered") else []),
         ("Conflicts with", [findings["norm_conflict"]] if findings.get("norm_conflict") else []),

@@ -8,7 +8,7 @@ def test_one_click_takes_a_rule_out_of_its_file_and_one_brings_it_back(page, fur
     row = page.get_by_role("listitem").filter(has_text=CHANGELOG)
 
     row.get_by_role("button", name="Revoke").click()
-    expect(row).to_contain_text("Retired")
+    expect(row).to_contain_text("Revoked")
     assert CHANGELOG not in loaded(furnished)
 
     row.get_by_role("button", name="Restore").click()

@@ -107,6 +107,6 @@ def test_another_encoding_is_refused_in_the_profiles_language_and_read_once_it_i
     table = investor.path / "list.csv"
     table.write_bytes(EVENTS.encode("gbk"))
     words = ["--workspace", investor.root, command, str(table)]
-    assert "请用 --encoding 指定编码" in CliRunner().invoke(cli, words).stderr
+    assert "请指定编码（--encoding）" in CliRunner().invoke(cli, words).stderr
     assert CliRunner().invoke(cli, [*words, "--encoding", "GBK"]).exit_code == 0
     assert investor.events.get().raw == "谁在买"

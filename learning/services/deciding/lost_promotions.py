@@ -58,7 +58,7 @@ def _come_back(rule: Rule, line: Instruction, names: list[str]) -> list[Words]:
             guard.save()
     return [
         Words(
-            "{code} is a rule again, with its guards: its line left {names} before it was committed. “{text}”",
+            "{code} is a rule again, with its guards: its instruction left {names} before it was committed. “{text}”",
             code=rule.code,
             names=listed,
             text=rule.text,

@@ -86,7 +86,9 @@ def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
         on_undo("instruction", workspace.root, [edit.name for edit in plan.edits if edit.changes], rule.text)
         apply_edits(Path(workspace.root), plan.edits)
     instructions_follow(workspace)  # so that the line keeps its id if it is reworded at once
-    words = Words("{code} is now a line of {names}. Commit that when you are ready.", code=rule.code, names=names)
+    words = Words(
+        "{code} is now an instruction in {names}. Commit that when you are ready.", code=rule.code, names=names
+    )
     return Outcome(words, rule=rule)
 
 

@@ -82,7 +82,7 @@ def overflow_propose(workspace: Workspace, codes: Collection[str], *, where: str
             candidate=Candidate(text="", kind="preference", place=Place("global")),
             reason=Words(
                 "These rules do not fit in what an agent loads, so it is not given them: {names}. Adopt to "
-                "retire them, or make room by revoking others or shortening AGENTS.md.",
+                "end them, or make room by revoking others or shortening AGENTS.md.",
                 names=names,
             ),
             findings={

@@ -64,7 +64,7 @@ def scan_apply(question: JudgeQuestion, answer: ScanAnswer | None) -> None:
     for covered in () if workspace.is_team else answer.covered:
         rule = rules.get(covered.rule)
         if rule and not rule.absorbed:
-            reason = Words("Your norms now say it: {line}", line=covered.line)
+            reason = Words("Your instructions now say it: {line}", line=covered.line)
             writes.rule_change(rule, "absorbed", actor=LEARNER, reason=reason, absorbed=True)
     for synonyms in answer.synonyms:
         _synonyms_merge(workspace, synonyms.keep, synonyms.merge, question.answered_by)
@@ -141,7 +141,7 @@ def _norm_conflict_propose(rule: Rule, norm: str) -> None:
         rule.workspace,
         "norm-conflict",
         candidate=candidate_of(rule),
-        reason=Words("{code} now conflicts with your norms: {norm}", code=rule.code, norm=norm),
+        reason=Words("{code} now conflicts with your instructions: {norm}", code=rule.code, norm=norm),
         evidence=writes.evidence_keys(rule),
         intent=rule.intent,
         rule=rule,

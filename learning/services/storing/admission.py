@@ -113,7 +113,7 @@ def readmit(rule: Rule) -> None:
 
 
 def rules_evict(rules: list[Rule], *, actor: str) -> None:
-    reason = Words("It was retired to make room.")
+    reason = Words("It was ended to make room.")
     for rule in rules:
         cause = "upstreamed" if rule.absorbed else "cap-eviction"
         writes.rule_stop(rule, "retired", status="retired", retire_reason=cause, actor=actor, reason=reason)

@@ -56,4 +56,4 @@ def scenes_widen(rule: Rule, corrected_in: set[str]) -> None:
 
 def require_active(rule: Rule) -> None:
     if not rule.is_active:
-        raise Stale("{code} is {status}; restore it first", code=rule.code, status=rule.status)
+        raise Stale("{code} is not in force; restore it first", code=rule.code)
