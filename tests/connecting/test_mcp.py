@@ -208,3 +208,30 @@ def test_a_misspelt_key_is_an_error_not_a_verdict(coding, call):
 )
 def test_wording_must_rest_on_what_was_typed(text, typed, grounded):
     assert is_grounded(text, typed) == grounded
+
+
+@pytest.mark.parametrize("announced", [True, False])
+def test_reports_from_two_open_sessions_are_both_kept(coding, folder, call, fire, feed, announced):
+    rule, said = add_rule(coding, 1, DEMAND), {"one": True, "two": False}
+    for session, satisfied in said.items():
+        fire("SessionStart", session_id=session)
+        asked = {"tool_name": "mcp__smlearn__report_signal", "tool_input": {"rule": CODE, "satisfied": satisfied}}
+        if announced:
+            feed(
+                json.dumps(
+                    {"hook_event_name": "PreToolUse", "session_id": session, "cwd": str(folder)} | asked
+                ).encode()
+            )
+    for satisfied in said.values():
+        call("report_signal", rule=CODE, satisfied=satisfied)
+    kept = dict(rule.signals.values_list("session", "satisfied"))
+    assert kept == said if announced else sorted(kept.values()) == [False, True]
+
+
+def test_no_tool_weakens_an_enforced_rule(coding, call, command):
+    rule = add_rule(coding, 1, DEMAND)
+    command("guard", "set", CODE, "--level", "block", stdin='{"on": "command", "commands": ["pip install"]}')
+    for phrase in (f"revoke {CODE}", f"allow {CODE}", f"set {CODE} to off", "undo the rule about uv"):
+        call("chat", phrase=phrase, refused=True)
+    call("report_signal", rule=CODE, ignored=True, refused=True)
+    assert coding.rules.get().is_active and rule.guards.get().level == "block"
