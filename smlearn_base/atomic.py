@@ -1,10 +1,9 @@
 """Replacing a file whole or not at all."""
 
-# The prompt hook has no time to import pathlib.
-# ruff: noqa: PTH101, PTH105, PTH107, PTH116, PTH118, PTH123
+# The prompt hook has no time to import pathlib or contextlib.
+# ruff: noqa: PTH101, PTH105, PTH107, PTH116, PTH118, PTH123, SIM105
 import os
 from collections.abc import Callable
-from contextlib import suppress
 
 DRAFT = ".{}." + "[0-9a-f]" * 8 + ".tmp"  # given a file's name, the glob pattern of what a killed writer leaves
 
@@ -17,8 +16,10 @@ def replace_whole(
     draft = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
-            with suppress(FileNotFoundError):  # before it holds anything, so that a private file's draft is private
+            try:  # before it holds anything, so that a private file's draft is private
                 os.chmod(draft, os.stat(path).st_mode)
+            except FileNotFoundError:
+                pass
             file.write(content)
             if durable:
                 file.flush()
@@ -27,6 +28,8 @@ def replace_whole(
             return False
         os.replace(draft, path)
     finally:
-        with suppress(FileNotFoundError):
+        try:
             os.remove(draft)
+        except FileNotFoundError:
+            pass
     return True

@@ -2,7 +2,6 @@
 
 import re
 
-from learning.capture.wrappers import without_wrappers
 from learning.guards.actions import REFUSAL_MARK
 
 # A turn that opens with one of these is a machine's to its end.
@@ -42,6 +41,8 @@ def typed_text(text: str, source: str = "") -> str:
     if source not in _PEOPLES_SOURCES or text.startswith(_MACHINE_OPENINGS) or is_refusal(text):
         return ""
     if "<" in text and not text.startswith(_COMMAND_TAGS):
+        from learning.capture.wrappers import without_wrappers
+
         text = without_wrappers(text, until=(*_MACHINE_OPENINGS, *_COMMAND_TAGS))
     if text.startswith(_COMMAND_TAGS):
         return _command_as_typed(text)

@@ -12,7 +12,6 @@ class Model:
 
     def __init__(self):
         self.steps, self.requests, self.sizes = [], [], []
-        self.on_request = lambda: None
         model = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -37,7 +36,6 @@ class Model:
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
 
     def next_step(self, body):
-        self.on_request()
         self.requests.append(json.loads(body))
         self.sizes.append(len(body))
         step = self.steps.pop(0) if self.steps else "Done."

@@ -1,7 +1,9 @@
 """Wherever an agent works, the rules recorded as given are those that its model was sent, once each."""
 
 import json
-from pathlib import Path
+import threading
+
+import pytest
 
 from learning.agents.local.spool import spooled_files, spooled_record
 from learning.guards.actions import REFUSAL_MARK
@@ -12,7 +14,22 @@ RULES = {"": "Leave no marker files.", "cart": "Keep money in Decimal.", "nested
 ERRAND = "Look around for me."
 
 
-def test_rules_arrive_once_and_a_blocked_command_is_refused(program, model, smlearn, add_rules, folder, home):
+@pytest.fixture
+def idle_worker(home):
+    """Hooks that see a worker alive start no round, and leave their records for the test to read."""
+    over = threading.Event()
+
+    def beat():
+        while not over.wait(1):
+            (home / "worker-alive").touch()
+
+    (home / "worker-alive").touch()
+    threading.Thread(target=beat, daemon=True).start()
+    yield
+    over.set()
+
+
+def test_rules_arrive_once_and_a_blocked_command_is_refused(program, smlearn, add_rules, folder, idle_worker):
     (folder / "api").mkdir()
     (folder / "api/notes.md").write_text("Notes.")
     repository(folder)
@@ -24,7 +41,6 @@ def test_rules_arrive_once_and_a_blocked_command_is_refused(program, model, smle
     smlearn("guard", "set", min(codes), "--level", "block", stdin='{"on": "command", "commands": ["touch"]}')
     for place in (beside, nested):
         program.trust(place)
-    model.on_request = (home / "worker-alive").touch  # hooks then leave their records for the test to read
     blocked, table = program.run("touch marker"), {}
 
     def note(cell, requests):
@@ -43,7 +59,6 @@ def test_rules_arrive_once_and_a_blocked_command_is_refused(program, model, smle
         "resume": ("cart", {"words": program.resuming}),
     }
     for cell, (_, how) in cells.items():
-        model.on_request()
         note(cell, program.turn(f"Mark the {cell}.", blocked, **how).requests)
 
     childs_steps, parents_steps, childs_requests = [blocked], [*program.delegate(ERRAND)], []
@@ -62,7 +77,7 @@ def test_rules_arrive_once_and_a_blocked_command_is_refused(program, model, smle
         cell: sorted([RULES[""], RULES[branch]]) for cell, (branch, _) in (cells | {"subagent": ("cart", {})}).items()
     }
     assert table == {cell: (rules, rules, True) for cell, rules in due.items()}
-    assert not list(Path(folder.parent).rglob("marker"))
+    assert not list(folder.parent.rglob("marker"))
     assert [git(place, "status", "--porcelain") for place in (beside, nested)] == ["", ""]
     smlearn("import", "--find")
     typed = [message["text"] for message in json.loads(smlearn("messages", "--json").stdout)]

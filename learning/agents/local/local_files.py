@@ -5,7 +5,6 @@
 import json
 import os
 import time
-from contextlib import suppress
 
 from smlearn_base.atomic import replace_whole
 
@@ -90,6 +89,8 @@ def twin_was_first(root: str, subject: str, handler: str) -> bool:
     """Cursor also runs Claude Code's hooks, so one moment can reach two handlers."""
     if claim(root, subject, handler):
         return False
+    from contextlib import suppress
+
     path = _claim_path(root, subject)
     with suppress(OSError), open(path, "r+", encoding="utf-8") as file:
         if file.read() != handler and time.time() - os.path.getmtime(path) < TWIN_SECONDS:
@@ -102,6 +103,8 @@ def twin_was_first(root: str, subject: str, handler: str) -> bool:
 
 def sweep(root: str, *, keep_claims: list[str]) -> None:
     """Remove old claims and sessions, and what a process that was killed while writing left behind."""
+    from contextlib import suppress
+
     kept = {_claim_path(root, subject) for subject in keep_claims}
     for name in (CLAIMS, SESSIONS, NOTICES, BRIEFING[0], SPOOL):
         folder = own_folder(root, name)
