@@ -5,6 +5,7 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import Any
 
 from smlearn_base.digests import digest_of
@@ -17,6 +18,7 @@ _KEY_LETTERS = 8
 _LONG_PREFIX = 60  # so much of a sentence's beginning is a quotation even without an ellipsis
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _LETTER = re.compile(r"[^\W_]")
+_WORD = re.compile(r"[A-Za-z0-9]+|[^\W_]")
 _WITHIN_WORD = re.compile(r"(?<=[A-Za-z0-9])(?<!\\[nrt])(?<!\\u[0-9a-f]{4})[A-Za-z0-9]")
 _CLAUSE_END = re.compile(r"[\n，。；：！？|]|[,.;:!?]\s|\s[-–—]+\s")
 _A_NAME = re.compile(r"[\w./:~+-]+", re.ASCII)
@@ -42,6 +44,15 @@ def clauses_of(sentences: Iterable[str]) -> list[str]:
     """The parts of them that would be known again if they were quoted alone."""
     parts = (_CLAUSE_END.split(sentence) for sentence in sentences)
     return list(dict.fromkeys(part for several in parts if len(several) > 1 for part in several if is_distinct(part)))
+
+
+def trimmed(sentences: Iterable[str]) -> Iterator[str]:
+    """Each without up to four words at either end, as an agent repeats "please always do X" as "do X"."""
+    for sentence in sentences:
+        words = list(_WORD.finditer(sentence))
+        for first, last in product(words[:5], words[-5:]):
+            if is_distinct(part := sentence[first.start() : last.end()]):
+                yield part
 
 
 def texts_in(value: object) -> Iterator[str]:

@@ -107,7 +107,7 @@ class World:
 
     def event_to_forget(self, events):
         """Half of the time one that a rule is worded in, where most can go wrong."""
-        events = events.filter(forgotten=False, origin=None)
+        events = events.filter(forgotten=False, origin=None, raw__contains="zq")
         quoted = events.filter(raw__in=Rule.objects.values("text"))
         return self.pick(quoted if quoted.exists() and self.random.random() < 0.5 else events)
 

@@ -78,6 +78,8 @@ class Sweep:
             changes = self._changes(table, row, columns, here)
             if here.workspace == self.forgetting.workspace and changes is not None:
                 changes = self._as_forgotten(table, row, changes)
+            if table == "learning_event" and changes and changes.get("raw") == FORGOTTEN:
+                changes |= EMPTIED[table]
             if table == "learning_intent" and changes is not None and here.all.occur_in(row["phrase"]):
                 changes["phrase"] = f"{FORGOTTEN} ({row['id']})"
             if table == "learning_rule" and changes and changes.get("text") == FORGOTTEN:
@@ -100,7 +102,7 @@ class Sweep:
         models = [model for model in apps.get_models() if text_columns(model) and not model._meta.proxy]
         done, total = 0, sum(model._base_manager.count() for model in models)
         for model in models:
-            columns, found = text_columns(model), []
+            table, columns, found = model._meta.db_table, text_columns(model), []
             names = {column.attname for column in model._meta.concrete_fields} & {
                 "workspace_id",
                 "gone",
@@ -112,7 +114,9 @@ class Sweep:
                     on_progress(done, total)
                 row.setdefault("workspace_id", row.get("rule__workspace"))
                 texts = list(texts_in([row[name] for name in columns if row[name]]))
-                if self._sought_in(row).all.may_occur_in(texts) or self._may_be_named(row):
+                if self._quotations_for(table, row, self._sought_in(row)).may_occur_in(texts) or self._may_be_named(
+                    row
+                ):
                     found.append(row)
             yield from ((model, row) for row in found)  # SQLite must not write to a table while it reads it
         on_progress(total, total)
@@ -142,14 +146,17 @@ class Sweep:
     def _quotations_for(self, table: str, row: Row, sought: Sought) -> Quotations:
         """A few words in another conversation, or in a file's last render, are no quotation."""
         session = row["key"] if table == "learning_session" else row.get("session")
-        is_elsewhere = session is not None and session not in self.forgetting.sessions
-        return sought.distinct if (is_elsewhere and table != "learning_event") or table == _RENDERS else sought.all
+        if session is None or table == "learning_event":
+            return sought.distinct if table == _RENDERS else sought.all
+        if session not in self.forgetting.sessions:
+            return sought.distinct
+        return sought.all if table == "learning_message" else sought.loose
 
     def _own_columns(self, table: str, row: Row, sought: Sought) -> tuple[str, ...]:
         """What somebody said or asked for themselves, and is not being forgotten."""
         forgetting, workspace = self.forgetting, sought.workspace
         if table == "learning_event":
-            return ("raw", "norm") if workspace else ()
+            return ("raw", "norm") if "pk" in row else ()  # a backup's own events may be gone from the database
         if table == "learning_guard" and not row.get("rule_id"):
             return ("text",)  # an instruction in the person's own file
         if table == "learning_writteninstruction" and not row["gone"]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from learning.capture.quotations import Quotations, clauses_of, is_distinct, letters_of, texts_in
+from learning.capture.quotations import Quotations, clauses_of, is_distinct, letters_of, texts_in, trimmed
 from learning.capture.redact import redact
 from learning.models import Proposal, Rule, Workspace
 from learning.selectors.personal import personal_rules_named
@@ -57,6 +57,9 @@ class Sought:
             keep = self._own_wordings(workspace, forgetting, Quotations(sentences))
         self.sentences = sentences
         self.all = Quotations(sentences, keep=keep)
+        # In the conversation itself, a looser likeness is enough.
+        is_loose = workspace == forgetting.workspace and not forgetting.everything
+        self.loose = Quotations([*sentences, *trimmed(sentences)], keep=keep) if is_loose else self.all
         distinct = list(filter(is_distinct, sentences))
         self.distinct = self.all if distinct == sentences else Quotations(distinct, keep=keep)
 
