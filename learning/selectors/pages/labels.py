@@ -65,6 +65,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "cap": _("Cap reached"),
         "suspension": _("Suspension"),
         "restore": _("Restore"),
+        "share": _("Share with the team"),
         "mentor": _("Taught"),
         "suggestion": _("Suggestion"),
         "checkup": _("From the checkup"),

@@ -94,6 +94,8 @@ class Sweep:
         if table in ("learning_judgequestion", "learning_job", "learning_backtest", "learning_badline"):
             return None if forgetting.everything else changes
         is_meant = forgetting.everything or row.get("key") in forgetting.keys
+        if table == "learning_message" and row["session"] in forgetting.sessions:
+            changes |= {"context": ""}  # the agent's answer, which restates it
         if table in ("learning_session", "learning_storedaction"):
             is_meant = forgetting.everything or row.get("session", row["key"]) in forgetting.sessions
         return changes | {name: value for name, value in EMPTIED.get(table, {}).items() if is_meant and name in row}
@@ -146,6 +148,8 @@ class Sweep:
     def _quotations_for(self, table: str, row: Row, sought: Sought) -> Quotations:
         """A few words in another conversation, or in a file's last render, are no quotation."""
         session = row["key"] if table == "learning_session" else row.get("session")
+        if table == "learning_judgequestion":
+            return sought.loose
         if session is None or table == "learning_event":
             return sought.distinct if table == _RENDERS else sought.all
         if session not in self.forgetting.sessions:
