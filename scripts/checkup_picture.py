@@ -40,7 +40,7 @@ def printed_at_a_terminal(command: list[str], folder: Path, environment: dict[st
     """Its last question is answered with no."""
     ours, theirs = os.openpty()
     chunks = []
-    with subprocess.Popen(command, cwd=folder, env=environment, stdin=theirs, stdout=theirs, stderr=subprocess.DEVNULL):
+    with subprocess.Popen(command, cwd=folder, env=environment, stdin=theirs, stdout=theirs, stderr=theirs):
         os.close(theirs)
         os.write(ours, b"n\n")
         with contextlib.suppress(OSError):  # how Linux says that the program has ended
