@@ -53,8 +53,8 @@ def round_due(workspace: Workspace) -> bool:
 
 def _awaits_checkup_answer(workspace: Workspace) -> bool:
     """A newcomer has agreed to one reading, and not to learning that goes on by itself."""
-    is_unanswered = workspace.options.get(CHECKUP, {}).get("unanswered", False)
-    return is_unanswered and not workspace.sessions.filter(historical=False).exists()
+    is_unanswered = CHECKUP in workspace.options and not workspace.options[CHECKUP].get("answered")
+    return is_unanswered and not workspace.round_count and not workspace.sessions.filter(historical=False).exists()
 
 
 def thresholds_met(workspace: Workspace) -> bool:

@@ -23,6 +23,11 @@ class Found:
     elsewhere: int = 0  # left out: they ran in other projects
 
     @property
+    def remark(self) -> Words | None:
+        """Only where there is more to tell than their number."""
+        return self.words if self.recovered or self.untied or self.unplaced or self.elsewhere else None
+
+    @property
     def words(self) -> Words:
         count, recovered = len(self.paths), self.recovered
         reasons = {

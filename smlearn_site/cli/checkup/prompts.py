@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 import click
@@ -109,7 +110,10 @@ def starting_ask(screen: Screen, checkup: Checkup, steps: Words) -> list[Repeat]
         return [offers[number - 1] for number in numbers_in(typed, len(offers))]
 
     some = [("1,3-5", Words("the same, with only these rules"))] if len(offers) > 1 else []
-    return _ask(screen, Words("Set this up?"), [("y", steps), *some, ("n", Words("not now"))], chosen)
+    with suppress(click.Abort):
+        return _ask(screen, Words("Set this up?"), [("y", steps), *some, ("n", Words("not now"))], chosen)
+    screen.line()
+    return None
 
 
 def numbers_in(typed: str, most: int) -> list[int]:

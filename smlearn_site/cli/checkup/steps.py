@@ -69,7 +69,7 @@ class Run:
                 look = checkup_look(workspace, history.transcripts, warn, named=history.transcripts)
             else:
                 found = find_transcripts(Path(workspace.root))
-                look = checkup_look(workspace, found.paths, warn, remark=found.words)
+                look = checkup_look(workspace, found.paths, warn, remark=found.remark)
         checkup = Checkup(workspace)
         if not self.as_json:
             self.screen.opening(checkup)

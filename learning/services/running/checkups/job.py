@@ -18,7 +18,7 @@ def checkup_job(job: Job, *, agreed: bool = False, weeks: int | None = None) -> 
         look = checkup_look(workspace, named, warnings.append, named=named)
     else:
         found = find_transcripts(Path(workspace.root)) if workspace.has_files else Found()
-        look = checkup_look(workspace, found.paths, warnings.append, remark=found.words)
+        look = checkup_look(workspace, found.paths, warnings.append, remark=found.remark)
     if not (agreed and (judge := configured_judge())):
         costs_note(look)
         return shortened(warnings)

@@ -84,7 +84,6 @@ def checkup_look(
     moments = [each.at.astimezone().date().isoformat() for each in typed]
     checkup_note(
         workspace,
-        unanswered=workspace.options.get(CHECKUP, {}).get("unanswered", not workspace.round_count),
         sessions=workspace.session_starts.count() if transcripts else 0,
         messages=len(typed),
         first=min(moments, default=""),

@@ -47,7 +47,7 @@ def checkup_start(
                 count=len(instructions),
             )
         )
-    checkup_note(workspace, unanswered=False)
+    checkup_note(workspace, answered=True)
     if offers:
         round_want(workspace)  # which gives the new rules their guards
     return told
