@@ -1,11 +1,14 @@
+from learning.services.running.connecting import agent_connect
 from learning.services.storing.signals import signal_record
 from tests.pages.furniture import CHANGELOG, learn, loaded, url
 
 
 def test_it_shows_the_exact_line_of_the_file_with_quotations_and_gates(client, coding):
     rule = learn(coding, CHANGELOG)
-    answer = client.get(url(coding, "rule", rule.code))
-    assert answer.context["line"] in (coding.path / answer.context["file"]).read_text(encoding="utf-8").splitlines()
+    agent_connect(coding, "claude-code")
+    answer, file = client.get(url(coding, "rule", rule.code)), ".claude/rules/smlearn.md"
+    assert answer.context["loading"].line in (coding.path / file).read_text(encoding="utf-8").splitlines()
+    assert f"Claude Code loads it from {file}" in answer.text
     assert len(answer.context["card"].quotations) == 3
     assert all(gate["reason"]["en"] in answer.text for gate in rule.gates)
     assert "too early to tell" in answer.text
