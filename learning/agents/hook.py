@@ -13,6 +13,7 @@ from learning.agents.hooks.project_guards import with_project_guards
 from learning.agents.limits import MOST_TESTED_BYTES
 from learning.agents.local.local_files import read_briefing
 from learning.workspace.marker import find_root, is_registered, read_marker
+from smlearn_base.words import Words
 
 
 def main(argv: list[str]) -> None:
@@ -20,15 +21,27 @@ def main(argv: list[str]) -> None:
         return
     options = dict(zip(argv[::2], argv[1::2], strict=False))  # not argparse: its exit status 2 erases the prompt
     home = options.get("--home") or os.environ.get("SMLEARN_HOME", "")
+    call = None
     try:
         home = os.path.abspath(os.path.expanduser(home)) if home else _default_home()  # noqa: PTH100, PTH111
-        payload = _payload()
-        if reply := handle(Call(payload, options.get("--agent", ""), options.get("--level", "")), home):
+        call = Call(_payload(), options.get("--agent", ""), options.get("--level", ""))
+        if reply := handle(call, home):
             print(json.dumps(reply), flush=True)  # ASCII, whatever the console's code page
     except Exception as error:
         from learning.agents.local.faults import fault_log
 
         fault_log(home, f"hook: {type(error).__name__}: {error}")
+        if call and call.kind == "before" and (reply := _untested(call)):
+            print(json.dumps(reply), flush=True)
+
+
+def _untested(call: Call) -> dict[str, object]:
+    """An agent that hears nothing in the middle of a session may take any reply for a refusal."""
+    notice = Words(
+        "SM Learn could not test this call against your guards, so it went through. `smlearn doctor` gives the cause."
+    )
+    root = "message" in call.adapter.hears and "\0" not in call.folders[0] and find_root(call.folders[0])
+    return call.reply(context="", notice=notice.in_language(read_marker(root).get("language", "en"))) if root else {}
 
 
 def _payload() -> bytes:

@@ -5,9 +5,10 @@ import re
 from functools import lru_cache
 
 from learning.guards.commands import folder_option, program_of, unwrapped
-from learning.guards.shell_tokens import MOST_NESTING, Scanner, Token, Word, from_powershell
+from learning.guards.shell_tokens import MOST_NESTING, MOST_TOKENS, Scanner, Token, Word, from_powershell
 
 MOST_JOINED = 50  # commands remembered as having gone before one
+MOST_PATH = 1_000  # characters
 _SHELLS = ("bash", "sh", "zsh", "dash", "ksh")
 _NEVER_FAIL = ("echo", "printf", "true", ":")
 _ENDS = ("then", "elif", "else", "fi", "do", "done", "}", "esac")
@@ -57,10 +58,15 @@ class _Reader:
         self.wrappers = wrappers
         self.waiting: list[Token] = []  # the next token is the last
         self.folder, self.errexit, self.pipefail, self.depth = ".", False, False, 0
+        self.left = MOST_TOKENS
         self.variables: dict[str, str] = {}
 
     def script(self, text: str, after: Succeeded) -> Succeeded:
-        return self.apart(Scanner(text, self.depth).tokens(), after) if self.depth < MOST_NESTING else []
+        if self.depth >= MOST_NESTING:
+            return []
+        tokens = (scanner := Scanner(text, self.depth, self.left)).tokens()
+        self.left = scanner.left
+        return self.apart(tokens, after)
 
     def apart(self, tokens: list[Token] | None, after: Succeeded) -> Succeeded:
         """In a shell of its own: these tokens, or those up to the closing bracket."""
@@ -227,10 +233,10 @@ class _Reader:
         if "$" in folder or "`" in folder:
             return "/tmp" if "mktemp" in folder or "TMP" in folder.upper() else self.folder
         is_absolute = folder[:1] == "~" or folder[1:2] == ":"
-        return (folder if is_absolute else posixpath.join(self.folder, folder) if folder else self.folder)[:4096]
+        return (folder if is_absolute else posixpath.join(self.folder, folder) if folder else self.folder)[:MOST_PATH]
 
     def expanded(self, text: str) -> str:
-        if "$" not in text or len(text) > 4096:
+        if "$" not in text or len(text) > MOST_PATH:
             return text
         known = {"HOME": "~", "PWD": "."}
         return re.sub(

@@ -5,7 +5,7 @@ The parsing libraries either misread valid lines, or take longer to start than a
 
 import re
 
-MOST_TOKENS = 100_000
+MOST_TOKENS = 20_000
 MOST_NESTING = 24
 
 _BLANK = re.compile(r"(?:[ \t]+|\\\n|#[^\n]*)*+")
@@ -26,10 +26,10 @@ Token = Word | str
 
 
 class Scanner:
-    def __init__(self, text: str, depth: int = 0) -> None:
+    def __init__(self, text: str, depth: int = 0, left: int = MOST_TOKENS) -> None:
         self.text, self.at, self.depth = text, 0, depth
         self.prose: list[tuple[int, int]] = []  # where quoted text and heredocs lie
-        self._left = MOST_TOKENS
+        self.left = left  # tokens that may still be read, in this text and those within it
 
     def tokens(self, *, nested: bool = False) -> list[Token]:
         """To the end of the text or, if `nested`, to the bracket that closes a substitution."""
@@ -37,8 +37,8 @@ class Scanner:
         found: list[Token] = []
         brackets: list[bool] = []  # the open ones; true where it is arithmetic, in which `<<` is a shift
         heredocs: list[tuple[Word, bool]] = []
-        while (blank := _BLANK.match(text, self.at)) and blank.end() < len(text) and self._left > 0:
-            self.at, self._left = blank.end(), self._left - 1
+        while (blank := _BLANK.match(text, self.at)) and blank.end() < len(text) and self.left > 0:
+            self.at, self.left = blank.end(), self.left - 1
             last = found[-1] if found else ""
             if not (operator := _OPERATOR.match(text, self.at)):
                 found.append(word := self._word())
@@ -125,15 +125,18 @@ class Scanner:
         """As it is written. A sign that opens none is taken as it stands."""
         text, start = self.text, self.at
         self.at += 1
-        if self.depth >= MOST_NESTING or self._left <= 0:
+        self.left -= text[start + 1 : start + 2] == "(" or text[start] == "`"
+        if self.left <= 0:
+            self.at = len(text)
+        if self.depth >= MOST_NESTING or self.left <= 0:
             return text[start]
         if text[start] == "`":
             inside = re.sub(r"\\([\\$`])", r"\1", self._until("`", start + 1, escapes=True))
             self.prose.pop()
             word.inner.append((scanner := self._within(inside)).tokens())
-            self._left = scanner._left - 1
+            self.left = scanner.left
         elif text[start] in "$<>" and text[start + 1 : start + 2] == "(":
-            self.at, self.depth, self._left = start + 2, self.depth + 1, self._left - 1
+            self.at, self.depth = start + 2, self.depth + 1
             word.inner.append(self.tokens(nested=True))
             self.depth -= 1
         return text[start : self.at]
@@ -151,12 +154,10 @@ class Scanner:
         self.prose.append((start, min(end, len(text)) - 1))
         if word.bare and ("$(" in word.text or "`" in word.text):
             word.text = (scanner := self._within(word.text))._quoted(word, closer="")
-            self._left = scanner._left
+            self.left = scanner.left
 
     def _within(self, text: str) -> "Scanner":
-        scanner = Scanner(text, self.depth + 1)
-        scanner._left = self._left
-        return scanner
+        return Scanner(text, self.depth + 1, self.left)
 
 
 def shortened(line: str, most: int) -> str:
@@ -186,7 +187,7 @@ def from_powershell(line: str) -> str:
             return " && { "
         return {"{": "; { ", "}": "; }", "\\": "/", "`\n": " "}.get(text, text[1:] if text[0] == "`" else "")
 
-    quoted = r"""@'\n.*?(?:\n'@|\Z)|@"\n.*?(?:\n"@|\Z)|'[^']*'|"(?:[^"`]+|`.)*+\""""
+    quoted = r"""@'\n.*?(?:\n'@|\Z)|@"\n.*?(?:\n"@|\Z)|'[^']*'|"(?:[^"`]+|`.)*+"?"""
     succeeded = r"[;\n] {0,40}if ?\( ?(?:\$\?|\$LASTEXITCODE -eq 0) ?\)\s{0,9}\{"
     called = r"(?<![&>])&(?= +['\"$.\w])"
     return re.sub(rf"(?si){quoted}|{succeeded}|{called}|`\n|`\w|#[^\n]*|[{{}}\\]", piece, line)

@@ -1,5 +1,6 @@
 """A guard at `block` in ordinary work: pipes, the shell, worktrees, subagents, and a disk that is full."""
 
+import io
 import json
 import os
 import subprocess
@@ -7,7 +8,7 @@ import time
 
 import pytest
 
-from learning.agents.hook import handle
+from learning.agents.hook import handle, main
 from learning.agents.hooks.large_payloads import abridged
 from learning.agents.hooks.payloads import Call
 from learning.agents.local.local_files import write_briefing
@@ -191,3 +192,12 @@ def test_a_refusal_is_given_though_nothing_can_be_written(desk, monkeypatch):
 
     monkeypatch.setattr(os, "makedirs", full)
     assert desk.fire("Stop")
+
+
+def test_a_hook_that_fails_lets_the_call_through_and_says_so(desk, monkeypatch, capsys):
+    write_briefing(str(desk.root), {"guards": [{"damaged": True}]})
+    call = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(desk.root), "tool_name": "Bash"}
+    payload = json.dumps(call | {"tool_input": {"command": "ls"}}).encode()
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(payload)))
+    main(["--home", str(desk.home)])
+    assert "went through" in json.loads(capsys.readouterr().out)["systemMessage"]
