@@ -52,7 +52,7 @@ def source_lines(text: str) -> list[str]:
 @lru_cache(maxsize=256)
 def units_of(text: str) -> tuple[Unit, ...]:
     """Comments, front matter, imports and the blocks that programs manage are none."""
-    text = _MANAGED.sub(_blank, _FRONT_MATTER.sub(_blank, "\n".join(source_lines(text))))
+    text = _MANAGED.sub(_blank, _FRONT_MATTER.sub(_blank, "\n".join(source_lines(text.replace("\xa0", " ")))))
     if not text.strip():
         return ()
     units = _Reader().read(text, first=1, html=True)
@@ -62,9 +62,9 @@ def units_of(text: str) -> tuple[Unit, ...]:
 def globs_of(text: str) -> tuple[str, ...]:
     """The files that a rule file is about; none when it is about all. Cursor's `globs: *.ts` is not valid YAML."""
     front = _FRONT_MATTER.match("\n".join(source_lines(text)))
-    if not front or re.search(r"(?im)^alwaysApply\s*:\s*true", front[0]) or not (listed := _GLOBS.search(front[0])):
+    if not front or re.search(r"(?im)^alwaysApply\s*:\s*true", front[0]) or not (listed := _GLOBS.search(front[1] or "")):
         return ()
-    items = re.sub(r"(?m)^[ \t]*-\s|\s#.*", " ", listed[1].removesuffix("---")).strip()
+    items = re.sub(r"(?m)^[ \t]*-\s|\s#.*", " ", listed[1]).strip()
     globs = tuple(_GLOB.findall(items[1:-1] if items.startswith("[") and items.endswith("]") else items))
     return () if {"**", "**/*"} & set(globs) else globs
 

@@ -10,13 +10,13 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from learning.capture.redact import redact
 from learning.guards.backtest import Breach, Findings
-from learning.guards.wording import in_plain_words
+from learning.guards.wording import in_brief, in_plain_words
 from learning.instructions.verdicts import Counts
 from learning.models import Event, Guard, GuardTally, Rule, Signal, Workspace
 from learning.selectors.guards import Instruction, guards_in_force
 from learning.selectors.instructions.breaches import breaches_listed
 from learning.selectors.instructions.sessions import SINCE
-from learning.selectors.instructions.standings import Standing
+from learning.selectors.instructions.standings import Standing, standings_of
 
 MOST_INTERRUPTIONS = 2  # a session, for a guard that rises by itself
 EXAMPLES = 5
@@ -95,7 +95,7 @@ def findings_json(findings: Sequence[Findings], most: int = EXAMPLES) -> dict[st
 
 def guards_json(workspace: Workspace) -> list[dict[str, Any]]:
     guards = list(guards_in_force(workspace))
-    counts = counts_of(guards)
+    counts, since = counts_of(guards), _since_by_guard(workspace, guards)
     return [
         {
             "rule": guard.code,
@@ -108,6 +108,19 @@ def guards_json(workspace: Workspace) -> list[dict[str, Any]]:
             "proposed": guard.proposed,
             **asdict(counts[guard.pk, False] + counts[guard.pk, True]),
             "backtest": asdict(counts[guard.pk, False]),
+            "since": asdict(since[guard.pk]),
+            "brief": in_brief(guard.definition).in_language(workspace.profile.language),
         }
         for guard in guards
     ]
+
+
+def _since_by_guard(workspace: Workspace, guards: list[Guard]) -> dict[int, Counts]:
+    """In the sessions that had its rule or instruction."""
+    counting = {(one.code, key) for one in standings_of(workspace) for key, (side, *_) in one.sessions.items() if side == SINCE}
+    tallies = GuardTally.objects.filter(guard__in=guards)
+    since: dict[int, Counts] = defaultdict(Counts)
+    for pk, code, session, *figures in tallies.values_list("guard", "guard__code", "session", "occasions", "breaches", "caught"):
+        if (code, session) in counting:
+            since[pk] += Counts(1, *figures)
+    return since

@@ -46,7 +46,7 @@ def test_it_carries_its_lines_and_what_stands_above_it():
     ],
 )
 def test_a_rule_file_names_its_scope(front, globs):
-    assert globs_of(f"---\n{front}\n---\nBe brief.") == globs
+    assert globs_of(f"---\n{front}\n--- \nBe brief.") == globs
 
 
 @pytest.mark.parametrize(
