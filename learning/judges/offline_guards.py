@@ -81,9 +81,9 @@ def _checklist(sentence: str, heading: str, block: Sequence[str]) -> list[dict]:
         return []
     if names_a_situation(prose) or _NEGATION.search(heading) or _NEGATION.search(prose):
         return []
-    if not block and (_CONDITION.search(prose) or not (step := _STEP.match(sentence))):
-        return []
-    lines = [re.sub(r"^\$ |(?:^|\s)#.*", "", line.strip()) for line in block] if block else _quoted(step["them"])
+    lines = [re.sub(r"^\$ |(?:^|\s)#.*", "", line.strip()) for line in block]
+    if not block and not _CONDITION.search(prose) and (step := _STEP.match(sentence)):
+        lines = _quoted(step["them"])
     commands = [one.strip() for line in lines for one in line.split("&&") if one.strip()]
     checks = [one for one in commands if not _NO_CHECK.match(one)]
     return _checks(checks, before, _CODE_FILES) if all(map(_COMMAND.match, checks)) else []
