@@ -62,7 +62,11 @@ def units_of(text: str) -> tuple[Unit, ...]:
 def globs_of(text: str) -> tuple[str, ...]:
     """The files that a rule file is about; none when it is about all. Cursor's `globs: *.ts` is not valid YAML."""
     front = _FRONT_MATTER.match("\n".join(source_lines(text)))
-    if not front or re.search(r"(?im)^alwaysApply\s*:\s*true", front[0]) or not (listed := _GLOBS.search(front[1] or "")):
+    if (
+        not front
+        or re.search(r"(?im)^alwaysApply\s*:\s*true", front[0])
+        or not (listed := _GLOBS.search(front[1] or ""))
+    ):
         return ()
     items = re.sub(r"(?m)^[ \t]*-\s|\s#.*", " ", listed[1]).strip()
     globs = tuple(_GLOB.findall(items[1:-1] if items.startswith("[") and items.endswith("]") else items))

@@ -117,10 +117,14 @@ def guards_json(workspace: Workspace) -> list[dict[str, Any]]:
 
 def _since_by_guard(workspace: Workspace, guards: list[Guard]) -> dict[int, Counts]:
     """In the sessions that had its rule or instruction."""
-    counting = {(one.code, key) for one in standings_of(workspace) for key, (side, *_) in one.sessions.items() if side == SINCE}
+    counting = {
+        (one.code, key) for one in standings_of(workspace) for key, (side, *_) in one.sessions.items() if side == SINCE
+    }
     tallies = GuardTally.objects.filter(guard__in=guards)
     since: dict[int, Counts] = defaultdict(Counts)
-    for pk, code, session, *figures in tallies.values_list("guard", "guard__code", "session", "occasions", "breaches", "caught"):
+    for pk, code, session, *figures in tallies.values_list(
+        "guard", "guard__code", "session", "occasions", "breaches", "caught"
+    ):
         if (code, session) in counting:
             since[pk] += Counts(1, *figures)
     return since
