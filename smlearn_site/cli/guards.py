@@ -170,7 +170,7 @@ def _sessions_try(workspace: "Workspace", paths: tuple[Path, ...], as_json: bool
         return
     say(
         Words(
-            "Broken {breaches} of {occasions} times, in {count} sessions.",
+            "It flags {breaches} of {occasions} occasions, in {count} sessions.",
             breaches=found["breaches"],
             occasions=found["occasions"],
             count=len(sessions),
@@ -190,7 +190,10 @@ def _sessions_in(workspace: "Workspace", paths: tuple[Path, ...]) -> list[list[A
 @json_option
 @in_workspace
 def list_(workspace: "Workspace", as_json: bool) -> None:
-    """List the guards, with how often each applied, was broken, and was mended after a reminder."""
+    """List the guards, with how often each applied, was broken, and was mended after a reminder.
+
+    The table counts the sessions that had the rule or instruction. JSON has those as `since`, beside the totals.
+    """
     from learning.selectors.instructions.project import project_guards, project_guards_json
     from learning.selectors.obedience import guards_json
 
@@ -202,8 +205,8 @@ def list_(workspace: "Workspace", as_json: bool) -> None:
         say_json(guards)
         return
     rows = [
-        [one.get(name, "") for name in ("rule", "number", "level", "occasions", "breaches", "caught", "words")]
-        for one in guards
+        [shown.get(name, "") for name in ("rule", "number", "level", "occasions", "breaches", "caught", "brief")]
+        for shown in ({"brief": one["words"]} | one | one.get("since", {}) for one in guards)
     ]
     empty = "No guards yet. `smlearn guard report --find` drafts some."
     say_table(("Rule", "#", "Level", "Occasions", "Broken", "Caught", "Guard"), rows, empty=empty)

@@ -128,4 +128,4 @@ def test_the_judge_is_shown_every_norm_that_the_agent_loads(coding, folder, comm
     (file := folder / Path(place).expanduser()).parent.mkdir(exist_ok=True)
     file.write_text("Indent with tabs.\n")
     learn(coding, *demand("indent with spaces"), judge=(judge := ScriptedJudge()))
-    assert "Indent with tabs." in judge.asked("draft")[0]["norms"]
+    assert judge.asked("draft")[0]["norms"] == [f"{'[/api/] ' * place.startswith('api')}Indent with tabs."]

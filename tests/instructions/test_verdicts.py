@@ -30,6 +30,7 @@ def test_what_came_before_is_never_called_broken(project, session, listed, comma
     assert figures(reported) == figures(row) and not reported["examples"]
     for told in (command("guard", "report"), command("why", row["id"]), command("instructions")):
         assert "Broken 0 of 12 times since" in told and "enforce" not in told
+    assert command("guard", "list").splitlines()[1].split()[3:5] == ["12", "0"]
 
 
 def test_an_ignored_instruction_is_offered_a_reminder(project, session, listed, command, admin_client, coding):

@@ -48,7 +48,7 @@ LABELS: dict[str, dict[str, Any]] = {
         "stale": _("names something that is gone"),
         "ignored": _("broken since you wrote it"),
         "works": _("the agent changed its ways"),
-        "kept": _("followed when it came up"),
+        "kept": _("seldom or never broken"),
         "unknown": _("too little to count"),
     },
     "rule_kind": {
