@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 
 NAMES = (
     *("startup", "rounds", "transcripts", "pages", "idle", "calibration", "offline_judge", "files", "faults", "team"),
-    *("redaction", "upgrades", "tool_hooks", "traffic", "dating", "checkup", "forget"),
+    *("redaction", "upgrades", "tool_hooks", "traffic", "dating", "checkup", "forget", "checking"),
 )
 
 

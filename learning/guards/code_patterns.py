@@ -1,6 +1,7 @@
 """A guard's `code`: an ast-grep pattern, which is found in code alone and never in a comment or a string."""
 
 import re
+from bisect import bisect_left
 from functools import lru_cache
 
 TYPE_CHECKING = False
@@ -38,7 +39,6 @@ _IN_A_FUNCTION = {"go": "func _() {{\n{}\n}}", "c": "void _() {{\n{};\n}}"}
 _EITHER_QUOTE = ("javascript", "php", "python", "ruby", "tsx", "typescript")
 _HOLE = re.compile(r"\$+[A-Z_][A-Z_0-9]*|\$\$\$")
 MOST_SOURCE_CHARACTERS = 1_000_000
-MOST_MATCHES = 2_000
 
 
 def language_of(path: str) -> str:
@@ -66,14 +66,14 @@ def numbers_found(pattern: str, path: str, source: str, added: set[int]) -> list
     if not language or len(source) > MOST_SOURCE_CHARACTERS or not all(part in source for part in parts):
         return []
     lines = source.split("\n")
-    telling = {number for number in added if any(part in lines[number] for part in parts)}
+    telling = sorted(number for number in added if _any_of(parts).search(lines[number]))
     if not telling or not (rule := _rule(pattern, language)):
         return []
     found: set[int] = set()
-    for node in _tree(source, language).find_all(any=rule)[:MOST_MATCHES]:
+    for node in _tree(source, language).find_all(any=rule):
         span = node.range()
-        if hit := [number for number in range(span.start.line, span.end.line + 1) if number in telling][:1]:
-            found.update(hit)
+        first = bisect_left(telling, span.start.line)
+        found.update(number for number in telling[first : first + 1] if number <= span.end.line)
     return sorted(found)
 
 
@@ -85,6 +85,11 @@ def lines_holding(pattern: str, path: str, added: str, whole: str | None) -> lis
     new = {line.strip() for line in added.split("\n")}
     numbers = {number for number, line in enumerate(lines) if line.strip() in new}
     return [lines[number] for number in numbers_found(pattern, path, "\n".join(lines), numbers)]
+
+
+@lru_cache(maxsize=256)
+def _any_of(parts: tuple[str, ...]) -> "re.Pattern[str]":
+    return re.compile("|".join(rf"\b{part}\b" if part.isidentifier() else re.escape(part) for part in parts))
 
 
 @lru_cache(maxsize=4)

@@ -4,11 +4,11 @@ import re
 
 from learning.agents.checkout import GUARD_FILE
 from learning.guards.evaluator import concerns, reads_text
-from learning.guards.expressions import line_found, numbers_matching
+from learning.guards.expressions import MOST_LINES, line_found, numbers_matching
 from learning.guards.paths import branch_matches, path_matches
 from learning.project.changes import ChangedFile
 
-_ALLOWANCE = re.compile(r"smlearn: ?allow (\w+(?:(?:-+|, ?)\w+)*)", re.IGNORECASE)
+_ALLOWANCE = re.compile(r"smlearn: ?allow (\w+(?:(?:-+|, ?)\w+)*)")
 _NEEDS_A_SESSION = {"unless_ran", "unless_read", "unless_words", "after"}
 
 Place = tuple[ChangedFile, int]  # the line is counted from 0
@@ -34,8 +34,7 @@ def breaches_in(code: str, guard: dict, files: list[ChangedFile], branch: str = 
         return []
     concerned = [file for file in selected(guard, files, branch) if not _is_excused(file, guard)]
     if guard["on"] == "edit" and guard.keys() & {"matching", "code"}:
-        found = [(file, number) for file in concerned for number in _offending(file, guard)]
-        return [(file, at) for file, at in found if not _allows(code, file.lines[max(at - 1, 0) : at + 1])]
+        return [(file, number) for file in concerned for number in _offending(code, file, guard)]
     # The breach is the whole file's, so any added line may allow it; of a file without lines, one in the guard file.
     of_project = any(_is_allowed(code, file) for file in files if file.path == GUARD_FILE)
     broken = [file for file in concerned if not (_is_allowed(code, file) if file.lines else of_project)]
@@ -52,14 +51,18 @@ def _is_excused(file: ChangedFile, guard: dict) -> bool:
     return file.lines in ([], file.old_lines) or line_found(guard["unless_matching"], file.text) is not None
 
 
-def _offending(file: ChangedFile, guard: dict) -> list[int]:
-    numbers = file.added
+def _offending(code: str, file: ChangedFile, guard: dict) -> list[int]:
+    added = file.added
+    if "smlearn:" in file.text:
+        added = [at for at in added if not _allows(code, file.lines[max(at - 1, 0) : at + 1])]
+    numbers = added
     if "matching" in guard:
-        numbers = [numbers[at] for at in numbers_matching(guard["matching"], file.added_text, len(numbers))]
+        text = "\n".join(file.lines[at] for at in added)
+        numbers = [added[at] for at in numbers_matching(guard["matching"], text, min(len(added), MOST_LINES))]
     if numbers and "code" in guard:
         from learning.guards.code_patterns import numbers_found
 
-        return numbers_found(guard["code"], file.path, file.text, set(file.added))
+        return numbers_found(guard["code"], file.path, file.text, set(added))[:MOST_LINES]
     return numbers
 
 

@@ -41,10 +41,6 @@ class ChangedFile:
         return "\n".join(self.lines)
 
     @cached_property
-    def added_text(self) -> str:
-        return "\n".join(self.lines[number] for number in self.added)
-
-    @cached_property
     def old_lines(self) -> list[str]:
         return _lines(self.repository.content(self.old)) if self.old else []
 

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from learning.guards.evaluator import reads_text
 from learning.project.breaches import breaches_in, diff_shows, selected
-from learning.project.changes import RAW, files_in
+from learning.project.changes import RAW, ChangedFile, files_in
 from learning.project.guard_file import as_plain_text
 from learning.project.repository import Repository
 from smlearn_base.errors import Refused
@@ -11,6 +12,7 @@ from smlearn_base.words import Words
 
 MOST_COMMITS = 5_000
 SHOWN_CHARACTERS = 200
+SHORT_ID = 10
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,8 @@ class CommitFindings:
         )
 
 
-def commits_replay(folder: str, guards: list[dict], most: int, *, code: str = "") -> CommitFindings:
-    """Merges are left out, as their changes are other commits'. `code` is the id by which a comment allows a breach."""
+def commits_replay(folder: str, guards: list[dict], most: int) -> CommitFindings:
+    """Merges are left out, as their changes are other commits'."""
     if not (shown := [guard for guard in guards if diff_shows(guard)]):
         raise Refused("A commit cannot show this guard: it is about commands, reading or branches, not about a diff.")
     findings = CommitFindings()
@@ -52,23 +54,32 @@ def commits_replay(folder: str, guards: list[dict], most: int, *, code: str = ""
             return findings
         is_shallow = repository.output("rev-parse", "--is-shallow-repository").strip() == "true"
         # Where a shallow clone ends, a commit would seem to add every file.
-        options = ("--no-merges", "--min-parents=1" if is_shallow else "--root", "--format=%x00%x00%h %cI %s", *RAW)
+        options = ("--no-merges", "--min-parents=1" if is_shallow else "--root", "--format=%x00%x00%H %cI %s", *RAW)
         log = repository.output("log", f"--max-count={min(most, MOST_COMMITS)}", "--no-color", *options, "HEAD", "--")
         for entry in filter(None, (part.strip("\0") for part in log.split("\0\0"))):
             heading, _, raw = entry.partition("\0")
             (commit, at, subject), files = heading.split(" ", 2), files_in(repository, raw.lstrip("\n"))
             findings.commits += 1
             findings.occasions += len(
-                {file.path * (guard["on"] == "edit") for guard in shown for file in selected(guard, files)}
+                {
+                    _occasion(guard, file)
+                    for guard in shown
+                    for file in selected(guard, files)
+                    if not reads_text(guard) or file.lines not in ([], file.old_lines)
+                }
             )
             first = {
-                file.path * (guard["on"] == "edit"): (file, number)
+                _occasion(guard, file): (file, number)
                 for guard in shown
-                for file, number in reversed(breaches_in(code, guard, files))
+                for file, number in reversed(breaches_in("", guard, files))
             }
             for file, number in reversed(first.values()):
                 texts = (subject, file.path, "".join(file.lines[number : number + 1]).strip())
                 subject, path, text = (as_plain_text(one[:SHOWN_CHARACTERS]) for one in texts)
-                findings.breaches.append(CommitBreach(commit, at, subject, path, number + 1, text))
+                findings.breaches.append(CommitBreach(commit[:SHORT_ID], at, subject, path, number + 1, text))
         findings.shallow = is_shallow and findings.commits < most
     return findings
+
+
+def _occasion(guard: dict, file: ChangedFile) -> str:
+    return file.path if guard["on"] == "edit" else ""

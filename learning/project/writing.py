@@ -6,6 +6,7 @@ from typing import Any
 
 import tomlkit
 
+from learning.guards.fields import LEVELS
 from learning.project.guard_file import ProjectGuard, guards_in
 from smlearn_base.digests import digest_of
 from smlearn_base.errors import Refused
@@ -15,11 +16,11 @@ HEADING = "# The project's guards. `smlearn check` and each connected agent hold
 
 
 def with_guards(content: str | None, text: str, guards: Sequence[tuple[str, dict]]) -> str:
-    """`guards` are levels with definitions. Those that the file has under the same text are changed in place."""
+    """`guards` are levels with definitions. One that the file has is changed in place, and never lowered."""
     text, old = " ".join(text.split()), content or ""
     held = _sound(old)
     same = [one for one in held if one.text == text] or [one for one in held if one.tested in [g for _, g in guards]]
-    code = same[0].code if same else _new_id(text, {one.code for one in held})
+    code, text = (same[0].code, same[0].text) if same else (_new_id(text, {one.code for one in held}), text)
     document = tomlkit.parse(old.removeprefix("\ufeff").replace("\r\n", "\n") or HEADING)
     tables: Any = document.get("guard", [])
     theirs = [(at, one) for at, one in enumerate(held) if one.code == code]
@@ -34,6 +35,7 @@ def with_guards(content: str | None, text: str, guards: Sequence[tuple[str, dict
             appended += "\n" + tomlkit.dumps({"guard": [{name: _item(value) for name, value in wanted.items()}]})
             continue
         at, was = found
+        wanted["level"] = max(level, was.level, key=LEVELS.index)
         before = {"id": code, "text": was.text, "level": was.level, **was.tested}
         for name in before.keys() - wanted.keys():
             del tables[at][name]

@@ -6,10 +6,12 @@ from typing import Any
 
 from django.http import Http404, HttpResponse
 
+from learning.guards.wording import LEVEL_EFFECTS
 from learning.instructions.history import state_of
 from learning.instructions.verdicts import VERDICTS
 from learning.selectors.guards import instruction_get
 from learning.selectors.instructions.files import FileSummary, file_summaries
+from learning.selectors.instructions.project import project_guards
 from learning.selectors.instructions.reports import readers_named, reason_of
 from learning.selectors.instructions.sessions import Audience
 from learning.selectors.instructions.standings import Standing, most_telling_first, standing_of, standings_of
@@ -59,8 +61,12 @@ def obedience(visit: Visit) -> HttpResponse:
     tallies, totals = signal_tallies(rules), Counter(one.verdict for one in written)
     files = file_summaries(audience, written) if is_owner else []
     findings = [Marked(one) for one in most_telling_first(written) if one.verdict in TELLING]
+    shared, faults = project_guards(workspace) if visit.user.is_superuser else ([], [])
     return visit.show(
         "obedience",
+        project_guards=shared,
+        project_faults=faults,
+        levels=LEVEL_EFFECTS.items(),
         totals=[(verdict, totals[verdict]) for verdict in VERDICTS] if written else [],
         unloaded=[found for file in files if (found := _unloaded(file))],
         findings=findings[:MOST_FINDINGS],

@@ -9,6 +9,7 @@ from tests.sharing.conftest import NO_LOG, TEXT, table
 
 LOG = "console.log(total);\n"
 OLD = "".join(f"const price{number} = {number};\n" for number in range(9)) + LOG
+LONG = {"src/long.ts": "console.log(\n  one,\n);\n"}
 MIGRATIONS = {"on": "edit", "paths": ["migrations/"], "existing": True}
 BEGIN = {"on": "edit", "paths": ["*.sql"], "unless_matching": "BEGIN"}
 TESTS_TOO = {"on": "finish", "paths": ["src/"], "unless_edited": ["tests/"]}
@@ -17,6 +18,7 @@ CASES = {
     "a new file": (NO_LOG, {"购物 车.ts": f"let a;\n{LOG}"}, ["购物 车.ts:2"]),
     "comments and strings": (NO_LOG, {"a.ts": f"// {LOG}/*\n{LOG}*/\nlet a = 'console.log(1)';\n"}, []),
     "an old breach": (NO_LOG, {"src/old.ts": f"let a;\n{OLD}"}, []),
+    "an argument of an old one": (NO_LOG, {"src/long.ts": "console.log(\n  dialog,\n);\n"}, []),
     "a line like an old one": (NO_LOG, {"src/old.ts": f"let a;\n{LOG}{OLD}"}, ["src/old.ts:2"]),
     "other line ends and indents": (NO_LOG, {"src/old.ts": "\ufeff" + OLD.replace("\n", "\r\n  ")}, []),
     "a rename": (NO_LOG, {"src/old.ts": None, "src/new name.ts": OLD}, []),
@@ -44,7 +46,7 @@ def places(printed):
 
 @pytest.mark.parametrize(("guard", "change", "expected"), CASES.values(), ids=CASES)
 def test_a_change_gives_the_same_breaches_before_and_after_it_is_staged(project, check, guard, change, expected):
-    project.commit({".smlearn.toml": table(guard=guard), "src/old.ts": OLD, "migrations/1.sql": "BEGIN;\n"})
+    project.commit({".smlearn.toml": table(guard=guard), "src/old.ts": OLD, "migrations/1.sql": "BEGIN;\n"} | LONG)
     project.write(change)
     status, printed, _ = check(form="json")
     git(project.path, "add", "-A")
@@ -137,7 +139,7 @@ def test_a_guard_is_replayed_on_past_commits_with_no_workspace(project, command)
     git(project.path, "mv", "a.ts", "c d.ts")
     git(project.path, "commit", "-qm", "Rename it")
     found = json.loads(command("guard", "try", "--commits", "9", "--json", stdin=json.dumps(NO_LOG)))
-    assert (found["commits"], found["occasions"], found["breaches"]) == (3, 4, 1)
+    assert (found["commits"], found["occasions"], found["breaches"]) == (3, 2, 1)
     assert [(one["path"], one["line"], one["text"]) for one in found["examples"]] == [("a.ts", 2, LOG.strip())]
     pushing = json.dumps({"on": "command", "commands": ["git push"]})
     assert "cannot show" in command("guard", "try", "--commits", "9", stdin=pushing, status=1)

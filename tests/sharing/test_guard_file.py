@@ -37,14 +37,14 @@ def test_what_people_wrote_is_kept_and_sharing_twice_changes_nothing():
     theirs = "\ufeff" + f"# Ours\n{table('dist', 'Not dist.', guard={'on': 'edit', 'paths': ['dist/']})}".replace(
         "\n", "\r\n"
     )
-    shared = with_guards(theirs, TEXT, [("block", NO_LOG)])
+    shared = with_guards(theirs, TEXT, [("remind", NO_LOG)])
     assert shared.startswith(theirs) and "\n" not in shared.replace("\r\n", "")
-    assert with_guards(shared, TEXT, [("block", NO_LOG)]) == shared
+    assert with_guards(shared, "My own words.", [("observe", NO_LOG)]) == shared
 
     renamed = shared.replace('"log-through-the-logger-never"', '"no-log"  # short')
     narrower = with_guards(renamed, TEXT, [("ask", NO_LOG | {"paths": ["src/"]})])
     assert narrower == renamed.replace('["*.ts"]', '["src/"]').replace(
-        f'{TEXT}"\r\nlevel = "block"', f'{TEXT}"\r\nlevel = "ask"'
+        f'{TEXT}"\r\nlevel = "remind"', f'{TEXT}"\r\nlevel = "ask"'
     )
 
 

@@ -53,7 +53,7 @@ def test_a_worktree_is_held_to_its_own_commit(project, talk):
     assert not logs(talk(), ".worktrees/old/a.ts") and logs(talk(), ".worktrees/new/a.ts")
 
 
-@pytest.mark.parametrize("words", [("guard", "share")], ids=" ".join)
+@pytest.mark.parametrize("words", [("guard", "share"), ("promote", "--to", "project")], ids=" ".join)
 def test_whoever_shares_a_guard_sees_the_diff_and_is_then_refused_only_once(project, coding, talk, command, words):
     rule = add_rule(coding, 1, TEXT)
     command("guard", "set", rule.code, "--level", "block", stdin=json.dumps(NO_LOG))
@@ -62,6 +62,13 @@ def test_whoever_shares_a_guard_sees_the_diff_and_is_then_refused_only_once(proj
     command(*words, rule.code, "--yes")
     project.commit({".smlearn.toml": (project.path / ".smlearn.toml").read_text()})
     assert logs(talk()).count(TEXT) == 1
+
+
+def test_the_obedience_page_lists_them_and_lowers_one(project, coding, talk, admin_client):
+    project.commit({".smlearn.toml": table(text="No <b>logs</b>.")})
+    admin_client.post(f"/w/{coding.uid}/project-guards/no-log/level/", {"level": "off"})
+    page = admin_client.get(f"/w/{coding.uid}/obedience/").text
+    assert "No &lt;b&gt;logs" in page and "level: Block" in page and not logs(talk())
 
 
 def test_the_page_shows_past_commits_then_the_diff_and_can_be_undone(project, coding, command, admin_client):

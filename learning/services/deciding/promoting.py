@@ -6,6 +6,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from learning.agents.adapters import USUAL
+from learning.agents.checkout import checkout_top
 from learning.agents.connected import agents_at_work
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.models import Rule, Workspace
@@ -14,6 +15,7 @@ from learning.selectors.guards import Instruction
 from learning.selectors.norms import PROMOTED_SKILLS, norm_line
 from learning.services.changes import changing
 from learning.services.deciding.lost_promotions import AWAITED
+from learning.services.deciding.sharing import guard_file_edit, guard_file_write
 from learning.services.storing import writes
 from learning.services.storing.guards import guards_follow
 from learning.services.storing.instructions import instructions_follow
@@ -35,15 +37,16 @@ class Promotion:
     paths: tuple[str, ...]
     skill: str
     edits: list[Edit]
+    guard_edits: list[Edit]  # that of .smlearn.toml, if the rule has a guard that refuses
 
     @property
     def diff(self) -> str:
-        return diff_of(self.edits)
+        return diff_of([*self.edits, *self.guard_edits])
 
     @property
     def digest(self) -> str:
         """Of all that the person was shown."""
-        return digest_of([astuple(edit) for edit in self.edits])
+        return digest_of([astuple(edit) for edit in (*self.edits, *self.guard_edits)])
 
 
 def promotion_plan(rule: Rule, workspace: Workspace, *, paths: Sequence[str] = (), skill: str = "") -> Promotion:
@@ -55,9 +58,12 @@ def promotion_plan(rule: Rule, workspace: Workspace, *, paths: Sequence[str] = (
         raise Refused("{code} is only about {place_name}", code=rule.code, place_name=rule.place_name)
     root = Path(workspace.root)
     agents = agents_at_work(root, data_home()) or [USUAL]
-    return Promotion(
-        rule, workspace, tuple(paths), skill, promotion_edits(root, rule.text, agents, paths=paths, skill=skill)
-    )
+    edits, top = promotion_edits(root, rule.text, agents, paths=paths, skill=skill), checkout_top(workspace.root)
+    scope = {"within": list(paths)} if paths else {}
+    refusing = rule.guards.exclude(level__in=("off", "observe")).order_by("pk")
+    guards = [(guard.level, guard.definition | scope) for guard in refusing]
+    shared = [guard_file_edit(top, rule.text, guards)] if top and guards else []
+    return Promotion(rule, workspace, tuple(paths), skill, edits, [edit for edit in shared if edit.changes])
 
 
 def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
@@ -83,12 +89,16 @@ def rule_promote(shown: Promotion, *, seen: str, actor: str) -> Outcome:
             skills = {*workspace.options.get(PROMOTED_SKILLS, ()), *(edit.name for edit in plan.edits)}
             workspace.options[PROMOTED_SKILLS] = sorted(skills)
             workspace.save(update_fields=["options"])
+        for edit in plan.guard_edits:
+            guard_file_write(workspace, edit)
         on_undo("instruction", workspace.root, [edit.name for edit in plan.edits if edit.changes], rule.text)
         apply_edits(Path(workspace.root), plan.edits)
     instructions_follow(workspace)  # so that the line keeps its id if it is reworded at once
     words = Words(
         "{code} is now an instruction in {names}. Commit that when you are ready.", code=rule.code, names=names
     )
+    if plan.guard_edits:
+        words = Words.joined([words, Words("Commit .smlearn.toml with it, so that its guard holds for everybody.")])
     return Outcome(words, rule=rule)
 
 
