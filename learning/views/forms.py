@@ -8,6 +8,7 @@ from django import forms
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.core.files.uploadedfile import UploadedFile
 from django.template.defaultfilters import filesizeformat
+from django.utils.text import capfirst
 from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
@@ -132,8 +133,9 @@ class Teaching(forms.Form):
             else:
                 items = mentor_items(text, **how)
         except Refused as refusal:
+            cause = without_flags(refusal.words.in_language(get_language()))
             field = "column" if isinstance(refusal, UnclearColumn) else NON_FIELD_ERRORS
-            raise forms.ValidationError({field: without_flags(refusal.words.in_language(get_language()))}) from refusal
+            raise forms.ValidationError({field: capfirst(cause) if field == "column" else cause}) from refusal
         return self.cleaned_data | {"items": items, "text": text}
 
 

@@ -60,7 +60,9 @@ def mentor_items(text: str, *, name: str = "", column: str = "", tell: Tell = _u
     text = _COMMAND.sub("", COLOUR_CODES.sub("", text.removeprefix("\ufeff")))
     if name.lower().endswith((".csv", ".tsv", ".xlsx")) or _is_pasted_table(text):
         return _checked(_table_items(rows_of(text), column, tell))
-    return _checked(_list_items(_outline(text, column, tell)))
+    first, _, rest = text.strip().partition("\n")
+    has_title = rest and QUESTION_HEADING.fullmatch(first.strip().casefold()) and not re.match(r"\s*[-=]{3}", rest)
+    return _checked(_list_items(_outline(rest if has_title else text, column, tell)))
 
 
 def _require_short(text: str) -> None:
@@ -201,4 +203,4 @@ def _is_pasted_table(text: str) -> bool:
     if tabbed and 2 * len(tabbed) > len(lines) > 1 and not (MARKER.match(tabbed[0]) and tabbed[0].count("\t") == 1):
         return True
     cells = re.split("[,;\t]", lines[0]) if len(lines) > 1 else []
-    return any(QUESTION_HEADING.fullmatch(cell.strip('"').casefold()) for cell in cells)
+    return len(cells) > 1 and any(QUESTION_HEADING.fullmatch(cell.strip('"').casefold()) for cell in cells)

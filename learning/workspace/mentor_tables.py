@@ -45,25 +45,31 @@ def rows_of(text: str) -> list[list[str]]:
     for separator in "\t,;|":
         pattern = "\t" if separator == "\t" else rf"{re.escape(separator)}(?! )"
         lines = sum(bool(re.search(pattern, line)) for line in unquoted)
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True)
-        try:
-            rows = [[cell.strip() for cell in row] for row in reader]
-        except csv.Error as error:
-            faults.append(
-                Words(
-                    "row {row} cannot be read: check its quotes and its length ({cause})",
-                    row=reader.line_num,
-                    cause=error,
-                )
-            )
-            continue
-        header = _header(rows)
-        is_headed = header is not None and len(rows[header]) > 1
-        if is_headed or lines or separator == "\t":
-            read.append(((is_headed, lines), rows))
+        rows, fault = _split(text, separator)
+        width = 0 if (header := _header(rows)) is None else len(rows[header])
+        if fault and width > 1:
+            raise Refused(fault)
+        if fault:
+            faults.append(fault)
+        elif width > 1 or lines or separator == "\t":
+            read.append(((min(width, 2), lines), rows))
     if not read:
         raise Refused(faults[0])
     return max(read, key=lambda one: one[0])[1]
+
+
+def _split(text: str, separator: str) -> tuple[list[list[str]], Words | None]:
+    """The rows, up to one that cannot be read."""
+    rows: list[list[str]] = []
+    try:
+        for row in csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True):
+            rows.append([cell.strip() for cell in row])
+    except csv.Error as error:
+        number = len(rows) + 1
+        return rows, Words(
+            "row {row} cannot be read: check its quotes and its length ({cause})", row=number, cause=error
+        )
+    return rows, None
 
 
 def has_header(rows: Rows) -> bool:
@@ -94,7 +100,8 @@ def table_items(rows: Rows, *, column: str, tell: Tell) -> Iterator[tuple[list[s
         conditions = [place for place, cell in enumerate(header) if _CONDITION_HEADING.fullmatch(_plain(cell))]
     else:
         conditions = sorted(place for place in filled if place < asked)
-    if unread := sorted(filled - set(conditions)):
+    numbers = {place for place, cell in enumerate(header) if cell and _NUMBER_HEADING.fullmatch(_plain(cell))}
+    if unread := sorted(filled - {*conditions, *numbers}):
         names = Words.listed(
             quoted(_cell(header, place)) if _cell(header, place) else _letter(place) for place in unread
         )

@@ -7,6 +7,7 @@ from openpyxl import Workbook
 
 from learning.workspace.mentor_list import mentor_file, mentor_items
 from learning.workspace.mentor_tables import UnclearColumn
+from smlearn_base.errors import Refused
 from tests.files.test_documents import WORD, archive, paragraph, workbook
 
 FOUR = ["列出前五大客户", "3年收入复合增速", "存货周转天数", "2026年资本开支计划"]
@@ -112,3 +113,17 @@ def test_what_may_have_been_a_condition_is_never_dropped_unsaid():
     items, notes = read([["板块", "问题", "适合谁"], ["银行", "不良率多少", "城商行"], [None, "拨备够不够"]])
     assert items == ["银行：不良率多少", "拨备够不够"]
     assert "适合谁" in notes[0] and "hold everywhere: 3." in notes[1]
+
+
+@pytest.mark.parametrize("name", ["", "list.csv"])
+def test_under_a_lone_heading_a_comma_is_part_of_its_question(name):
+    assert mentor_items("导师问题\n1.客户,供应商是谁\n2.批价多少", name=name) == ["客户,供应商是谁", "批价多少"]
+
+
+def test_a_title_leaves_a_pasted_list_its_nesting():
+    assert mentor_items("Checklist\n- Banks\n  - Who lends?") == ["Banks: Who lends?"]
+
+
+def test_a_table_with_an_open_quote_is_refused_at_its_row():
+    with pytest.raises(Refused, match="row 3 cannot be read"):
+        mentor_items('板块,问题\n银行,不良率多少\n白酒,"批价多少\n', name="list.csv")

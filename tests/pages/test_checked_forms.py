@@ -97,3 +97,8 @@ def test_a_change_to_a_guard_names_its_instruction(client, coding):
     written = coding.instructions.get()
     guard_set(instruction_get(coding, written.code), CHANGELOG_GUARD, actor="person")
     assert "Mention every change in the notes" in client.get(url(coding, "changes")).text
+
+
+def test_the_audit_trail_has_no_history_button_that_lists_nothing(client, coding):
+    page = client.get(reverse("admin:learning_rule_change", args=[learn(coding, CHANGELOG).pk])).text
+    assert "Follow the trail" in page and "historylink" not in page

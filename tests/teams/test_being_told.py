@@ -46,3 +46,10 @@ def test_disabling_the_only_owner_is_pointed_out(desk):
     assert "only owner of desk" in CliRunner().invoke(cli, ["team", "user", "disable", "owner"]).stderr
     desk.user("owner-b")
     assert accounts.ownerless_without(owner) is None
+
+
+def test_a_rule_whose_sentences_are_private_does_not_say_that_it_has_none(desk):
+    rule = desk.rule(PNPM, "member-a")
+    desk.workspace.rules.update(person="", text="Install with pnpm.")
+    page = desk.browser("member-b").get(reverse("learning:rule", args=[desk.workspace.uid, rule.code])).text
+    assert "keep their sentences private" in page and "No quotation is stored" not in page
