@@ -34,7 +34,7 @@ def test_a_month_of_learning_changes_nothing_in_git_and_promoting_adds_one_line(
     assert f"+- {RULE}" in command("promote", rule.code, "--to", "project", "--yes")
 
     assert (git(folder, "status", "--porcelain"), git(folder, "diff", "--numstat")) == (
-        " M AGENTS.md\n",
+        " M AGENTS.md\n?? .smlearn.toml\n",
         "1\t0\tAGENTS.md\n",
     )
     for agent in ("claude-code", "codex"):
