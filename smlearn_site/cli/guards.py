@@ -127,12 +127,13 @@ def breaches(
                 one.id,
                 f"{one.at:%Y-%m-%d}",
                 one.place[0][:8],
+                " ".join(map(str, one.numbers)),
                 notes.get((one.false_alarm, one.counts), ""),
                 one.breach.shown,
             )
             for one in listed
         ]
-        headers = (Words("Breach"), Words("Date"), Words("Session"), "", Words("What the agent did"))
+        headers = (Words("Breach"), Words("Date"), Words("Session"), Words("Guard"), "", Words("What the agent did"))
         say_table(headers, rows, empty=Words("No breach is stored."))
     if more := unlisted(standing, listed):
         warn(more)

@@ -17,7 +17,7 @@ ID_CHARACTERS = 8
 @dataclass
 class Listed:
     breach: Breach
-    keys: list[str]  # of the guards that it breaks
+    guards: dict[str, int]  # the key and the number of each guard that it breaks
     counts: bool  # false in a session that did not have the rule, or is not known to have had it
     false_alarm: bool
 
@@ -30,12 +30,16 @@ class Listed:
         return digest_of(self.place)[:ID_CHARACTERS]
 
     @property
+    def numbers(self) -> list[int]:
+        return sorted(self.guards.values())
+
+    @property
     def at(self) -> datetime:
         return datetime.fromtimestamp(self.breach.action.at, UTC).astimezone()
 
     def as_json(self) -> dict[str, Any]:
         when = {"at": self.at.isoformat(timespec="seconds"), "date": self.at.date().isoformat()}
-        marks = {"before": not self.counts, "false_alarm": self.false_alarm}
+        marks = {"before": not self.counts, "false_alarm": self.false_alarm, "guards": self.numbers}
         return {"id": self.id, **when, "session": self.place[0], "text": self.breach.shown, **marks}
 
 
@@ -46,13 +50,14 @@ def breaches_listed(standing: Standing, sessions: set[str] | None = None) -> lis
         sessions = {key for key, (_, _, counts) in standing.sessions.items() if counts.breaches}
         sessions |= {session for session, _ in alarms}
     entries = [guard.entry_for("") for guard in standing.guards]
+    numbers = {guard.key: number for number, guard in enumerate(standing.guards, 1)}
     listed: dict[tuple[str, str, str], Listed] = {}
     for actions in acted_sessions(standing.instruction.workspace, sessions):
         session = actions[0].session
         counts = standing.sessions.get(session, (SINCE,))[0] == SINCE
         for one in played(entries, actions)[1]:
-            new = Listed(one, [], counts, (session, one.action.id) in alarms)
-            listed.setdefault((session, one.action.id, one.file), new).keys.append(one.key)
+            new = Listed(one, {}, counts, (session, one.action.id) in alarms)
+            listed.setdefault((session, one.action.id, one.file), new).guards[one.key] = numbers[one.key]
     return sorted(listed.values(), key=lambda one: -one.breach.action.at)
 
 

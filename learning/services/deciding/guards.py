@@ -106,7 +106,7 @@ def false_alarm_mark(instruction: Instruction, breach: str, *, actor: str, undo:
         )
     place, shown = found[0].place, found[0].breach.shown
     with changing(instruction.workspace):
-        for guard in instruction.guards.filter(key__in=[key for one in found for key in one.keys]):
+        for guard in instruction.guards.filter(key__in=[key for one in found for key in one.guards]):
             if (place in guard.false_alarms) == undo:
                 guard.false_alarms = [one for one in guard.false_alarms if one != place] + [place] * (not undo)
                 guard.save(update_fields=["false_alarms"])
