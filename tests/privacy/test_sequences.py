@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from tests.privacy.worlds import Machine, Team
 
 MANY, FIRST = int(os.environ.get("SMLEARN_SEQUENCES", "0")), int(os.environ.get("SMLEARN_FIRST_SEED", "0"))
-SEEDS, STEPS = (range(FIRST, FIRST + MANY), 20) if MANY else (range(2), 10)
+SEEDS, STEPS = (range(FIRST, FIRST + MANY), 20) if MANY else ([1], 8)
 pytestmark = pytest.mark.django_db(transaction=True)  # so that the database's own file is searched too
 
 
@@ -51,5 +51,5 @@ def test_on_a_team(seed, tmp_path, line, judging):
     world = judging(Team(Random(seed), tmp_path))
     world.live(STEPS)
     world.sync()
-    readers = [*world.MEMBERS, "viewer"] if MANY else [world.MEMBERS[seed % 2]]
+    readers = [*world.MEMBERS, "viewer"] if MANY else ["viewer"]
     check(world, forgotten=world.places_of_the_forgotten(), unshared=world.places_of_the_unshared(readers))

@@ -92,8 +92,8 @@ class World:
     def sentence(self, topic=None):
         return f"{topic or self.random.choice(TOPICS)} {new_marker()}"
 
-    def corrections(self):
-        topic, times = self.random.choice(TOPICS), self.random.choice((1, 3, 3))
+    def corrections(self, topic=None):
+        topic, times = topic or self.random.choice(TOPICS), self.random.choice((1, 3, 3))
         return [correction(self.sentence(topic), days_ago=day, intent=topic) for day in range(times, 0, -1)]
 
     def change_judge(self):
@@ -258,9 +258,9 @@ class Machine(World):
 
 class Team(World):
     MEMBERS = ("member-a", "member-b")
-    OPENING = ("change_judge", "ledger", "ledger", "learn")
+    OPENING = ("change_judge", "both_ask", "learn")
     STEPS = (
-        *("ledger", "ledger", "hook", "remember", "teach", "learn", "learn", "learn", "change_judge", "sync"),
+        *("ledger", "both_ask", "hook", "remember", "teach", "learn", "learn", "learn", "change_judge", "sync"),
         *("decide", "decide", "revoke", "guard", "share", "queue_job", "upgrade", "forget"),
     )
 
@@ -291,6 +291,12 @@ class Team(World):
         station = self.stations[self.author()]
         station.append(*self.corrections())
         station.sync()
+
+    def both_ask(self):
+        topic = self.random.choice(TOPICS)
+        for self.speaker in self.MEMBERS:
+            self.stations[self.speaker].append(*self.corrections(topic))
+            self.stations[self.speaker].sync()
 
     def hook(self):
         station = self.stations[self.author()]
