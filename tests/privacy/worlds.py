@@ -204,7 +204,7 @@ class Machine(World):
         self.run(self.here(), "replay", self.history(), *self.random.choice([[], ["--dry-run"]]))
 
     def checkup(self):
-        self.run(self.here(), "checkup", self.history(), "--yes", "--json")
+        assert self.run(self.here(), "checkup", self.history(), "--yes", "--json") == 0
 
     def learn(self):
         for workspace in self.workspaces:
@@ -294,9 +294,10 @@ class Team(World):
 
     def both_ask(self):
         topic = self.random.choice(TOPICS)
-        for self.speaker in self.MEMBERS:
-            self.stations[self.speaker].append(*self.corrections(topic))
-            self.stations[self.speaker].sync()
+        for name in self.MEMBERS:
+            self.speaker = name
+            self.stations[name].append(*self.corrections(topic))
+            self.stations[name].sync()
 
     def hook(self):
         station = self.stations[self.author()]
