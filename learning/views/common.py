@@ -51,11 +51,11 @@ class Visit:
     def rows(self, model: type[Row]) -> QuerySet[Row]:
         """All that this user may read of a table, in this workspace. Their personal rules are among its rules."""
         rows: QuerySet[Any] = access.visible(self.user, model._default_manager.all(), self.workspace)
-        if not self.user.is_superuser:
-            return rows
-        if model is Rule:
-            return with_personal_rules(rows, self.workspace)
-        return with_personal_vetoes(rows, self.workspace) if model is Veto else rows
+        if self.user.is_superuser and model is Rule:
+            rows = with_personal_rules(rows, self.workspace)
+        elif self.user.is_superuser and model is Veto:
+            rows = with_personal_vetoes(rows, self.workspace)
+        return rows
 
     def rules_in_force(self) -> QuerySet[Rule]:
         return (

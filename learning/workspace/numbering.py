@@ -46,7 +46,7 @@ def _is_section(found: re.Match[str], before: re.Match[str] | None, after: re.Ma
     if re.match(r"\s*\d+(?:\.\d{1,2})+\.?\s", found.string) and (before or after) and found["digits"] == "1":
         return True
     pairs = ((before, found), (found, after))
-    return any(_step(*pair) == 0 and _step(*pair, "digits") in (0, 1) for pair in pairs)
+    return any(_step(one, other) == 0 and _step(one, other, "digits") in (0, 1) for one, other in pairs)
 
 
 def _is_in_sequence(found: re.Match[str], before: re.Match[str] | None, after: re.Match[str] | None) -> bool:

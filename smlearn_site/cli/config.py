@@ -1,6 +1,5 @@
 """Settings. The judge's are the user's and need no workspace."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,9 +81,9 @@ def _store(folder: Path, key: str, value: str) -> None:
     from learning.selectors.settings import setting_get
     from learning.services.deciding.settings import judge_warnings, setting_set
 
-    with judge_warnings() if key.startswith("judge.") else nullcontext([]) as warnings:
+    with judge_warnings() as warnings:
         setting_set(key, value, ws=workspace)
-    for warning in warnings:
+    for warning in warnings if key.startswith("judge.") else ():
         warn(warning)
     say(f"{key} = {value}" if value.strip() else Words("{key} is unset", key=key))
     if value.strip() and key in ("judge.preset", "judge.url") and (model := setting_get("judge.model")):

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 
 from django.db import transaction
@@ -110,8 +110,9 @@ def judge_warnings() -> Iterator[list[Words]]:
         warnings.append(
             Words("The saved key was for the old address, so it is deleted. A new address needs its key again.")
         )
-    if isinstance(judge := configured_judge(), CommandJudge | Preset) and judge.missing():
-        warnings.append(Words("The judge cannot run yet: {cause}", cause=recognised(judge.missing())))
+    with suppress(Refused):  # a stored judge that cannot be read is no reason to refuse another setting
+        if isinstance(judge := configured_judge(), CommandJudge | Preset) and judge.missing():
+            warnings.append(Words("The judge cannot run yet: {cause}", cause=recognised(judge.missing())))
 
 
 def _scripts_hear(value: str) -> None:
