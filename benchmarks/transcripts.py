@@ -23,7 +23,10 @@ import json, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).iterdir():
     with path.open("rb") as lines:
         for line in lines:
-            json.loads(line)
+            try:
+                json.loads(line)
+            except ValueError:
+                pass
 """
 THINGS = ("export", "login form", "invoice job", "cache layer", "search index", "billing page", "upload queue")
 TYPED = (

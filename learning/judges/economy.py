@@ -23,7 +23,7 @@ _SEVERAL = (
 
 def brief(question: Question) -> tuple[Question, dict[str, str]]:
     """With the real id for each short one."""
-    short, ids = dict(question), {}
+    short, ids = dict(question), dict[str, str]()
     for name in _LETTERS.keys() & question.keys():
         items = {f"{_LETTERS[name]}{number}": item for number, item in enumerate(question[name], start=1)}
         ids |= {key: item["id"] for key, item in items.items()}

@@ -24,6 +24,7 @@ from smlearn_base.home import data_home
 from smlearn_base.words import Words
 
 QUOTATIONS = 3
+UNWORDED_SHOWN = 10
 TELLING_CHARACTERS = 70  # a quotation of about this length says something, and still fits a line
 MEANINGS = {
     "not-loaded": Words("Your agent never gets to read these."),
@@ -38,7 +39,6 @@ MEANINGS = {
 class Repeat:
     text: str  # the rule that would end it; before the judge has worded one, its name for the demand
     times: int
-    sessions: int
     quotations: list[Event]  # the most telling first
     offer: Proposal | None = None
 
@@ -61,6 +61,8 @@ class Checkup:
     @property
     def read(self) -> Words:
         if not self.noted.get("messages"):
+            if count := self.workspace.events.count():
+                return Words("{count:question or correction|questions and corrections} of yours on record", count=count)
             return Words("No past session of this project was found.")
         return Words("{sessions:session|sessions} and {messages:,} of your messages, {first} to {last}", **self.noted)
 
@@ -80,8 +82,10 @@ class Checkup:
         if not self.is_cut_short:
             return []
         loose = self.workspace.intents.filter(provisional=False, rules=None, proposals=None, vetoes=None)
-        often = loose.annotate(uses=Count("events")).filter(uses__gte=self.workspace.profile.thresholds.events)
-        return [_repeat(one.phrase, [*one.events.all()]) for one in often.order_by("-uses").prefetch_related("events")]
+        least = self.workspace.profile.thresholds.events
+        often = loose.annotate(uses=Count("events")).filter(uses__gte=least).order_by("pk").prefetch_related("events")
+        found = sorted((_repeat(one.phrase, [*one.events.all()]) for one in often), key=lambda one: -one.times)
+        return [one for one in found if one.times >= least][:UNWORDED_SHOWN]
 
     @property
     def repeats(self) -> list[Repeat]:
@@ -161,7 +165,7 @@ class Checkup:
 
 
 def _repeat(text: str, events: list[Event], offer: Proposal | None = None) -> Repeat:
-    counted = {(event.session, event.raw.casefold()): event for event in events}.values()
+    counted = {(event.session, event.target, event.raw.casefold()): event for event in events}.values()
     sayings = {event.raw: event for event in counted if not event.forgotten}.values()
     telling = sorted(sayings, key=lambda event: (abs(len(event.raw) - TELLING_CHARACTERS), event.at))
-    return Repeat(text, len(counted), len({event.session for event in events}), telling[:QUOTATIONS], offer)
+    return Repeat(text, len(counted), telling[:QUOTATIONS], offer)

@@ -104,7 +104,8 @@ def configured_judge() -> Judge | None:
 
 
 def calls_at_once(judge: Judge) -> int:
-    return int(setting_get("judge.parallel") or getattr(judge, "parallel", 1))
+    chosen = setting_get("judge.parallel")
+    return int(chosen) if chosen else getattr(judge, "parallel", 1)
 
 
 def judge_state() -> JudgeState:

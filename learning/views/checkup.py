@@ -35,7 +35,7 @@ def _offer(checkup: Checkup) -> dict[str, Any]:
     presets = [] if judge else [preset() for preset in judges_at_hand()]
     first = judge or next(iter(presets), None)
     at_once = calls_at_once(first) if first else 1
-    shorter = latest.words(at_once) if 0 < latest.calls < whole.calls else None
+    shorter = latest.words(at_once) if 0 < latest.tokens < whole.tokens else None
     return {"judge": judge, "presets": presets, "whole": whole.words(at_once), "latest": shorter, "weeks": LATEST_WEEKS}
 
 

@@ -128,6 +128,12 @@ def test_one_sentence_that_takes_a_demand_back_is_enough(checkup, history, judge
     assert offered(checkup("--yes", "--json")) == {}
 
 
+def test_where_the_judge_passes_on_comparing_plain_opposites_are_still_seen(checkup, history, judge):
+    history({"squash the commits": (30, 28, 26, 24), "avoid squashing": (9, 6, 3)})
+    judge.drafts["avoid squashing"] = {"rule": "Never squash the commits."}
+    assert offered(checkup("--yes", "--json")) == {"avoid squashing": 3}
+
+
 def test_with_no_transcript_no_git_and_no_agent_it_says_what_to_do(checkup, history):
     assert "name them: `smlearn checkup PATH`" in checkup()
     history()

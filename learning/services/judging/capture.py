@@ -46,10 +46,11 @@ def capture_questions(
     def shown(some: Sequence[Message]) -> list[dict[str, str]]:
         return [{"id": each.key, "text": each.text, "context": each.context, "target": each.target} for each in some]
 
-    # So that no question is left to be answered alone at the end.
-    turns = math.ceil(len(messages) / CAPTURE_MESSAGES / at_once) or 1
-    even = max(CAPTURE_MESSAGES // 2, math.ceil(len(messages) / turns / at_once))
-    size = even if at_once > 1 else CAPTURE_MESSAGES
+    # So that none is left to be answered alone at the end. After the first turn, labelling takes one of the places.
+    count = at_once
+    while count * CAPTURE_MESSAGES < len(messages):
+        count += max(1, at_once - 1)
+    size = max(CAPTURE_MESSAGES // 2, math.ceil(len(messages) / count)) if at_once > 1 else CAPTURE_MESSAGES
     while messages:
         payload = capture_payload(shown(messages[:size]), workspace.profile, shown(replies[:CAPTURE_REPLIES]))
         count = len(payload["messages"])

@@ -1,9 +1,11 @@
 """Drafts that were asked for at once have not seen each other, so the judge compares them before any is offered."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 from learning.judges.answers import ScanAnswer
 from learning.judges.questions import scan_payload
+from learning.judges.similarity import opposes
 from learning.models import JudgeQuestion, Workspace
 from learning.services.judging.asking import Asking
 from learning.services.judging.drafts import opposition_note
@@ -28,9 +30,13 @@ def comparison_ask(workspace: Workspace, drafts: Mapping[str, str], asker: Askin
 def comparison_apply(question: JudgeQuestion, answer: ScanAnswer | None) -> None:
     workspace = question.workspace
     phrases = {draft["id"]: draft["intent"] for draft in question.payload["rules"]}
-    for pair in answer.contradictions if answer else ():
-        opposition_note(workspace, phrases[pair.a], phrases[pair.b])
-        opposition_note(workspace, phrases[pair.b], phrases[pair.a])
+    if answer:
+        opposed = [(pair.a, pair.b) for pair in answer.contradictions]
+    else:  # what their letters show
+        pairs = combinations(question.payload["rules"], 2)
+        opposed = [(one["id"], other["id"]) for one, other in pairs if opposes(one["text"], other["text"])]
+    for one, other in opposed:
+        opposition_note(workspace, phrases[one], phrases[other])
     for twins in answer.duplicates if answer else ():
         keep, merge = (workspace.intents.filter(phrase=phrases[code]).first() for code in (twins.keep, twins.merge))
         if keep and merge and not placed_by_person(keep, merge):

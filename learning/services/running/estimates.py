@@ -33,7 +33,7 @@ from smlearn_base.words import Words
 SECONDS_A_CALL = 20
 PHRASES_AN_EVENT, CLAIMS_A_MESSAGE = 0.35, 0.3
 GROUPS_A_ROOT = 1.8  # groups that earn a draft grow as the square root of the events
-DRAFTS_A_REPLAYED_GROUP = 1.9  # a round drafts again beside newer rules, and as the evidence grows
+ROUNDS_A_REDRAFT = 30  # in a replay, a group is drafted again beside newer rules and as its evidence grows
 EVENTS_A_DRAFT = 5
 # Tokens of one item, in a question or an answer.
 EVENT, CAPTURED, CLAIM, LABEL, PHRASE, RULE, DRAFT, GUARD = 48, 50, 16, 14, 12, 50, 70, 8
@@ -103,7 +103,7 @@ def _learning(workspace: Workspace, demands: float, standing: int, rounds: int) 
     subject = norms[len(norms) // 2] if norms else ""
     sample = questions.draft_payload(subject, [{"id": "", "raw": subject}], [], norms, [], workspace.profile)
     event, label = (EVENT, LABEL) if _is_for_model() else (EVENT + LONG_ID + FIELDS_FOR_CODE, LABEL + LONG_ID)
-    drafts = round(groups * (DRAFTS_A_REPLAYED_GROUP if rounds else 1))
+    drafts = round(groups * min(2, 1 + rounds / ROUNDS_A_REDRAFT))
     calls = min(drafts, drafts // DRAFTS_A_CALL + 1) if _is_for_model() and not rounds else drafts
     drafting = _times(calls, _size("draft", sample | {"norms": []}) + rules * RULE)
     shown = min(drafts * tokens_in(sample["norms"]), calls * tokens_in(norms))

@@ -84,7 +84,7 @@ class Run:
     def _read(self, look: Look) -> None:
         judge, weeks = configured_judge(), self.weeks
         if not (self.estimate.calls or Checkup(self.workspace).is_cut_short):
-            if not look.typed:
+            if not (look.typed or self.workspace.events.exists()):
                 self.ending = [
                     Words(
                         "If its transcripts are elsewhere, name them: `smlearn checkup PATH`. To learn from your next "
