@@ -20,13 +20,22 @@ from smlearn_site.cli.common import folder_option, say, speak, warn
 def init(folder: Path, profile: str | None, trust: bool, relink: bool) -> None:
     """Register this folder as a workspace, taking over any .learning/ in it."""
     boot()
-    from learning.services.running.workspaces import workspace_register
+    from learning.services.running.workspaces import project_around, workspace_register
 
+    parent = project_around(folder)
     registered = workspace_register(folder, profile_name=profile, trust=trust, relink=relink)
     workspace = registered.workspace
     speak(workspace.profile.language)
     for note in registered.notes:
         warn(note)
+    if parent:
+        warn(
+            Words(
+                "This folder lies inside {parent}, and now learns apart from it. If you meant the whole project, "
+                "remove this workspace on the Settings page and run `smlearn init` there.",
+                parent=parent,
+            )
+        )
     root, name = workspace.root, workspace.profile.name
     say(Words("{root} is a workspace with the {name} profile.", root=root, name=name))
     rules, events, bad = workspace.rules.count(), workspace.events.count(), workspace.bad_lines.count()
