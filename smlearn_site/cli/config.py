@@ -8,7 +8,7 @@ import click
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
 from smlearn_site.boot import boot
-from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, warn
+from smlearn_site.cli.common import folder_option, json_option, say, say_json, say_table, speak, warn
 
 if TYPE_CHECKING:
     from learning.models import Workspace
@@ -78,6 +78,8 @@ def unset(folder: Path, key: str) -> None:
 
 def _store(folder: Path, key: str, value: str) -> None:
     workspace = _workspace(folder, key)
+    if workspace:
+        speak(workspace.profile.language)
     from learning.selectors.settings import setting_get
     from learning.services.deciding.settings import judge_warnings, setting_set
 
