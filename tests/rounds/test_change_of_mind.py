@@ -3,6 +3,8 @@ import pytest
 from learning.agents.hooks.news import unseen_news
 from learning.capture.standing import withdraws
 from learning.selectors.briefing import recent_summaries
+from learning.selectors.personal import rules_in_force
+from learning.services.deciding.personal import rule_make_personal
 from learning.services.deciding.proposals import proposal_decide
 from tests.builders import ScriptedJudge, demand, event, learn, learned_rule, loaded
 
@@ -84,3 +86,11 @@ def test_the_judge_is_told_what_its_confidence_decides_and_why_a_draft_was_held(
     first, second = judge.asked("draft")
     assert (first["least_confidence"], "held" in first, second["held"]) == (0.8, False, "its confidence was 0.78")
     assert "`least_confidence`" in first["instructions"]
+
+
+def test_a_personal_rule_is_kept_from_this_workspace_until_the_person_decides(coding):
+    rule_make_personal(learned_rule(coding, "tabs"), actor="person")
+    learn(coding, event(intent="spaces", raw=WITHDRAWAL), judge=ScriptedJudge(OPPOSED))
+    assert not rules_in_force(coding).exists()
+    proposal_decide(coding.proposals.get(), "reject", actor="person")
+    assert [rule.text for rule in rules_in_force(coding)] == ["Always tabs."]

@@ -93,7 +93,7 @@ def _rules_draft(workspace: Workspace, asker: Asker) -> bool:
     drafts = dict(workspace.proposals.filter(status="open").exclude(intent=None).values_list("intent__phrase", "text"))
     # A single sentence that takes a demand back is only watched, but must be seen beside that demand.
     worded = workspace.intents.filter(phrase__in=[group.intent for group, fate in plan if fate.action == "watch"])
-    drafts |= {one.phrase: one.draft["rule"] for one in worded.filter(draft__one_off=False)}
+    drafts |= {one.phrase: one.draft["rule"] for one in worded.filter(draft__one_off=False) if one.draft}
     drafts |= {group.intent: fate.candidate.text for group, fate in plan if fate.action == "propose" and fate.candidate}
     asker.tell(Words("Comparing the rules"))
     with asker.at_once(always=True):
