@@ -19,8 +19,10 @@ def plain_options(words: list[str]) -> dict | None:
     options: dict = {}
     rest = iter(words)
     for word in rest:
-        if word in ("--staged", "--json"):
-            options |= {"staged": True} if word == "--staged" else {"form": "json"}
+        if word == "--staged":
+            options["staged"] = True
+        elif word == "--json":
+            options["form"] = "json"
         elif word in ("--since", "--format") and (value := next(rest, "")):
             options["since" if word == "--since" else "form"] = value
         else:

@@ -109,7 +109,7 @@ def _rule(pattern: str, language: str) -> "list[Any] | None":
         _tree("", language).find(any=rule)
     except RuntimeError:
         return None
-    return rule if all(pattern.count(left) == pattern.count(right) for left, right in ("()", "[]", "{}")) else None
+    return rule if all(pattern.count(pair[0]) == pattern.count(pair[1]) for pair in ("()", "[]", "{}")) else None
 
 
 def _in_context(pattern: str, language: str) -> object:

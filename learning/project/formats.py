@@ -65,7 +65,7 @@ def as_sarif(findings: list[Finding], language: str) -> str:
 
 def _literal(text: str) -> str:
     """In a SARIF message, brackets make a link and braces a placeholder."""
-    return text.translate(str.maketrans({"[": "\\[", "]": "\\]", "{": "{{", "}": "}}"}))
+    return text.replace("[", "\\[").replace("]", "\\]").replace("{", "{{").replace("}", "}}")
 
 
 def _severity(finding: Finding) -> str:

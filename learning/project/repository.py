@@ -78,7 +78,8 @@ class Repository:
         except BrokenPipeError:
             heading = []
         if not heading:
-            self._reader, ended = None, self._reader
+            ended = self._reader
+            self._reader = None
             raise Refused("git failed: {cause}", cause=ended.communicate()[1].decode(errors="replace").strip())
         if not heading[-1].isdigit():
             return "", None

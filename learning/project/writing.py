@@ -61,6 +61,7 @@ def _item(value: object) -> object:
 
 def _new_id(text: str, taken: set[str]) -> str:
     """A rule's own id means nothing in another clone."""
-    words = re.findall(r"[a-z][a-z0-9]*", re.sub("['’]", "", text.lower()))
+    first_clause = re.split(r"(?<=.{12})[,;:] ", re.sub("['’]", "", text.lower()))[0]
+    words = re.findall(r"[a-z][a-z0-9]*", first_clause)
     code = "-".join(words[:ID_WORDS])[:50].rstrip("-")
     return code if len(code) > 3 and code not in taken else f"{code or 'guard'}-{digest_of(text)[:4]}"

@@ -41,7 +41,7 @@ def test_what_people_wrote_is_kept_and_sharing_twice_changes_nothing():
     assert shared.startswith(theirs) and "\n" not in shared.replace("\r\n", "")
     assert with_guards(shared, "My own words.", [("observe", NO_LOG)]) == shared
 
-    renamed = shared.replace('"log-through-the-logger-never"', '"no-log"  # short')
+    renamed = shared.replace('"log-through-the-logger"', '"no-log"  # short')
     narrower = with_guards(renamed, TEXT, [("ask", NO_LOG | {"paths": ["src/"]})])
     assert narrower == renamed.replace('["*.ts"]', '["src/"]').replace(
         f'{TEXT}"\r\nlevel = "remind"', f'{TEXT}"\r\nlevel = "ask"'
