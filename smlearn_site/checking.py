@@ -37,7 +37,7 @@ def check_run(folder: str = os.curdir, *, staged: bool = False, since: str = "",
         staged, since = False, pushed_from
 
     def tell(words: Words) -> None:
-        print(as_plain_text(words.in_language(language)), file=sys.stderr)
+        print(as_plain_text(words.in_language(language)), file=sys.stderr, flush=True)
 
     try:
         with Repository(os.path.abspath(folder), as_given=True) as repository:  # noqa: PTH100

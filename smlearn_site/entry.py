@@ -23,7 +23,7 @@ def main() -> None:
         from smlearn_site.checking import check_run, plain_options
 
         if (options := plain_options(sys.argv[2:])) is not None:
-            sys.exit(check_run(**options))
+            os._exit(check_run(**options))  # it too has flushed what it printed
 
     from smlearn_site.cli import cli
 

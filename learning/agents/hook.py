@@ -8,10 +8,10 @@ import os
 import sys
 
 from learning.agents.adapters.base import TOOL_MOMENTS
+from learning.agents.checkout import GUARD_FILE, checkout_top
 from learning.agents.hooks.payloads import Call
-from learning.agents.hooks.project_guards import with_project_guards
 from learning.agents.limits import MOST_TESTED_BYTES
-from learning.agents.local.local_files import read_briefing
+from learning.agents.local.local_files import PROJECT, read_briefing
 from learning.workspace.marker import find_root, is_registered, read_marker
 from smlearn_base.words import Words
 
@@ -72,13 +72,23 @@ def handle(call: Call, home: str) -> dict[str, object]:
         if root := registered_root(folder, home):
             from learning.agents.hooks.conversation import converse
 
-            briefing = with_project_guards(read_briefing(root), root, [folder], surely=call.kind == "start")
-            return converse(call, root, folder, home, briefing)
+            return converse(call, root, folder, home, _briefing(call, root, [folder]))
     if call.at_user_level and call.kind in ("start", "subagent"):
         from learning.agents.hooks.elsewhere import greet_elsewhere
 
         return greet_elsewhere(call, home)
     return {}
+
+
+def _briefing(call: Call, root: str, folders: list[str]) -> dict:
+    """With the project's guards. Where their file was never seen, git is asked for it only as a session starts."""
+    tops = [top for top in dict.fromkeys(map(checkout_top, [*folders, root])) if top]
+    signs = [f"{root}/.learning/{PROJECT}", *(f"{top}/{GUARD_FILE}" for top in tops)]
+    if not (tops and (call.kind == "start" or any(map(os.path.exists, signs)))):
+        return read_briefing(root)
+    from learning.agents.hooks.project_guards import with_project_guards
+
+    return with_project_guards(read_briefing(root), root, tops)
 
 
 def _guard(call: Call, home: str) -> dict[str, object]:
@@ -89,7 +99,7 @@ def _guard(call: Call, home: str) -> dict[str, object]:
     reply: dict[str, object] = {}
     for root in filter(None, dict.fromkeys(roots.values())):
         folders = [folder for folder in roots if roots[folder] == root]
-        briefing, refusal, asks = with_project_guards(read_briefing(root), root, folders), "", False
+        briefing, refusal, asks = _briefing(call, root, folders), "", False
         if "smlearn" in tool:
             from learning.agents.local.callers import caller_note
 

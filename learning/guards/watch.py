@@ -1,6 +1,5 @@
 """One session under its guards: what is refused, and what is counted."""
 
-from collections.abc import Callable
 from zlib import crc32
 
 from learning.guards.actions import Action
@@ -19,7 +18,6 @@ from learning.guards.evaluator import (
     reads_text,
     verdict_on,
 )
-from learning.guards.fields import LEVELS
 from learning.guards.paths import branch_matches, path_matches
 from learning.guards.steps import Step, line_steps, paths_read, plain_steps
 
@@ -40,7 +38,7 @@ class Watch:
         self.can_ask = False  # the agent has a permission prompt that a hook can call up
         self.asked: dict | None = None  # what `approved` needs, if the last refusal was a question for the person
         self._branches: dict[str, str] = {}  # as a transcript last showed them
-        self.branch_of: Callable[[str], str | None] = self._branches.get
+        self.branch_of = lambda top: self._branches.get(top, "")
         self.breached: list[tuple[dict, Step]] = []  # what went through, for a replay's list
         guards = [entry["guard"] for entry in self.entries]
         self.follows_edits = any(
@@ -169,7 +167,7 @@ class Watch:
         if step.checkout in entry.get("absent_in", ()) or step.action.id in entry.get("false_alarms", ()):
             return False
         branches = entry["guard"].get("branches")
-        return not branches or branch_matches(branches, step.branch or self.branch_of(step.checkout) or "")
+        return not branches or branch_matches(branches, step.branch or self.branch_of(step.checkout))
 
     def _verdict(self, entry: dict, step: Step, facts: Facts, *, own_file: bool = False) -> str:
         if entry["key"] in self.state.get("read", ()):
@@ -229,7 +227,7 @@ class Watch:
     def _refuses(self, entry: dict, call: int) -> bool:
         if entry["level"] == "observe" or entry["rule"] in self.state.get("allowed", ()):
             return False
-        return entry["level"] in LEVELS[3:] or not self.counter.has_reminded(entry["key"], call)
+        return entry["level"] != "remind" or not self.counter.has_reminded(entry["key"], call)
 
     def _is_own(self, step: Step) -> bool:
         created = self.state.get("created", ())

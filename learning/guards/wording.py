@@ -169,6 +169,4 @@ def briefing_entry(
     if level == "ask":
         question = Words("This goes against {rule}, “{text}” Let it run?", rule=rule, text=text)
         entry["question"] = f"{REFUSAL_MARK} {question.in_language(language)}"
-    if shared:
-        entry["shared"] = True
     return entry | {name: list(items) for name, items in (("absent_in", absent_in), ("wrappers", wrappers)) if items}

@@ -14,6 +14,7 @@ MOST_GUARDS = 200
 MOST_TEXT_CHARACTERS = 2_000
 _HEADER = re.compile(r"""\s*\[\[\s*["']?guard["']?\s*\]\]""")
 _ID = re.compile(r"(?![LP]-\d{4}-|N-[\da-f]{6}$)\w[\w-]{0,59}", re.IGNORECASE)
+_JOINERS = "\u200c\u200d"  # within emoji and Persian words
 _OWN_FIELDS = ("id", "text", "level", "within")
 
 
@@ -48,9 +49,11 @@ def _tables(lines: list[str], faults: list[Words]) -> list[tuple[int, list[str],
     """Each guard's table, with its lines and how many go before. Where the whole is no TOML, its parts may be."""
     starts = [number for number, line in enumerate(lines) if _HEADER.match(line)]
     parts = [(start, lines[start:end]) for start, end in zip([0, *starts], [*starts, len(lines)], strict=True)]
-    if (whole := _listed(0, lines, [])) is not None and len(whole) != len(starts):
-        return [(0, lines, table) for table in _listed(0, lines, faults) or ()]  # written inline
-    return [(start, part, table) for start, part in parts for table in _listed(start, part, faults) or ()]
+    tables = [(start, part, table) for start, part in parts for table in _listed(start, part, faults) or ()]
+    if faults and (whole := _listed(0, lines, [])) is not None and len(whole) != len(starts):
+        faults.clear()  # a text of several lines holds what looks like a header
+        return [(0, lines, table) for table in _listed(0, lines, faults) or ()]
+    return tables
 
 
 def _listed(start: int, part: list[str], faults: list[Words]) -> list[object] | None:
@@ -87,8 +90,9 @@ def _guard(table: object) -> ProjectGuard:
 
 def as_plain_text(text: str) -> str:
     """What would steer a terminal, or begin a command in a CI job's log, is spelled out."""
-    spelled = text if text.isprintable() else "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
-    return spelled.replace("##[", "## [")
+    if not text.isprintable():
+        text = "".join(one if one.isprintable() or one in _JOINERS else ascii(one)[1:-1] for one in text)
+    return text.replace("##[", "## [")
 
 
 def _blamed(refusal: Refused, table: object) -> str:

@@ -82,6 +82,12 @@ def test_ask_blocks_an_agent_that_cannot_ask(under, fire, agent, decision):
     assert (reply.get("permission") or reply["hookSpecificOutput"]["permissionDecision"]) == decision
 
 
+def test_the_person_can_set_ask_in_chat(under, coding):
+    (session := under(PUSH, "observe")).say("set L-2026-01-01-01 to ask")
+    session.end(coding)
+    assert "Let it run?" in session.run("git push")
+
+
 def test_a_call_that_the_person_let_run_is_no_breach_and_the_next_is_asked_again(under, coding, command):
     session = under(PUSH, "ask")
     assert "Let it run?" in session.run("git push")

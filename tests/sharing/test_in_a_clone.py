@@ -41,6 +41,16 @@ def test_the_person_lifts_one_for_a_session_or_lowers_it_for_themselves(project,
     ]
 
 
+def test_they_outlast_a_typed_revoke_and_a_lost_briefing(project, coding, talk):
+    project.commit({".smlearn.toml": table()})
+    rule, briefing = add_rule(coding, 1, "Keep money in Decimal."), project.path / ".learning/agents/briefing.json"
+    talk().say(f"revoke {rule.code}")
+    assert "Decimal" not in (project.path / ".claude/rules/smlearn.md").read_text() and TEXT not in briefing.read_text()
+    briefing.unlink()
+    project.commit({".smlearn.toml": table("other")})
+    assert "other" in (session := talk()).news and logs(session)
+
+
 def test_a_mistake_is_told_to_each_session_and_the_others_go_on(project, talk):
     project.commit({".smlearn.toml": "[[guard]]\nid = \n" + table()})
     assert ".smlearn.toml:2" in talk().news and ".smlearn.toml:2" in (session := talk()).news and logs(session)

@@ -8,7 +8,6 @@ from learning.agents.hooks.news import overdue_notice, unseen_news
 from learning.agents.hooks.payloads import Call
 from learning.agents.hooks.phrases import HINT, allowed_by_name, parse_phrase
 from learning.agents.hooks.pointing import pointing_phrase, shown_note
-from learning.agents.hooks.project_guards import project_ids, project_news
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS, MOST_NAME_CHARACTERS, TURN_END_CHARACTERS
 from learning.agents.local.local_files import take_notices
 from learning.agents.local.spool import spool_write
@@ -37,7 +36,9 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
         not call.adapter.run_by_script(call.fields) or hears_scripts(home)
     )
     notices = take_notices(root) if call.can_be_told and attended else []
-    if call.can_be_told and attended:
+    if call.can_be_told and attended and briefing.get("project"):
+        from learning.agents.hooks.project_guards import project_news
+
         notices += project_news(root, briefing, at_start=call.kind == "start")
     if call.kind == "start":
         from learning.agents.hooks.session_start import greet
@@ -77,7 +78,7 @@ def _hear(call: Call, root: str, home: str, briefing: dict, record: Record) -> t
     # Cut generously first: redaction takes time, and a cut through a secret could hide it from the patterns.
     if not (typed := typed_text(call.text, call.source)[: 2 * MOST_MESSAGE_CHARACTERS]):
         return "", []
-    phrase = parse_phrase(typed) or allowed_by_name(typed, project_ids(briefing))
+    phrase = parse_phrase(typed) or allowed_by_name(typed, briefing.get("shared", set()))
     phrase = phrase or pointing_phrase(typed, root, call.session)
     hints = []
     if phrase and phrase[0] == HINT:

@@ -4,24 +4,22 @@ Git is asked, and the guards are worded, once for each commit.
 """
 
 # A tool hook has no time to import pathlib.
-# ruff: noqa: PTH110, PTH118, PTH123
+# ruff: noqa: PTH118, PTH123
 import json
 import os
 from contextlib import suppress
 from zlib import crc32
 
-from learning.agents.checkout import GUARD_FILE, checkout_top, head_mark
-from learning.agents.local.local_files import put
+from learning.agents.checkout import GUARD_FILE, head_mark
+from learning.agents.local.local_files import PROJECT, put
 
-FOLDER = "agents/project"
 CHOSEN, TOLD = "levels.json", "told.json"
 MOST_TOLD = 50
 
 
-def with_project_guards(briefing: dict, root: str, folders: list[str], *, surely: bool = False) -> dict:
-    """`folders` lie in the workspace. Unless `surely`, git is not asked where the file was never seen."""
-    tops = [top for top in dict.fromkeys(map(checkout_top, [*folders, root])) if top]
-    known = {top: _committed(root, top, briefing.get("language", "en"), surely=surely) for top in tops}
+def with_project_guards(briefing: dict, root: str, tops: list[str]) -> dict:
+    """`tops` are the workspace's checkouts that a call concerns, the session's own first."""
+    known = {top: _committed(root, top, briefing.get("language", "en")) for top in tops}
     if not any(known.values()):
         return briefing
     entries: dict[str, dict] = {}
@@ -31,38 +29,31 @@ def with_project_guards(briefing: dict, root: str, folders: list[str], *, surely
             entries[entry["key"]]["absent_in"] = [
                 other for other in absent_in if os.path.realpath(other) != os.path.realpath(top)
             ]
-    return briefing | {"guards": _each_once(briefing.get("guards", []), [*entries.values()]), "project": known[tops[0]]}
+    guards = _each_once(briefing.get("guards", []), [*entries.values()])
+    return briefing | {"guards": guards, "project": known[tops[0]], "shared": {one["rule"] for one in entries.values()}}
 
 
 def project_news(root: str, briefing: dict, *, at_start: bool) -> list[str]:
     """The guards are told once, and a mistake in the file to each session."""
-    if not (project := briefing.get("project")):
-        return []
-    told = read_record(root, TOLD)
+    project, told = briefing["project"], read_record(root, TOLD)
     if project["digest"] in told:
         return project["faults"] if at_start else []
     with suppress(OSError):
-        put(root, FOLDER, TOLD, json.dumps(dict.fromkeys([*told, project["digest"]][-MOST_TOLD:])))
+        put(root, PROJECT, TOLD, json.dumps(dict.fromkeys([*told, project["digest"]][-MOST_TOLD:])))
     return [project["news"], *project["faults"]] if project["guards"] or told else project["faults"]
-
-
-def project_ids(briefing: dict) -> set[str]:
-    return {entry["rule"] for entry in briefing.get("guards", ()) if entry.get("shared")}
 
 
 def read_record(root: str, name: str) -> dict:
     try:
-        with open(os.path.join(root, ".learning", FOLDER, name), encoding="utf-8") as file:
+        with open(os.path.join(root, ".learning", PROJECT, name), encoding="utf-8") as file:
             return json.load(file)
     except (OSError, ValueError):
         return {}
 
 
-def _committed(root: str, top: str, language: str, *, surely: bool) -> dict:
+def _committed(root: str, top: str, language: str) -> dict:
     name = f"{crc32(os.fsencode(os.path.realpath(top)))}.json"
     kept = read_record(root, name)
-    if not (kept or surely or os.path.exists(os.path.join(top, GUARD_FILE))):
-        return {}
     chosen = read_record(root, CHOSEN)
     if kept.get("mark") == (mark := [head_mark(top), language, chosen]):
         return kept
@@ -73,10 +64,11 @@ def _committed(root: str, top: str, language: str, *, surely: bool) -> dict:
         fresh = committed_briefing(top, language, chosen)
     except Refused:  # git cannot read the repository just now
         return kept
-    if not (kept or fresh["guards"] or fresh["faults"] or os.path.exists(os.path.join(top, GUARD_FILE))):
+    signs = (os.path.join(root, ".learning", PROJECT), os.path.join(top, GUARD_FILE))
+    if not (fresh["guards"] or fresh["faults"] or any(map(os.path.exists, signs))):
         return {}
     with suppress(OSError):
-        put(root, FOLDER, name, json.dumps(fresh | {"mark": mark}, ensure_ascii=False))
+        put(root, PROJECT, name, json.dumps(fresh | {"mark": mark}, ensure_ascii=False))
     return fresh
 
 

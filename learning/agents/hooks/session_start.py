@@ -23,7 +23,7 @@ def greet(
     call: Call, root: str, folder: str, briefing: dict, record: dict[str, object], *, attended: bool
 ) -> tuple[str, list[str]]:
     """The context and the notices. Notes in `record` which rules the session has, and which had no room."""
-    if not briefing:
+    if "rules" not in briefing:
         return "", []
     language, items, target = briefing["language"], briefing["rules"], str(record["target"])
     in_project = _project_text(call, root, folder)
@@ -67,7 +67,9 @@ def greet(
 
 def brief_subagent(call: Call, root: str, folder: str, briefing: dict) -> str:
     """What a session was told as it started reaches no fresh subagent, and some load no rule file either."""
-    if not briefing or twin_was_first(root, f"subagent {call.session} {call.fields.get('agent_id')}", call.handler):
+    if "rules" not in briefing or twin_was_first(
+        root, f"subagent {call.session} {call.fields.get('agent_id')}", call.handler
+    ):
         return ""
     loaded = call.adapter.inherited_by_subagent(call.fields)
     if call.adapter.subagent_loads_files(call.fields):

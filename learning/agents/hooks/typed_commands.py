@@ -11,9 +11,8 @@ from learning.agents.hooks.launch import catch_up, is_workstation, launch
 from learning.agents.hooks.payloads import Call
 from learning.agents.hooks.phrases import LOOKS, WHICH, WRITTEN
 from learning.agents.hooks.pointing import asked_note, shown_note
-from learning.agents.hooks.project_guards import project_ids
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
-from learning.agents.local.local_files import twin_was_first, write_briefing
+from learning.agents.local.local_files import read_briefing, twin_was_first, write_briefing
 from learning.agents.local.names import read_names
 from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
@@ -92,7 +91,7 @@ def obey(
     rules = [code for code in argument.split() if code.startswith("L-")]
     with suppress(OSError):  # the command is saved, and the files follow when it is carried out
         if name == "revoke":
-            _strike(root, briefing, rules)
+            _strike(root, rules)
         elif name == "allow":
             guards_lift(call, root, argument.split())
     catch_up(root, home, at_once=True)
@@ -103,7 +102,7 @@ def obey(
         return f"{context} {_FOLLOW.in_language(language)}", [_REMEMBERING.in_language(language).format(text)]
     if name == "allow":
         context = _LIFTED.in_language(language).format(argument)
-        if shared := sorted(project_ids(briefing).intersection(argument.split())):
+        if shared := [code for code in argument.split() if code in briefing.get("shared", ())]:
             lifted = Words("SM Learn: {codes} is not enforced in this session.", codes=Words.listed(shared))
             return context, [lifted.in_language(language)]
     if name == "revoke" and rules:
@@ -141,8 +140,9 @@ def _within_context(lines: list[str], agent: str) -> str:
     return "\n".join(lines)
 
 
-def _strike(root: str, briefing: dict, codes: list[str]) -> None:
+def _strike(root: str, codes: list[str]) -> None:
     """Take the rules out of our copies now: the next session may start before the database has heard."""
+    briefing = read_briefing(root)  # as it is stored, without the project's guards
     revoked = [item for item in briefing.get("rules", ()) if item["id"] in codes]
     if not revoked:
         return

@@ -13,6 +13,7 @@ SPOOL = "spool"
 NOTICES = "agents/notices"
 CLAIMS = "agents/claims"
 SESSIONS = "agents/sessions"
+PROJECT = "agents/project"  # what the hooks keep of .smlearn.toml
 PARTIAL_SECONDS = 3600
 TWIN_SECONDS = 10  # two agents' hooks that fire this close together fired for the same thing
 CLAIM_SECONDS = 30 * 24 * 3600  # how long a session can be resumed without being told again

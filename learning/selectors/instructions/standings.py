@@ -8,7 +8,7 @@ from functools import cached_property
 
 from django.db.models import Count, F, Min, Q, Sum
 
-from learning.guards.watch import LEVELS
+from learning.guards.fields import LEVELS
 from learning.instructions.verdicts import VERDICTS, Counts, verdict_of
 from learning.instructions.wordings import wording_mark
 from learning.models import Guard, GuardTally, Workspace, WrittenInstruction

@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from learning.agents.checkout import GUARD_FILE, checkout_top
-from learning.agents.hooks.project_guards import CHOSEN, FOLDER, read_record
-from learning.agents.local.local_files import put
+from learning.agents.hooks.project_guards import CHOSEN, read_record
+from learning.agents.local.local_files import PROJECT, put
 from learning.agents.user_files import Edit, apply_edits, edit_of
 from learning.guards.fields import LEVELS
 from learning.guards.wording import LEVEL_EFFECTS, LEVEL_NAMES
@@ -116,5 +116,5 @@ def project_level_choose(workspace: Workspace, code: str, level: str, *, actor: 
         if all(guard.level == level for guard in guards):
             del chosen[code]  # so that it follows the file again
         history_add(workspace, "guard-level", actor=actor, reason=said, after={"id": code})
-        put(workspace.root, FOLDER, CHOSEN, json.dumps(chosen))
+        put(workspace.root, PROJECT, CHOSEN, json.dumps(chosen))
     return said
