@@ -4,7 +4,8 @@ from types import SimpleNamespace
 
 # Opens every refusal. Some agents hand a refusal back as a prompt, which must not pass for the person's words.
 REFUSAL_MARK = "[SM Learn guard]"
-ACTION_CHARACTERS = 2_000  # of its text, once it is stored
+COMMAND_CHARACTERS = 2_000  # of a stored command
+EDIT_CHARACTERS = 50_000  # of the lines that a stored edit added; in real work half of all breaches lie past 2,000
 
 
 class Action(SimpleNamespace):

@@ -12,7 +12,7 @@ A guard is the validated JSON object. Its `facts` are the little that it must kn
     task          while that runs in the background: its id, and what its success and its failure will mean
 """
 
-from learning.guards.actions import ACTION_CHARACTERS, Action
+from learning.guards.actions import EDIT_CHARACTERS, Action
 from learning.guards.commands import has_word, is_listed, is_listed_behind_runner, is_spelled_as
 from learning.guards.expressions import line_found, lines_found
 from learning.guards.paths import path_matches
@@ -64,7 +64,8 @@ def _left_by(action: Action) -> str | None:
     """The command line, or the file as an edit leaves it. A transcript shows that only of a short new file."""
     if action.kind != "edit":
         return action.text
-    if action.whole is None and action.created and len(action.text) not in (0, ACTION_CHARACTERS):
+    is_cut = len(action.text) in (0, 2_000, EDIT_CHARACTERS)  # release 0.2.0 stored 2,000 characters
+    if action.whole is None and action.created and not is_cut:
         return None if "…" in action.text else action.text
     return action.whole
 

@@ -3,7 +3,9 @@
 import json
 
 from learning.capture.transcripts import Transcript, with_side_transcripts
+from learning.guards.actions import Action
 from learning.guards.backtest import backtest
+from learning.services.storing.actions import actions_store
 from tests.guarding.steps import LINT
 
 TOP = "/home/dev/shop"
@@ -69,3 +71,10 @@ def test_a_codex_subagents_rollout_belongs_to_its_parents_session(tmp_path):
     (action,) = read(child := tmp_path / "rollout-2-child.jsonl", lines)
     assert (action.session, action.folder) == ("parent", f"{TOP}/api")
     assert child in with_side_transcripts([tmp_path / "rollout-1-parent.jsonl"])
+
+
+def test_a_breach_at_the_end_of_a_long_edit_is_stored_and_counted(coding):
+    added = "total += 1\n" * 2_000 + "breakpoint()\n"
+    actions_store(coding, [Action("edit", text=added, path="a.py", session="s", at=1.8e9)])
+    stored = [Action("edit", text=row.text, path=row.path) for row in coding.actions.all()]
+    assert len(backtest({"on": "edit", "paths": ["*.py"], "matching": "breakpoint"}, [stored]).found) == 1

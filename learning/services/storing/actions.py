@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from learning import clock
 from learning.capture.redact import redact
-from learning.guards.actions import ACTION_CHARACTERS, Action, is_inside
+from learning.guards.actions import COMMAND_CHARACTERS, EDIT_CHARACTERS, Action, is_inside
 from learning.guards.shell_tokens import shortened
 from learning.models import StoredAction, Workspace
 from learning.selectors.actions import keeps_actions
@@ -22,7 +22,7 @@ from learning.workspace.git_files import ignored_files
 from smlearn_base.text import storable
 
 PATH_CHARACTERS = 1_000
-_REDACTED_CHARACTERS = 6_000  # beyond the cut, so that the cut cannot hide what a secret is known by
+_MARGIN = 4_000  # redacted beyond the cut, so that the cut cannot hide what a secret is known by
 _LONGEST_PARSED = 100_000
 BATCH = 20_000
 _EPOCH = datetime(1970, 1, 1)
@@ -68,7 +68,7 @@ def _rows(workspace: Workspace, batch: list[Action], ignored: dict[str, bool]) -
             (one.id if one.id.isidentifier() else storable(one.id or f"{one.kind}-{one.at}"))[:PATH_CHARACTERS],
             str(_EPOCH + timedelta(seconds=one.at)),  # both databases are spoken to in UTC
             one.kind,
-            _command(one.text) if one.kind != "edit" else "" if ignored.get(one.path, True) else _cut(one.text),
+            _command(one.text) if one.kind != "edit" else "" if ignored.get(one.path, True) else _added(one.text),
             _path(one.path),
             one.created,
             one.outcome,
@@ -95,15 +95,15 @@ def _path(path: str) -> str:
 
 
 def _command(line: str) -> str:
-    if len(line) <= ACTION_CHARACTERS:
+    if len(line) <= COMMAND_CHARACTERS:
         return _short_command(line)
-    return shortened(redact(line[:_LONGEST_PARSED], code=True), ACTION_CHARACTERS)
+    return shortened(redact(line[:_LONGEST_PARSED], code=True), COMMAND_CHARACTERS)
 
 
 @lru_cache(maxsize=4096)
 def _short_command(line: str) -> str:
-    return _cut(line)
+    return redact(line, code=True)[:COMMAND_CHARACTERS]
 
 
-def _cut(text: str) -> str:
-    return redact(text[:_REDACTED_CHARACTERS], code=True)[:ACTION_CHARACTERS]
+def _added(text: str) -> str:
+    return redact(text[: EDIT_CHARACTERS + _MARGIN], code=True)[:EDIT_CHARACTERS]
