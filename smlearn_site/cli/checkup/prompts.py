@@ -18,7 +18,7 @@ from smlearn_base.words import Words
 from smlearn_site.cli.checkup.screen import Screen
 from smlearn_site.cli.common import printable
 
-YES, NO = ("y", "yes", "是", "好"), ("n", "no", "否", "不")
+YES, NO = ("y", "yes"), ("n", "no")
 USUAL_AT_ONCE = 4  # of an endpoint, which is then the way to go on
 Answer = TypeVar("Answer")
 
@@ -118,7 +118,7 @@ def starting_ask(screen: Screen, checkup: Checkup, steps: Words) -> list[Repeat]
 
 def numbers_in(typed: str, most: int) -> list[int]:
     numbers: set[int] = set()
-    for part in re.findall(r"[^\s,，、]+", typed):
+    for part in re.findall(r"[^\s,\uff0c\u3001]+", typed):
         first, _, last = part.partition("-")
         if not 1 <= int(first) <= int(last or first) <= most:
             raise ValueError(part)
