@@ -23,6 +23,7 @@ from learning.selectors.instructions.standings import standing_of
 from learning.selectors.vouching import AGENT
 from learning.services.judging.asking import Asking
 from learning.services.storing.guards import guards_put
+from learning.services.storing.tallies import tallies_count
 from learning.services.storing.transactions import LEARNER, history_add, locked
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
@@ -156,6 +157,7 @@ def guards_draft_offline(workspace: Workspace, instructions: Sequence[Instructio
     for guard in workspace.guards.order_by("pk"):
         held[guard.code].append(guard)
     reason = Words("Its guard was read from its words, with no judge.")
+    changed = []
     for instruction in _provable(workspace, unguarded(workspace)) if instructions is None else instructions:
         guards, row = held[instruction.code], instruction.written
         if any((guard.source, guard.level) != ("offline", "observe") for guard in guards):
@@ -163,8 +165,13 @@ def guards_draft_offline(workspace: Workspace, instructions: Sequence[Instructio
         contexts = [(place["headings"], row.block) for place in row.places] if row else [((), ())]
         drafts = next(filter(None, (evident_guards(instruction.text, *context) for context in contexts)), [])
         if (definitions := _in_its_folder(instruction, drafts)) != [guard.definition for guard in guards]:
-            with locked(workspace):
-                guards_put(instruction, definitions, source="offline", actor=LEARNER, reason=reason)
+            changed.append((instruction, definitions))
+    if changed:
+        added: list[Guard] = []
+        with locked(workspace):
+            for instruction, definitions in changed:
+                guards_put(instruction, definitions, source="offline", actor=LEARNER, reason=reason, to_count=added)
+            tallies_count(workspace, added)
 
 
 def _valid(instruction: Instruction, drafts: list[object]) -> list[dict]:

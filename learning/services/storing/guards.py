@@ -16,11 +16,18 @@ from smlearn_base.words import Words
 
 
 def guards_put(
-    instruction: Instruction, definitions: Sequence[dict], *, source: str, actor: str, reason: Words
+    instruction: Instruction,
+    definitions: Sequence[dict],
+    *,
+    source: str,
+    actor: str,
+    reason: Words,
+    to_count: list[Guard] | None = None,
 ) -> list[Guard]:
     """These valid guards take the place of those it has. One that stays keeps its counts.
 
     A level that the person set falls only by their own hand: what they write takes it over, and a draft is a proposal.
+    New guards are added to `to_count`, if it is given, for the caller to count in one pass over the actions.
     """
     workspace, before, held = instruction.workspace, _state(instruction), list(instruction.guards)
     wanted = {guard_key(instruction.code, definition): definition for definition in definitions}
@@ -40,7 +47,10 @@ def guards_put(
         for key, one in wanted.items()
         if key not in kept
     ]
-    tallies_count(workspace, added)
+    if to_count is None:
+        tallies_count(workspace, added)
+    else:
+        to_count += added
     _note(instruction, "guard-set" if wanted else "guard-removed", before, actor=actor, reason=reason)
     return list(instruction.guards)
 
