@@ -20,6 +20,7 @@ MODEL_NAMES = {
     "message": (_("Message"), _("Messages")),
     "placement": (_("Personal rule in a workspace"), _("Personal rules in workspaces")),
     "proposal": (_("Proposal"), _("Proposals")),
+    "erasure": (_("Erasure"), _("Erasures")),
     "readmark": (_("Read mark"), _("Read marks")),
     "renderedfile": (_("Written file"), _("Written files")),
     "round": (_("Round"), _("Rounds")),

@@ -4,6 +4,7 @@ from django.contrib import admin
 
 from learning.admin.base import InstallationAdmin, TrailAdmin, WorkspaceFilter, excerpt, value_filter
 from learning.models import (
+    Erasure,
     Event,
     History,
     Job,
@@ -67,6 +68,13 @@ class UndoAdmin(TrailAdmin):
     list_display = ["at", "actor", "workspace"]
     list_filter = [WorkspaceFilter]
     search_fields = ["actor"]
+
+
+@admin.register(Erasure)
+class ErasureAdmin(TrailAdmin):
+    list_display = ["__str__", "workspace", "person"]
+    list_filter = [WorkspaceFilter]
+    search_fields = ["person"]
 
 
 @admin.register(ReadMark, RenderedFile)

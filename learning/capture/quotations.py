@@ -96,6 +96,7 @@ class Quotations:
 
     def _index(self) -> None:
         self._known = {one for one in self._whole | self._kept if len(one.encode()) >= SHORTEST_BYTES}
+        self._too_short = self._whole - self._known
         self._sorted = sorted(self._known)
         self._openings = {one[:_KEY_LETTERS] for one in self._known}
         self._opening_sizes = set(map(len, self._openings))
@@ -105,10 +106,13 @@ class Quotations:
 
     def may_occur_in(self, texts: Iterable[str]) -> bool:
         """A quick look, which may say yes in vain."""
-        if len(self._openings) > 100 or len(self._known) < len(self._whole | self._kept):
+        texts = list(texts)
+        if self._too_short and any(letters_of(text) in self._too_short for text in texts if len(text) < 40):
             return True
-        letters = letters_of(" ".join(texts))
-        return any(opening in letters for opening in self._openings)
+        letters, openings = letters_of(" ".join(texts)), self._openings
+        if len(openings) <= 100:
+            return any(opening in letters for opening in openings)
+        return any(letters[at : at + size] in openings for size in self._opening_sizes for at in range(len(letters)))
 
     def occur_in(self, value: object, name: str = "") -> bool:
         return self.erased(value, name=name) != value
@@ -188,7 +192,9 @@ class Quotations:
 
 
 def _spellings(sentences: Iterable[str]) -> Iterator[str]:
-    return filter(None, (letters_of(one) for sentence in sentences for one in (sentence, json.dumps(sentence))))
+    for sentence in sentences:
+        is_plain = sentence.isascii() and sentence.isprintable()  # so JSON escapes no letter into it
+        yield from filter(None, map(letters_of, [sentence] if is_plain else [sentence, json.dumps(sentence)]))
 
 
 def _shared_opening(one: str, other: str) -> str:

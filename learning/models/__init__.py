@@ -9,10 +9,11 @@ from learning.models.placements import Placement
 from learning.models.rounds import Round
 from learning.models.rules import Proposal, Rule, Veto
 from learning.models.undoing import Undo
-from learning.models.workspaces import ReadMark, RenderedFile, Workspace
+from learning.models.workspaces import Erasure, ReadMark, RenderedFile, Workspace
 
 __all__ = [
     "BadLine",
+    "Erasure",
     "Event",
     "FileImport",
     "Guard",

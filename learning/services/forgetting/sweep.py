@@ -30,6 +30,7 @@ SPARED = {
 _RENDERS = "learning_renderedfile"  # follows the files, once they are written again
 _OF_ACCOUNTS = ("auth_", "django_content_type", "django_migrations")
 _NAMING = ("section", "place_name", "fingerprint", "audit", "summary")  # where a target or a section is cut out too
+_MADE_BY_CODE = ("key", "digest", "ts", "session", "type", "src")  # most of the letters in most rows
 _REPORT_EVERY = 2_000
 
 
@@ -110,12 +111,13 @@ class Sweep:
                 "gone",
                 "rule_id",
             }
+            looked_at = [name for name in columns if name not in _MADE_BY_CODE]
             rows = model._base_manager.values("pk", *columns, *names, *_way_to_workspace(model))
             for done, row in enumerate(rows.iterator(), done + 1):  # noqa: B020
                 if not done % _REPORT_EVERY:
                     on_progress(done, total)
                 row.setdefault("workspace_id", row.get("rule__workspace"))
-                texts = list(texts_in([row[name] for name in columns if row[name]]))
+                texts = list(texts_in([row[name] for name in looked_at if row[name]]))
                 if self._quotations_for(table, row, self._sought_in(row)).may_occur_in(texts) or self._may_be_named(
                     row
                 ):
