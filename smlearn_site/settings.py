@@ -1,4 +1,4 @@
-"""Everything that differs between installations comes from the environment; docs/server.md lists it."""
+"""Everything that differs between installations comes from the environment; docs/reference/server.md lists it."""
 
 import hashlib
 import os
