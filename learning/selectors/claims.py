@@ -1,8 +1,11 @@
 """How often work that the agent handed back as done really was."""
 
+from collections.abc import Iterable
+
 from django.db.models import QuerySet
 
 from learning.models import Workspace
+from learning.models.prepared import prepared
 from learning.selectors.settings import monitor_is_loaded
 from monitor.claims import activity_of, grouped
 from monitor.models import LoggedDecision
@@ -23,9 +26,13 @@ def claims_in(scope: str, workspace: Workspace | None = None) -> QuerySet[Logged
     return (claims.filter(replies__workspace=workspace) if workspace else claims).order_by("-at", "pk")
 
 
+def _recent_claims(scope: str, workspace: Workspace) -> Iterable[tuple[str, float | None, bool | None]]:
+    return claims_in(scope, workspace).values_list("domain__name", "confidence", "correct")[:RECENT_CLAIMS]
+
+
 def poor_record(workspace: Workspace) -> Words | None:
-    recent = claims_in(monitor_scope(workspace), workspace).values_list("domain__name", "confidence", "correct")
-    rows = [(activity_of(name), conveyed or 0, 1, bool(held)) for name, conveyed, held in recent[:RECENT_CLAIMS]]
+    recent = prepared(_recent_claims, monitor_scope(workspace), workspace)
+    rows = [(activity_of(name), conveyed or 0, 1, bool(held)) for name, conveyed, held in recent]
     poor = [(name, claims.record) for name, claims in grouped(rows).items() if claims.is_poor]
     worst = sorted(poor, key=lambda each: (each[1].interval[1], each[0]))[:MOST_ACTIVITIES_NAMED]
     if not worst:

@@ -1,7 +1,6 @@
 """Records, read into the engine's frozen facts."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.db.models import F, QuerySet
@@ -9,7 +8,8 @@ from django.db.models import F, QuerySet
 from learning import clock
 from learning.engine.facts import ACTIVE, Candidate, Evidence, KnownProposal, KnownRule, KnownVeto
 from learning.engine.plan import Snapshot
-from learning.models import Event, Proposal, Rule, Session, Veto, Workspace
+from learning.models import Event, Rule, Session, Workspace
+from learning.models.prepared import prepared
 from learning.models.rules import Learned, Worded
 from learning.selectors.confidence import least_confidence
 
@@ -108,8 +108,10 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
     rules = _keys_by_record(events, "rules")
     proposals = _keys_by_record(events, "proposals")
     vetoes = _keys_by_record(events, "vetoes")
-    held: Iterable[Proposal] = workspace.proposals.exclude(status__in=("closed", "rejected")).select_related("intent")
-    standing: Iterable[Veto] = workspace.vetoes.filter(lifted_at=None).select_related("intent")
+    held = prepared(
+        lambda its: its.proposals.exclude(status__in=("closed", "rejected")).select_related("intent"), workspace
+    )
+    standing = prepared(lambda its: its.vetoes.filter(lifted_at=None).select_related("intent"), workspace)
     refused = {(row.rule_id, row.text) for row in held if (row.kind, row.status) == ("share", "dismissed")}
     return Snapshot(
         profile=workspace.profile,
@@ -121,7 +123,7 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
         opposed=_opposed(workspace),
         rules=tuple(
             known_rule(rule, frozenset(rules[rule.pk]), phrase_of(rule), (rule.pk, rule.text) in refused)
-            for rule in workspace.rules.select_related("intent").order_by("code")
+            for rule in prepared(lambda its: its.rules.select_related("intent").order_by("code"), workspace)
         ),
         proposals=tuple(
             KnownProposal(row.code, row.kind, row.status, phrase_of(row), frozenset(proposals[row.pk]), row.person)
@@ -137,7 +139,7 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
 
 
 def _opposed(workspace: Workspace) -> frozenset[frozenset[str]]:
-    opposing = list(workspace.intents.exclude(opposes=[]).values_list("phrase", "opposes"))
+    opposing = prepared(lambda its: its.intents.exclude(opposes=[]).values_list("phrase", "opposes"), workspace)
     renamed = workspace.intents.exclude(aliases=[]).values_list("phrase", "aliases") if opposing else ()
     now_called = {alias: phrase for phrase, aliases in renamed for alias in aliases}
     return frozenset(frozenset((one, now_called.get(other, other))) for one, others in opposing for other in others)

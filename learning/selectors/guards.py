@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from learning.instructions.wordings import id_of
 from learning.models import Guard, Rule, Workspace, WrittenInstruction
 from learning.models.guards import wrappers_of
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules
 from learning.selectors.instructions.written import written_get, written_instructions
 from learning.selectors.lookups import rule_get
@@ -82,6 +83,10 @@ def guards_in_force(workspace: Workspace) -> QuerySet[Guard]:
     return Guard.objects.filter(standing).select_related("rule", "workspace").order_by("code", "pk")
 
 
+def guards_for(workspace: Workspace, person: str) -> QuerySet[Guard]:
+    return guards_in_force(workspace).filter(Q(rule=None) | Q(rule__person__in=("", person)))
+
+
 def guards_hindered(workspace: Workspace, guards: Iterable[Guard]) -> list[Words]:
     """Why those of these guards that should refuse cannot."""
     refusing = [guard for guard in guards if guard.level not in ("off", "observe")]
@@ -100,7 +105,7 @@ def guards_hindered(workspace: Workspace, guards: Iterable[Guard]) -> list[Words
 
 def guards_given(workspace: Workspace, *, person: str = "") -> list[dict[str, Any]]:
     """For the hooks of one person."""
-    theirs = guards_in_force(workspace).exclude(level="off").filter(Q(rule=None) | Q(rule__person__in=("", person)))
+    theirs = prepared(lambda its, who: guards_for(its, who).exclude(level="off"), workspace, person)
     return [
         {"rule": one.code, "text": (one.rule or one).text, "guard": one.tested, "level": one.level}
         | ({} if one.rule else {"key": one.key, "absent_in": one.absent_in})

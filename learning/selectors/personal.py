@@ -5,6 +5,7 @@ common, each with its workspace as the target, so the ordinary round learns from
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery
@@ -13,6 +14,7 @@ from learning.agents.hooks.launch import is_workstation
 from learning.engine.facts import ACTIVE, PERSONAL, KnownRule, KnownVeto, Place
 from learning.engine.plan import Snapshot
 from learning.models import Event, Intent, Placement, Proposal, Rule, Session, StoredAction, Veto, Workspace
+from learning.models.prepared import prepared
 from learning.models.workspaces import PERSONAL_UID
 from learning.selectors.facts import known_rule, new_sessions, window_start
 from learning.selectors.norms import norms_of
@@ -26,7 +28,7 @@ SHARING = ("on", "receive", "off")  # teach and be given personal rules; only be
 
 def personal_workspace() -> Workspace | None:
     """None until there is something to keep in it."""
-    return Workspace.objects.filter(uid=PERSONAL_UID).first()
+    return next(iter(prepared(lambda: Workspace.objects.filter(uid=PERSONAL_UID))), None)
 
 
 def sharing_of(workspace: Workspace) -> str:
@@ -42,11 +44,11 @@ def _coding_folders() -> QuerySet[Workspace]:
 
 
 def own_workspaces() -> list[Workspace]:
-    return [workspace for workspace in _coding_folders() if sharing_of(workspace)]
+    return [workspace for workspace in prepared(_coding_folders) if sharing_of(workspace)]
 
 
 def teaching_workspaces() -> list[Workspace]:
-    return [workspace for workspace in _coding_folders() if sharing_of(workspace) == "on"]
+    return [workspace for workspace in prepared(_coding_folders) if sharing_of(workspace) == "on"]
 
 
 def all_personal_rules() -> QuerySet[Rule]:
@@ -100,7 +102,7 @@ def as_personal(rule: Rule) -> KnownRule:
 
 
 def personal_rules() -> list[KnownRule]:
-    return [as_personal(rule) for rule in all_personal_rules().filter(status__in=ACTIVE)]
+    return [as_personal(rule) for rule in prepared(lambda: all_personal_rules().filter(status__in=ACTIVE))]
 
 
 def given_everywhere() -> list[KnownRule]:
@@ -127,11 +129,15 @@ def actions_of(workspace: Workspace) -> QuerySet[StoredAction]:
 
 def ids_elsewhere(workspace: Workspace, letter: str) -> frozenset[str]:
     """The ids of rules (L) or proposals (P) that a new one must not repeat: a personal id is unique among all."""
+    return frozenset(prepared(_rival_ids, workspace.pk, workspace.is_personal, letter))
+
+
+def _rival_ids(own: int, is_personal: bool, letter: str) -> Iterable[str]:
     records = Rule.objects if letter == "L" else Proposal.objects
     rivals = records.filter(workspace__scratch=False)
-    if not workspace.is_personal:
+    if not is_personal:
         rivals = rivals.filter(workspace__uid=PERSONAL_UID)
-    return frozenset(rivals.exclude(workspace=workspace).values_list("code", flat=True))
+    return rivals.exclude(workspace=own).values_list("code", flat=True)
 
 
 def demand_name(phrase: str) -> str:
@@ -181,7 +187,10 @@ def with_personal(known: Snapshot, workspace: Workspace) -> Snapshot:
 
 def placements_unchecked(workspace: Workspace) -> list[tuple[Placement, str]]:
     """Those whose wording no judge has compared with the present norms, each with the digest of the two."""
-    placements = list(placements_of(workspace).exclude(withheld__in=("off", "revoked")).select_related("rule__intent"))
+    placements = prepared(
+        lambda its: placements_of(its).exclude(withheld__in=("off", "revoked")).select_related("rule__intent"),
+        workspace,
+    )
     norms = norms_of(workspace).digest if placements and not workspace.scratch else None
     digests = [(placement, digest_of([placement.rule.text, norms])) for placement in placements if norms]
     return [(placement, digest) for placement, digest in digests if placement.checked != digest]

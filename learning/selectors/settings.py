@@ -14,6 +14,7 @@ from learning.judges.command import CommandJudge
 from learning.judges.presets import Preset
 from learning.judges.protocol import Judge
 from learning.models import JudgeCall, Setting, Workspace
+from learning.models.prepared import prepared
 from smlearn_base.errors import Refused
 from smlearn_base.home import data_home
 from smlearn_base.words import Words
@@ -85,7 +86,9 @@ def require_known(key: str) -> None:
 
 
 def user_settings() -> dict[str, str]:
-    return dict(Setting.objects.filter(key__in=[*USER_SETTINGS, KEY_PLACE]).values_list("key", "value"))
+    return dict(
+        prepared(lambda: Setting.objects.filter(key__in=[*USER_SETTINGS, KEY_PLACE]).values_list("key", "value"))
+    )
 
 
 def setting_get(key: str, *, ws: Workspace | None = None) -> str:

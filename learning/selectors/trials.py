@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from learning import clock
 from learning.engine.facts import ACTIVE
 from learning.engine.verdicts import Tally, Verdict, is_disobeyed, suspension_case, trial_verdict
 from learning.models import Guard, GuardTally, Rule, Signal, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules, holds_slot
 from learning.selectors.obedience import counts_of, is_noisy
 from smlearn_base.words import Words
@@ -16,12 +17,15 @@ from smlearn_base.words import Words
 BROKEN_SESSIONS = 2  # after so many, a guard begins to remind
 
 
+def current_signals(workspace: Workspace) -> QuerySet[Signal]:
+    return Signal.objects.filter(rule__workspace=workspace, rule__status__in=ACTIVE, phase=F("rule__phase"))
+
+
 def rules_with_signals(workspace: Workspace) -> Iterator[tuple[Rule, list[Signal]]]:
-    current = Signal.objects.filter(rule__workspace=workspace, rule__status__in=ACTIVE, phase=F("rule__phase"))
     by_rule = defaultdict(list)
-    for signal in current.order_by("at", "pk"):
+    for signal in prepared(lambda its: current_signals(its).order_by("at", "pk"), workspace):
         by_rule[signal.rule_id].append(signal)
-    return ((rule, by_rule[rule.pk]) for rule in active_rules(workspace))
+    return ((rule, by_rule[rule.pk]) for rule in prepared(active_rules, workspace))
 
 
 def verdict_of(rule: Rule, signals: list[Signal]) -> Verdict | None:

@@ -1,8 +1,10 @@
 """What is enforced and what it has caught, for a person who never opens the dashboard."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import F, Q, QuerySet
 
@@ -11,8 +13,9 @@ from learning.agents.local.names import GUARDED, STOPPED, UNGUARDED
 from learning.engine.facts import ACTIVE
 from learning.guards.fields import LEVELS
 from learning.guards.wording import LEVEL_NAMES
-from learning.models import Guard, GuardTally, Workspace
-from learning.selectors.guards import guards_in_force
+from learning.models import GuardTally, Workspace
+from learning.models.prepared import prepared
+from learning.selectors.guards import guards_for, guards_in_force
 from learning.selectors.personal import rules_in_force
 from smlearn_base.words import Words
 
@@ -42,10 +45,10 @@ class Enforced:
 
 def enforced_in(workspace: Workspace, *, person: str = "") -> list[Enforced]:
     """What has caught most comes first."""
-    refusing = _guards(workspace, person).filter(level__in=REFUSING)
+    refusing = prepared(lambda its, who: guards_for(its, who).filter(level__in=REFUSING), workspace, person)
     strictest = {guard.code: guard for guard in sorted(refusing, key=lambda guard: LEVELS.index(guard.level))}
     catches = defaultdict(list)
-    for code, at, count in _catches(workspace, person) if strictest else ():
+    for code, at, count in prepared(_catches, workspace, person) if strictest else ():
         catches[code].append((at, count))
     found = [
         Enforced(
@@ -66,33 +69,44 @@ def is_enforced(workspace: Workspace, codes: list[str]) -> bool:
 
 def week_facts(workspace: Workspace, *, person: str = "") -> dict[str, list[list[float]]]:
     """Each as its time and a count."""
-    since, theirs = clock.now() - WEEK, ("", person)
-    begun = rules_in_force(workspace).filter(person__in=theirs, in_force_at__gt=since)
-    waiting = workspace.proposals.filter(status="open", person__in=theirs).count()
+    since = clock.now() - WEEK
+    begun = prepared(lambda its, who: _rules(its, who).order_by("pk").values_list("in_force_at"), workspace, person)
+    waiting = prepared(
+        lambda its, who: its.proposals.filter(status="open", person__in=("", who)).values("pk"), workspace, person
+    )
+    ever_caught = prepared(lambda its, who: _catches(its, who)[:1], workspace, person)
+    caught = _catches(workspace, person).filter(at__gt=since) if ever_caught else ()
     return {
-        "learned": [[at.timestamp(), 1] for at in begun.order_by("pk").values_list("in_force_at", flat=True)],
-        "caught": [[at.timestamp(), count] for _, at, count in _catches(workspace, person).filter(at__gt=since)],
-        "waiting": [[0, waiting]],
+        "learned": [[at.timestamp(), 1] for (at,) in begun if at > since],
+        "caught": [[at.timestamp(), count] for _, at, count in caught],
+        "waiting": [[0, len(waiting)]],
     }
 
 
 def names_of(workspace: Workspace, *, person: str = "") -> dict[str, list[str]]:
     """What the person can name by its words in chat."""
-    theirs = ("", person)
-    stopped = workspace.rules.filter(person__in=theirs).exclude(Q(status__in=ACTIVE) | Q(retire_reason="upstreamed"))
-    rows = [
-        (stopped, STOPPED),
-        (rules_in_force(workspace).filter(person__in=theirs), UNGUARDED),
-        *([] if person else [(workspace.instructions.filter(gone=False), UNGUARDED)]),
-    ]
-    names = {code: [text, state] for found, state in rows for code, text in found.values_list("code", "text")}
-    for code, text in _guards(workspace, person).values_list("code", "text"):
+
+    def texts(select: Callable[[Workspace, str], QuerySet[Any]]) -> list[tuple[str, str]]:
+        return prepared(lambda rows, its, who: rows(its, who).values_list("code", "text"), select, workspace, person)
+
+    states = [(_stopped, STOPPED), (_rules, UNGUARDED), *([] if person else [(_written, UNGUARDED)])]
+    names = {code: [text, state] for select, state in states for code, text in texts(select)}
+    for code, text in texts(guards_for):
         names[code] = [names.get(code, [text])[0], GUARDED]
     return dict(sorted(names.items()))
 
 
-def _guards(workspace: Workspace, person: str) -> QuerySet[Guard]:
-    return guards_in_force(workspace).filter(Q(rule=None) | Q(rule__person__in=("", person)))
+def _rules(workspace: Workspace, person: str) -> QuerySet[Any]:
+    return rules_in_force(workspace).filter(person__in=("", person))
+
+
+def _stopped(workspace: Workspace, person: str) -> QuerySet[Any]:
+    theirs = workspace.rules.filter(person__in=("", person))
+    return theirs.exclude(Q(status__in=ACTIVE) | Q(retire_reason="upstreamed"))
+
+
+def _written(workspace: Workspace, person: str) -> QuerySet[Any]:
+    return workspace.instructions.filter(gone=False)
 
 
 def _catches(workspace: Workspace, person: str) -> "QuerySet[GuardTally, tuple[str, datetime, int]]":

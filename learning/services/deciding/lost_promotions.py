@@ -5,6 +5,7 @@ from pathlib import Path
 from learning.agents.local.local_files import leave_notice
 from learning.guards.validation import guard_key
 from learning.models import Rule, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.guards import Instruction
 from learning.selectors.norms import norm_line
 from learning.services.changes import changing
@@ -23,7 +24,7 @@ AWAITED = "promotion"  # in a rule's `imported`, until its line is known to have
 def promotions_follow(workspace: Workspace) -> list[Words]:
     """After the instruction files were read. Returns what the person is told, now and in their next session."""
     told = []
-    for rule in workspace.rules.filter(imported__has_key=AWAITED).order_by("code"):
+    for rule in prepared(lambda its: its.rules.filter(imported__has_key=AWAITED).order_by("code"), workspace):
         line, names = Instruction.of_line(workspace, norm_line(rule.text)), rule.imported[AWAITED]
         is_there = workspace.instructions.filter(code=line.code, gone=False).exists()
         if is_there and rule.is_active:

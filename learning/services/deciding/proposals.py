@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from learning.models import Proposal, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules
 from learning.selectors.guards import Instruction
 from learning.services.changes import changing
@@ -196,7 +197,7 @@ def _defer(proposal: Proposal, actor: str) -> Outcome:
 
 def queued_proposals_start(workspace: Workspace) -> None:
     """Start what a person adopted while its file had no trial slot. Called inside a change."""
-    for proposal in workspace.proposals.filter(status="queued").order_by("decided_at", "pk"):
+    for proposal in prepared(lambda its: its.proposals.filter(status="queued").order_by("decided_at", "pk"), workspace):
         _take_up(proposal)
         try:
             outcome = admit(proposal, proposal.findings, actor=LEARNER)

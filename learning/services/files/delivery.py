@@ -8,13 +8,14 @@ from learning.agents.delivering.delivery import Delivered, deliver
 from learning.agents.delivering.listing import Item
 from learning.engine.facts import ACTIVE, Candidate, Place
 from learning.models import Workspace
+from learning.models.prepared import prepared
 from learning.selectors.briefing import recent_summaries, standing_answers
 from learning.selectors.claims import monitor_lines
 from learning.selectors.facts import known_rule
 from learning.selectors.guards import guards_given
 from learning.selectors.instructions.enforcing import names_of, week_facts
 from learning.selectors.norms import norm_line, norms_of
-from learning.selectors.personal import as_personal, personal_rules_given, personal_workspace
+from learning.selectors.personal import as_personal, personal_rules_given
 from learning.services.storing.transactions import LEARNER, history_add, locked
 from learning.services.storing.writes import proposal_open
 from learning.workspace.markdown import as_text
@@ -26,9 +27,9 @@ NO_ROOM = Words("An agent has no room left to load it.")
 def rules_deliver(workspace: Workspace) -> Delivered:
     if not workspace.has_files:
         return Delivered()
-    rules = list(workspace.rules.all())
+    rules = prepared(lambda its: its.rules.all(), workspace)
     stopped = [rule for rule in rules if not rule.is_active]
-    personal = list(personal_rules_given(workspace)) if personal_workspace() else []
+    personal = prepared(personal_rules_given, workspace)
     delivered = deliver(
         Path(workspace.root),
         workspace.profile,
@@ -37,7 +38,7 @@ def rules_deliver(workspace: Workspace) -> Delivered:
         former=[*map(known_rule, stopped)],
         promoted=promoted_items(workspace) if stopped else (),
         tuning=monitor_lines(workspace),
-        guards=guards_given(workspace) if personal or workspace.guards.exists() else (),
+        guards=guards_given(workspace),
         summaries=recent_summaries(workspace),
         answers=standing_answers(workspace, workspace.profile.language),
         names=names_of(workspace),
@@ -101,8 +102,10 @@ def _already_asked(workspace: Workspace, codes: Collection[str]) -> bool:
 
 
 def _close_overflow_that_passed(workspace: Workspace, left_out: Collection[str]) -> None:
-    asked = workspace.proposals.filter(kind="cap", status="open", findings__overflow="delivery")
-    for proposal in asked.only("workspace", "findings"):
+    asked = prepared(
+        lambda its: its.proposals.filter(kind="cap", status="open", findings__overflow="delivery"), workspace
+    )
+    for proposal in asked:
         if {entry["id"] for entry in proposal.findings["retire"]} != set(left_out):
             with locked(workspace):
                 still_open = workspace.proposals.filter(pk=proposal.pk, status="open")

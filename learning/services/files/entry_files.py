@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from learning.models import Rule, Veto, Workspace
+from learning.models.prepared import prepared
 from learning.workspace.entries import (
     ADOPTED,
     IN_FORCE,
@@ -33,15 +34,19 @@ def record_file(workspace: Workspace, layout: Layout, path: str, existing: str, 
     record.loose += [line for entry in record.entries if entry not in earlier.get(entry.id, ()) for line in entry.lines]
     writer = _Writer(workspace, layout, earlier, quote)
     if path == ADOPTED:
-        rules = list(workspace.rules.select_related("intent").order_by("code"))
+        rules = prepared(lambda its: its.rules.select_related("intent").order_by("code"), workspace)
         sections = {
             IN_FORCE: [line for rule in rules if rule.is_active for line in writer.rule(rule)],
             STOPPED: [line for rule in rules if not rule.is_active for line in writer.rule(rule)],
         }
     else:
-        vetoes = workspace.vetoes.filter(lifted_at=None).exclude(kind="revoked").select_related("intent", "proposal")
-        sections = {REFUSED: [line for veto in vetoes.order_by("code", "pk") for line in writer.veto(veto)]}
+        sections = {REFUSED: [line for veto in prepared(_refusals, workspace) for line in writer.veto(veto)]}
     return record_text(path, workspace.profile.language, sections, record)
+
+
+def _refusals(workspace: Workspace) -> Iterable[Veto]:
+    vetoes = workspace.vetoes.filter(lifted_at=None).exclude(kind="revoked")
+    return vetoes.select_related("intent", "proposal").order_by("code", "pk")
 
 
 @dataclass
@@ -95,7 +100,7 @@ class _Writer:
         return self._lines(veto, fields, Details(decided_at=veto.created_at, reason=veto.reason))
 
     def _evidence(self, record: Rule | Veto) -> Fields:
-        events = sorted(_latest_evidence(record))
+        events = sorted(prepared(_latest_evidence, type(record), record.pk))
         quotations = list(dict.fromkeys(raw for _, _, raw, forgotten in events if raw and not forgotten))
         keys = dict.fromkeys([*record.imported.get("source_events", []), *(key for _, key, _, _ in events)])
         # When its events are in no ledger, a taken-over entry's own quotations are all that there is.
@@ -119,10 +124,10 @@ def _shared_fields() -> Iterable[str]:
     return (name for name in Details.model_fields if hasattr(Rule, name))
 
 
-def _latest_evidence(record: Rule | Veto) -> list[tuple[datetime, str, str, bool]]:
-    links = type(record).evidence.through.objects.filter(**{type(record).__name__.lower(): record})
+def _latest_evidence(model: type[Rule | Veto], pk: int) -> Iterable[tuple[datetime, str, str, bool]]:
+    links = model.evidence.through.objects.filter(**{model.__name__.lower(): pk})
     latest = links.order_by("-event_id").values_list("event__at", "event__key", "event__raw", "event__forgotten")
-    return list(latest[:MOST_SOURCE_EVENTS])
+    return latest[:MOST_SOURCE_EVENTS]
 
 
 def _value(values: list[str]) -> str | list[str]:

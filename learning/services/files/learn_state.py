@@ -5,12 +5,14 @@ and never sets them, so whatever was added meanwhile is still there for the next
 """
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import F
 
 from learning import clock
 from learning.models import ReadMark, Workspace
+from learning.models.prepared import prepared
 from learning.services.files.workspace_files import Renders, back_up
 from learning.services.storing.transactions import locked
 from learning.workspace.learn_state import COUNTERS, STATE, read_state, state_text
@@ -64,24 +66,21 @@ def state_export(workspace: Workspace, renders: Renders, *, overwrite: bool = Fa
 
 def _noted(workspace: Workspace, state: dict[str, Any]) -> dict[str, int]:
     """The counters as last read, if no round has taken them off since."""
-    mark = workspace.read_marks.filter(path=STATE).first()
-    noted = json.loads(mark.fingerprint) if mark else {}
+    marks = prepared(lambda its: its.read_marks.filter(path=STATE), workspace)
+    noted = json.loads(marks[0].fingerprint) if marks else {}
     if noted.get("learn_count") == state["learn_count"]:
         return noted
     return dict.fromkeys(COUNTERS, 0) | {"learn_count": min(state["learn_count"], workspace.round_count)}
 
 
 def _exported(workspace: Workspace, state: dict[str, Any]) -> dict[str, Any]:
-    if not workspace.rounds.filter(status="done").exists():
+    if not prepared(lambda its: its.rounds.filter(status="done").values("pk")[:1], workspace):
         return {}  # what a takeover found stands until the first round
-    watched = workspace.intents.exclude(waiting_for="").order_by("-rank", "pk")[:MOST_LISTED]
-    phrases = workspace.intents.filter(provisional=False).order_by("-pk").values_list("phrase", flat=True)
+    watched = prepared(_watched, workspace)
+    phrases = prepared(_latest_phrases, workspace)
     exported: dict[str, Any] = {
-        "vocab": list(phrases[:MOST_LISTED])[::-1],
-        "watch": [
-            {"fingerprint": fingerprint, "count": len(events)}
-            for fingerprint, events in watched.values_list("fingerprint", "watched_events")
-        ],
+        "vocab": phrases[::-1],
+        "watch": [{"fingerprint": fingerprint, "count": len(events)} for fingerprint, events in watched],
     }
     if state["learn_count"] < workspace.round_count:
         noted = _noted(workspace, state)
@@ -94,6 +93,15 @@ def _exported(workspace: Workspace, state: dict[str, Any]) -> dict[str, Any]:
             "carryover": list(waiting[:MOST_LISTED]),
         }
     return exported
+
+
+def _watched(workspace: Workspace) -> Iterable[tuple[str, list[str]]]:
+    watched = workspace.intents.exclude(waiting_for="").order_by("-rank", "pk")
+    return watched.values_list("fingerprint", "watched_events")[:MOST_LISTED]
+
+
+def _latest_phrases(workspace: Workspace) -> Iterable[str]:
+    return workspace.intents.filter(provisional=False).order_by("-pk").values_list("phrase", flat=True)[:MOST_LISTED]
 
 
 def _later_than(earlier: object) -> str:

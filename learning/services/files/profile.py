@@ -4,6 +4,7 @@ import tomllib
 from pathlib import Path
 
 from learning.models import ReadMark, Workspace
+from learning.models.prepared import prepared
 from learning.profiles import load_profile
 from learning.services.files.takeover_trust import came_with_clone
 from learning.services.storing.transactions import EDITOR, history_add, locked
@@ -30,7 +31,7 @@ def profile_checked(file: Path, default: str) -> tuple[str, str]:
 def profile_read(workspace: Workspace) -> list[Words]:
     """Apply the file when it has changed. A broken or untrusted one leaves the profile as it was."""
     now = stamp(Path(workspace.root, PROFILE))
-    mark = workspace.read_marks.filter(path=PROFILE).first()
+    mark = next(iter(prepared(lambda its: its.read_marks.filter(path=PROFILE), workspace)), None)
     if now == (mark.fingerprint if mark else ""):
         return []
     name, text = profile_checked(inside(workspace.root, PROFILE), workspace.profile_name)

@@ -1,13 +1,17 @@
 """The one function that writes a workspace's files from the database."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from django.db.models import Count
 
 from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES
 from learning.agents.local.local_files import BRIEFING
 from learning.engine.facts import Place
 from learning.models import Workspace
+from learning.models.prepared import prepared, reread
 from learning.selectors.facts import known_rule
 from learning.services.files.delivery import rules_deliver
 from learning.services.files.entry_files import record_file
@@ -63,7 +67,7 @@ def files_catch_up(workspace: Workspace) -> None:
     """Render only if the database is ahead of the files."""
     if not workspace.has_files:
         return
-    workspace.refresh_from_db()
+    reread(workspace)
     placements_update(workspace)
     if workspace.render_error or workspace.rendered_revision < workspace.revision:
         files_render(workspace)
@@ -95,6 +99,11 @@ def ignore_in_git(root: Path | str, folder: str) -> None:
         append_lines(file, ["*"])
 
 
+def _rule_changes(workspace: Workspace) -> Iterable[int]:
+    counted = Workspace.objects.filter(pk=workspace.pk).values("pk").annotate(changes=Count("history__rule"))
+    return counted.values_list("changes", flat=True)
+
+
 class _Render:
     def __init__(self, workspace: Workspace, overwrite: bool) -> None:
         self.workspace, self.overwrite = workspace, overwrite
@@ -102,10 +111,10 @@ class _Render:
         self.overtaken = False  # someone wrote to a file after their edits were taken in
         self.renders = Renders(workspace)
         self.found = edits_take_in(workspace, self.renders).texts
-        workspace.refresh_from_db()
+        reread(workspace)
         self.revision = workspace.revision
         self.layout = self.renders.layout
-        self.rules = list(workspace.rules.order_by("code"))
+        self.rules = prepared(lambda its: its.rules.order_by("code"), workspace)
 
     def everything(self) -> None:
         with noting(self.faults, ".learning"):
@@ -168,7 +177,7 @@ class _Render:
 
     def _edition(self) -> None:
         """How often rules have changed, in a form that sorts as text."""
-        changes = self.workspace.history.exclude(rule=None).count()
+        (changes,) = prepared(_rule_changes, self.workspace)
         self.renders.write(EDITION, f"{changes:012}\n", found=self.found.get(EDITION))
 
     def _trial_log(self) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from learning.models import Workspace
+from learning.models.prepared import prepared, reread
 from learning.services.files.hand_edits import edits_take_in
 from learning.services.files.learn_state import state_read
 from learning.services.files.ledger import ledger_read
@@ -26,12 +27,12 @@ def files_read(workspace: Workspace) -> list[Words]:
         return [_missing(workspace)] if workspace.paused else []
     warnings: list[Words] = []
     with files_locked(workspace):
-        workspace.refresh_from_db()
+        reread(workspace)
         with noting(warnings, PROFILE):
             warnings += profile_read(workspace)
         if workspace.options.get(PENDING):
             warnings += folder_take_over(workspace)
-        marks = {mark.path: mark for mark in workspace.read_marks.all()}
+        marks = {mark.path: mark for mark in prepared(lambda its: its.read_marks.all(), workspace)}
         for path in ledger_files(Path(workspace.root)):
             with noting(warnings, path):
                 warnings += ledger_read(workspace, path, marks)

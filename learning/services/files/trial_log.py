@@ -7,12 +7,13 @@ from datetime import date, datetime, time, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import Q, QuerySet
 
 from learning import clock
 from learning.capture.redact import redact
-from learning.engine.facts import ACTIVE
 from learning.models import ReadMark, Rule, Signal, Workspace
+from learning.models.prepared import prepared
+from learning.selectors.trials import current_signals
 from learning.services.files.ledger import bad_row_words, mark_save, shortened
 from learning.services.storing.signals import signal_record
 from learning.services.storing.transactions import locked
@@ -58,9 +59,7 @@ def trial_log_read(workspace: Workspace, marks: Mapping[str, ReadMark], *, histo
 
 def trial_signals_rehome(workspace: Workspace) -> None:
     """A complaint that was logged before the event that it tells of moves to that event's session."""
-    current = Signal.objects.filter(rule__workspace=workspace, rule__status__in=ACTIVE, phase=F("rule__phase"))
-    homeless = current.filter(Q(recurrence=True) | Q(ignored=True), session__startswith=_NO_SESSION)
-    for signal in homeless.select_related("rule"):
+    for signal in prepared(_homeless_complaints, workspace):
         _, day, skill, ticker, _ = signal.session.split("|")
         task = _Task(signal.rule.code, date.fromisoformat(day), skill, ticker)
         taken = set(signal.rule.signals.values_list("session", flat=True))
@@ -68,6 +67,11 @@ def trial_signals_rehome(workspace: Workspace) -> None:
             with locked(workspace):
                 if not signal.rule.signals.filter(session=free[0]).exists():
                     Signal.objects.filter(pk=signal.pk).update(session=free[0])
+
+
+def _homeless_complaints(workspace: Workspace) -> QuerySet[Signal]:
+    complaints = current_signals(workspace).filter(Q(recurrence=True) | Q(ignored=True))
+    return complaints.filter(session__startswith=_NO_SESSION).select_related("rule")
 
 
 class _Task(NamedTuple):

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from learning.models import RenderedFile, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.layout import layout_of
 from learning.workspace.marker import read_marker
 from learning.workspace.safe_files import file_name, inside, remove_temporaries, write_atomic
@@ -73,7 +74,7 @@ class Renders:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.layout = layout_of(workspace)
-        self._contents = dict(workspace.rendered_files.values_list("path", "content"))
+        self._contents = dict(prepared(lambda its: its.rendered_files.values_list("path", "content"), workspace))
 
     @property
     def paths(self) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from learning.engine.plan import Snapshot, plan_round
 from learning.models import Workspace
+from learning.models.prepared import reread
 from learning.selectors.facts import snapshot
 from learning.selectors.personal import with_personal
 from learning.selectors.room import size_meter
@@ -58,7 +59,7 @@ def questions_put(workspace: Workspace, asker: Asker, trigger: str) -> Asked:
         rewrite_ask(rule, asker)
 
     asker.tell(Words("Grouping"))
-    workspace.refresh_from_db()
+    reread(workspace)
     revision = workspace.revision
     return Asked(batch, *plan_make(batch, asker), revision, scanning, scanned)
 

@@ -1,5 +1,6 @@
 """Keeping the records of the person's instructions in step with the files and with git."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from learning.instructions.history import Births, state_of
 from learning.instructions.stale import names_gone
 from learning.models import FileImport, Workspace, WrittenInstruction
 from learning.models.instructions import Dated
+from learning.models.prepared import prepared
 from learning.selectors.instructions.written import FILES_MARK, Present, fingerprint_of, present_in, real_now
 from learning.selectors.norms import instruction_files
 from learning.services.storing.instruction_guards import checkouts_read, guards_follow_files, guards_mark
@@ -26,8 +28,8 @@ def instructions_follow(workspace: Workspace, *, with_history: bool = False) -> 
     if not workspace.root or workspace.paused:
         return []
     root, files = Path(workspace.root), instruction_files(workspace)
-    marks = dict(workspace.read_marks.filter(path__startswith="instructions|").values_list("path", "fingerprint"))
-    if not (files or marks or workspace.guards.filter(rule=None).exists()):
+    marks = dict(prepared(_marks, workspace))
+    if not (files or marks or prepared(lambda its: its.guards.filter(rule=None).values("pk")[:1], workspace)):
         return []
     elsewhere = checkouts_read(workspace, files)
     now = {FILES_MARK: fingerprint_of(files), GUARDS_MARK: guards_mark(workspace, elsewhere)}
@@ -55,6 +57,10 @@ def instructions_follow(workspace: Workspace, *, with_history: bool = False) -> 
         for path, fingerprint in now.items():
             workspace.read_marks.update_or_create(path=path, defaults={"fingerprint": fingerprint})
     return notes
+
+
+def _marks(workspace: Workspace) -> Iterable[tuple[str, str]]:
+    return workspace.read_marks.filter(path__startswith="instructions|").values_list("path", "fingerprint")
 
 
 def unreadable(file: InstructionFile) -> Words:

@@ -1,11 +1,12 @@
 """Deciding which personal rules a workspace is given."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from learning.engine.facts import ACTIVE
 from learning.judges.similarity import opposes, similarity
 from learning.models import Placement, Rule, Veto, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules
 from learning.selectors.guards import Instruction
 from learning.selectors.norms import Norms, norms_of
@@ -39,13 +40,11 @@ class _Ground:
 
     @classmethod
     def of(cls, workspace: Workspace) -> "_Ground":
-        vetoes = workspace.vetoes.filter(lifted_at=None).exclude(kind="blocked").select_related("intent")
-        rules = active_rules(workspace).select_related("intent")
-        has_judge = any(key in user_settings() for key in ("judge.command", "judge.preset", "judge.url"))
-        undecided = workspace.proposals.filter(status__in=("open", "queued", "deferred"), findings__has_key="suspends")
-        withdrawn = sorted(code for found in undecided.values_list("findings", flat=True) for code in found["suspends"])
+        rules = prepared(lambda its: active_rules(its).select_related("intent"), workspace)
+        has_judge = not user_settings().keys().isdisjoint(("judge.command", "judge.preset", "judge.url"))
+        withdrawn = sorted(code for found in prepared(_undecided_suspensions, workspace) for code in found["suspends"])
         sharing, norms = sharing_of(workspace), norms_of(workspace)
-        return cls(sharing, norms, list(rules), list(vetoes.order_by("pk")), has_judge, withdrawn)
+        return cls(sharing, norms, rules, prepared(_standing_vetoes, workspace), has_judge, withdrawn)
 
     def basis_for(self, rule: Rule, placement: Placement) -> str:
         if not rule.is_active:
@@ -62,9 +61,18 @@ class _Ground:
         return digest_of([self.sharing, self.norms.digest, records, rule.status, guards, judged])
 
 
+def _standing_vetoes(workspace: Workspace) -> Iterable[Veto]:
+    return workspace.vetoes.filter(lifted_at=None).exclude(kind="blocked").select_related("intent").order_by("pk")
+
+
+def _undecided_suspensions(workspace: Workspace) -> Iterable[dict[str, list[str]]]:
+    undecided = workspace.proposals.filter(status__in=("open", "queued", "deferred"), findings__has_key="suspends")
+    return undecided.values_list("findings", flat=True)
+
+
 def placements_update(workspace: Workspace) -> None:
     """Changes the workspace, so that its files are written again, only if what it is to be given may have changed."""
-    rules = list(all_personal_rules())
+    rules = prepared(all_personal_rules)
     if not rules or workspace.scratch:
         return
     if workspace not in own_workspaces():
@@ -84,7 +92,7 @@ def placements_update(workspace: Workspace) -> None:
 
 
 def _outdated(workspace: Workspace, rules: Sequence[Rule], ground: _Ground) -> list[Placement]:
-    known = {placement.rule_id: placement for placement in workspace.placements.all()}
+    known = {placement.rule_id: placement for placement in prepared(lambda its: its.placements.all(), workspace)}
     outdated = []
     for rule in rules:
         placement = known.get(rule.pk) or Placement(workspace=workspace)

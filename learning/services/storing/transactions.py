@@ -10,6 +10,7 @@ from django.db.models import F
 from django.db.models.functions import Least
 
 from learning.models import History, Proposal, Round, Rule, Workspace
+from learning.models.prepared import reread
 from smlearn_base.words import Words
 
 LEARNER = "smlearn"  # the actor of automatic changes
@@ -42,7 +43,7 @@ def locked(workspace: Workspace, *, shows_in_files: bool = True) -> Iterator[Non
     with files_held(), transaction.atomic():
         # The update takes the row's lock on PostgreSQL; SQLite's transactions are exclusive already.
         Workspace.objects.filter(pk=workspace.pk).update(revision=F("revision") + 1, **keeping_up)
-        workspace.refresh_from_db()
+        reread(workspace)
         yield
 
 
