@@ -125,8 +125,13 @@ else:
             "ENGINE": "django.db.backends.sqlite3",
             "NAME": str(HOME / "smlearn.sqlite3"),
             "CONN_MAX_AGE": 600,
-            # Without these, concurrent writers fail at once with "database is locked".
-            "OPTIONS": {"transaction_mode": "IMMEDIATE", "init_command": "PRAGMA journal_mode=WAL", "timeout": 20},
+            "OPTIONS": {
+                # Without these three, concurrent writers fail at once with "database is locked".
+                "transaction_mode": "IMMEDIATE",
+                "init_command": "PRAGMA journal_mode=WAL",
+                "timeout": 20,
+                "cached_statements": 1000,  # one round has more than the usual 128, so none would be used twice
+            },
         }
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

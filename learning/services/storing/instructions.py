@@ -29,7 +29,7 @@ def instructions_follow(workspace: Workspace, *, with_history: bool = False) -> 
         return []
     root, files = Path(workspace.root), instruction_files(workspace)
     marks = dict(prepared(_marks, workspace))
-    if not (files or marks or prepared(lambda its: its.guards.filter(rule=None).values("pk")[:1], workspace)):
+    if not (files or marks) and not prepared(lambda its: its.guards.filter(rule=None).values("pk")[:1], workspace):
         return []
     elsewhere = checkouts_read(workspace, files)
     now = {FILES_MARK: fingerprint_of(files), GUARDS_MARK: guards_mark(workspace, elsewhere)}
