@@ -4,9 +4,12 @@ import sys
 import pytest
 
 from learning.agents.connected import connected_agents
+from learning.agents.connecting.installation import plan_connect
+from learning.agents.connecting.user_level import plan_user_connect
 from learning.models import Event, Message, Rule, Workspace
 from learning.selectors.backlog import round_due
 from learning.selectors.settings import setting_get
+from smlearn_base.errors import Refused
 from smlearn_site.cli.checkup.prompts import numbers_in
 from tests.builders import learn
 
@@ -70,6 +73,9 @@ def test_a_throwaway_copy_installs_no_hook_and_says_how_to_install(checkup, hist
     printed = checkup("--yes", "--start")
     assert (Rule.objects.count(), connected_agents(folder)) == (4, [])
     assert "uv tool install" in printed
+    for connect in (lambda: plan_connect(folder, "codex", folder), lambda: plan_user_connect("codex", folder, None)):
+        with pytest.raises(Refused, match="uv tool install"):
+            connect()
 
 
 @pytest.mark.parametrize("kind", ["capture", "label", "draft", "scan"])

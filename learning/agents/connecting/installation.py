@@ -12,6 +12,7 @@ from learning.agents.adapters import HARNESS
 from learning.agents.checkout import checkout_top
 from learning.agents.connected import HOOK_FILES, connected_agents
 from learning.agents.connecting import settings_files as files
+from learning.agents.connecting.throwaway import require_lasting_installation
 from learning.agents.delivering.delivery import block_edits
 from learning.agents.delivering.loading import RULE_FILES, glance
 from learning.agents.delivering.ownership import Ownership, owner_names
@@ -49,6 +50,7 @@ def require_suits(root: Path, agent: str) -> None:
 
 def plan_connect(root: Path, agent: str, home: Path, *, worktree: Path | None = None, tracked: bool = False) -> Plan:
     """Refused, with nothing written, if a settings file cannot be merged. A worktree gets the settings only."""
+    require_lasting_installation()
     plan = Plan(worktree or root, originals=_originals(worktree or root, home))
     for name, add, remove in _settings_of(agent, home, plan.root):
         edit = edit_of(plan.root, name, merging(plan.originals, add, remove))

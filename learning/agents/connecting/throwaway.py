@@ -6,19 +6,17 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from smlearn_base.words import Words
+from smlearn_base.errors import Refused
 
 
-def install_advice() -> Words | None:
-    """None where this installation lasts."""
+def require_lasting_installation() -> None:
     around = Path(sys.prefix).parents  # an environment's own tag only tells backups to skip it
-    if not any((folder / "CACHEDIR.TAG").is_file() or folder.name.startswith("archive-v") for folder in around):
-        return None
-    return Words(
-        "No agent was connected, because this copy of SM Learn is temporary. Install it with `uv tool install "
-        "{source}`, then run `smlearn checkup` again; nothing is paid for twice.",
-        source=shlex.quote(_source()),
-    )
+    if any((folder / "CACHEDIR.TAG").is_file() or folder.name.startswith("archive-v") for folder in around):
+        raise Refused(
+            "this copy of SM Learn is temporary, so its hooks would not last. Install it with `uv tool install "
+            "{source}`, then run the command again; nothing is paid for twice",
+            source=shlex.quote(_source()),
+        )
 
 
 def _source() -> str:

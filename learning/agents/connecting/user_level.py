@@ -12,6 +12,7 @@ from filelock import FileLock
 from learning.agents.adapters import HOOKED
 from learning.agents.connecting import settings_files as files
 from learning.agents.connecting.installation import Change, merging, parting
+from learning.agents.connecting.throwaway import require_lasting_installation
 from learning.agents.delivering.blocks import BEGIN, with_block, without_block
 from learning.agents.delivering.listing import Item, listed
 from learning.agents.delivering.loading import glance, user_level_file
@@ -38,6 +39,7 @@ class UserPlan:
 
 def plan_user_connect(agent: str, home: Path, under: Path | None) -> UserPlan:
     """Refused, with nothing written, if a settings file cannot be merged."""
+    require_lasting_installation()
     if under and not under.is_dir():
         raise Refused("{under} is not a folder", under=under)
     originals, known = _originals(home), read_user_level(home)["agents"].get(agent, [])

@@ -128,14 +128,14 @@ def _fill(standings: dict[str, Standing], audience: Audience) -> None:
     guards = [guard for one in standings.values() for guard in one.guards]
     once = {f"all_{name}": Sum(F(name) - F(f"twice_{name}")) for name in ("occasions", "breaches", "caught")}
     tallies = GuardTally.objects.filter(guard__in=guards).values_list("guard__code", "session")
-    for code, session, at, live, *figures in tallies.annotate(
+    for code, session, at, live, occasions, breaches, caught in tallies.annotate(
         Min("at"), given=Count("pk", filter=Q(live=True)), **once
     ):
         standing = standings[code]
         side = SINCE if live else BEFORE
         if standing.written and not (live and code in promoted):
             side = audience.side(standing.written, session, at)
-        standing.sessions[session] = (side, at, Counts(1, *figures, broken_sessions=int(figures[1] > 0)))
+        standing.sessions[session] = (side, at, Counts(1, occasions, breaches, caught, int(breaches > 0)))
     for one in standings.values():
         if rule := one.instruction.rule:
             one.asks[SINCE] = rule.signals.filter(recurrence=True).count()

@@ -83,11 +83,11 @@ def _adopt(orphans: dict[str, str], found: list[Found], stored: dict[str, Writte
     by_line, by_words = by_line_ids(found), Wordings((one, one.text) for one in found)
     merged, named = {}, {*stored}
     for code, text in orphans.items():
-        if one := by_line.get(code) or next((one for _, one in by_words.like(text)), None):
-            if one.code in named:
-                merged[code] = one.code
+        if heir := by_line.get(code) or next((one for _, one in by_words.like(text)), None):
+            if heir.code in named:
+                merged[code] = heir.code
             else:
-                merged[one.code], one.code = code, code
+                merged[heir.code], heir.code = code, code
                 named.add(code)
     return merged
 

@@ -5,7 +5,6 @@ from pathlib import Path
 
 from learning.agents.adapters import AGENTS
 from learning.agents.connecting.installation import still_to_do
-from learning.agents.connecting.throwaway import install_advice
 from learning.models import Proposal, Workspace
 from learning.selectors.guards import instruction_get
 from learning.services.deciding.guards import guard_level
@@ -27,9 +26,7 @@ def checkup_start(
 ) -> list[Words]:
     """Each offer in the version that was shown. Returns what happened; a part that is refused stops no other."""
     told = _rules_start(offers, actor)
-    if advice := install_advice() if agents else None:
-        told.append(advice)
-    for name in () if advice else agents:
+    for name in agents:
         agent = AGENTS[name]
         try:
             notes = agent_connect(workspace, name)
