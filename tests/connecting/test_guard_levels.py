@@ -8,8 +8,10 @@ from learning import clock
 from learning.guards.actions import Action
 from learning.selectors.obedience import guards_json
 from learning.services.deciding.rules import rule_edit
+from learning.services.forgetting.forget import event_forget
 from learning.services.running.rounds import round_run
 from learning.services.storing.actions import actions_store
+from tests.builders import learned_rule
 from tests.connecting.conftest import add_rule
 from tests.guarding.steps import LINT, NO_PIP
 
@@ -49,6 +51,22 @@ def test_after_a_rewording_the_block_holds_and_the_judges_new_guard_is_a_proposa
     assert levels(coding) == [(NO_PIP, "block")] and "--proposed" in talk().news
     command("guard", "set", guarded.code, "--proposed")
     assert levels(coding) == [(NO_CONDA, "block")]
+
+
+@pytest.mark.parametrize("worded_in_it", [False, True])
+def test_the_block_holds_when_an_event_behind_the_rule_is_forgotten(coding, talk, judge, command, worded_in_it):
+    rule = learned_rule(coding, "add packages with uv")
+    if worded_in_it:
+        rule.evidence.update(raw="something else altogether")
+        rule.evidence.filter(pk=rule.evidence.first().pk).update(raw=rule.text)
+    command("guard", "set", rule.code, "--level", "block", stdin=json.dumps(NO_PIP))
+    judge.answers["guard"] = lambda asked: {"guards": [{"rule": rule.code, "guard": NO_CONDA}]}
+    event_forget(rule.evidence.first(), actor="person")
+    round_run(coding, actor="person")
+    assert (coding.rules.get().text != rule.text) == worded_in_it
+    assert levels(coding) == [(NO_PIP, "block")]
+    session = talk()
+    assert session.run("pip install a") and session.run("pip install a")
 
 
 def test_a_guard_that_rose_by_itself_must_be_proved_again_after_a_rewording(coding, guarded):

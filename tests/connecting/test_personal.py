@@ -4,11 +4,15 @@ import json
 
 import pytest
 
+from learning import clock
 from learning.agents.local.local_files import read_briefing
+from learning.guards.actions import Action
 from learning.models import Rule
+from learning.selectors.obedience import guards_json
 from learning.services.forgetting.forget import event_forget
 from learning.services.running.rounds import round_run
 from learning.services.running.workspaces import workspace_register
+from learning.services.storing.actions import actions_store
 from tests.builders import append, event, learned_rule
 from tests.capturing.samples import places_holding
 from tests.connecting.conftest import git, payload_for, repository
@@ -92,6 +96,36 @@ def test_a_workspaces_rule_is_promoted_with_its_guard(open_repository, command):
     rule.refresh_from_db()
     assert rule.retire_reason == "upstreamed" and given(here) == given(there) != [rule.code]
     assert [entry["level"] for entry in read_briefing(there.root)["guards"]] == ["remind"]
+
+
+def pip_was_run(workspace, times):
+    ran = {"text": "pip install a", "session": workspace.name, "at": clock.now().timestamp() - 99}
+    actions_store(workspace, [Action("command", id=f"c{number}", **ran) for number in range(times)])
+
+
+def counted(workspace):
+    return sorted((one["level"], one["breaches"]) for one in guards_json(workspace))
+
+
+def test_a_rule_that_becomes_personal_keeps_its_counts(open_repository, command):
+    rule = learned_rule(here := open_repository("alpha"))
+    command("guard", "set", rule.code, "--level", "block", stdin=json.dumps(NO_PIP), at=here.path)
+    pip_was_run(here, 2)
+    here.actions.all().delete()  # as after 90 days, so that nothing can be counted anew
+    command("promote", rule.code, "--to", "personal", at=here.path)
+    assert counted(here) == [("block", 2)]
+
+
+def test_a_personal_rule_that_is_written_into_a_project_keeps_its_counts(three, command):
+    rule, here = Rule.objects.get(), three[0]
+    command("guard", "set", rule.code, "--level", "block", stdin=json.dumps(NO_PIP), at=here.path)
+    pip_was_run(here, 2)
+    pip_was_run(three[1], 3)
+    command("promote", rule.code, "--to", "project", "--yes", at=here.path)
+    round_run(here, actor="person")
+    assert [one.breaches for one in here.guards.get(rule=None).tallies.all()] == [2]
+    assert sorted(one.breaches for one in rule.guards.get().tallies.all()) == [2, 3]
+    assert counted(here) == [("block", 2)]
 
 
 USERS_OWN = {
