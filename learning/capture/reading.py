@@ -37,7 +37,7 @@ class Reading:
             return
         if self._checkouts is None:
             self.folder = self.folder or folder
-            self._checkouts = Checkouts(self.folder)
+            self._checkouts = Checkouts(self.folder, branch=self.branch)
         if folder not in self._tops:
             self._tops[folder] = self._checkouts.locate(folder or self.folder, is_folder=True)[0]
         moment = at.timestamp()

@@ -14,10 +14,10 @@ _WORKTREE_FOLDERS = ("/.claude/worktrees/", "/.worktrees/")  # where agents and 
 class Checkouts:
     """`start` is a folder of the workspace. Without one, all relative paths lie in one checkout, named ""."""
 
-    def __init__(self, start: str = "", known: tuple[str, ...] = ()) -> None:
+    def __init__(self, start: str = "", known: tuple[str, ...] = (), branch: str = "") -> None:
         self.on_disk = "\0" not in start and os.path.isdir(start)
         start = self._plain(start) if start else ""
-        top = (self.on_disk and _top_of(start)) or start
+        top = (self.on_disk and _top_of(start)) or (start not in known and _nested(start, branch)[1]) or start
         self.main = _slashed(in_main_checkout(top)) if self.on_disk else _nested(top)[0] or top
         self.tops = sorted({top, self.main, *known}, key=len, reverse=True)
         self._tops_of: dict[str, str | None] = {}
@@ -54,7 +54,7 @@ class Checkouts:
     def _top(self, folder: str) -> str | None:
         main, nested = _nested(folder)
         if main in self.tops and main and not (self.on_disk and os.path.isdir(nested)):
-            return nested
+            return next((top for top in self.tops if _is_under(top, nested) and _is_under(folder, top)), nested)
         if self.on_disk and (top := _top_of(folder)):
             home = _slashed(in_main_checkout(top))
             holds_repositories = not os.path.exists(f"{self.main}/.git") and _is_under(home, self.main)
@@ -86,12 +86,17 @@ def _is_under(path: str, top: str) -> bool:
     return f"{path}/".startswith(f"{top}/")
 
 
-def _nested(folder: str) -> tuple[str, str]:
-    """The main checkout and the worktree, if the folder's name shows it to lie in a nested one."""
+def _nested(folder: str, branch: str = "") -> tuple[str, str]:
+    """The main checkout and the worktree, if the folder's name shows it to lie in a nested one.
+
+    One that is named after a branch such as `fix/cart` lies a folder deeper.
+    """
     for holder in _WORKTREE_FOLDERS:
         main, found, rest = folder.partition(holder)
         if found:
-            return main, main + holder + rest.partition("/")[0]
+            group = branch[: branch.rfind("/") + 1]
+            group = group if rest.startswith(group) else ""
+            return main, main + holder + group + rest.removeprefix(group).partition("/")[0]
     return "", ""
 
 
