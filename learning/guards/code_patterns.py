@@ -37,6 +37,7 @@ LANGUAGES = {ending: language for language, endings in _ENDINGS.items() for endi
 # Outside a function, these read a call as a conversion or a declaration.
 _IN_A_FUNCTION = {"go": "func _() {{\n{}\n}}", "c": "void _() {{\n{};\n}}"}
 _EITHER_QUOTE = ("javascript", "php", "python", "ruby", "tsx", "typescript")
+_SEMICOLON_OPTIONAL = ("javascript", "tsx", "typescript")
 _HOLE = re.compile(r"\$+[A-Z_][A-Z_0-9]*|\$\$\$")
 MOST_SOURCE_CHARACTERS = 1_000_000
 
@@ -101,9 +102,9 @@ def _tree(source: str, language: str) -> "SgNode":
 
 @lru_cache(maxsize=1024)
 def _rule(pattern: str, language: str) -> "list[Any] | None":
-    spellings = [pattern]
+    spellings = [pattern, *([pattern[:-1]] if pattern.endswith(";") and language in _SEMICOLON_OPTIONAL else [])]
     if language in _EITHER_QUOTE and ("'" in pattern) != ('"' in pattern):
-        spellings.append(pattern.translate(str.maketrans("'\"", "\"'")))
+        spellings += [one.translate(str.maketrans("'\"", "\"'")) for one in spellings]
     rule: list[Any] = [{"pattern": _in_context(one, language)} for one in spellings]
     try:
         _tree("", language).find(any=rule)

@@ -34,9 +34,10 @@ def lines_found(expression: str, text: str, most: int = MOST_LINES) -> list[str]
 
 
 def numbers_matching(expression: str, text: str, most: int) -> list[int]:
-    """The lines, counted from 0, in which a match starts."""
+    """The lines, counted from 0, in which a match starts. White space, such as `^\\s*` takes in, is no start."""
     data, numbers, at, number = text.encode(errors="replace"), list[int](), 0, -1
     while at <= len(data) and len(numbers) < most and (found := compiled(expression).search(data, at)):
-        numbers.append(number := number + 1 + data.count(b"\n", at, found.start()))
-        at = data.find(b"\n", found.start()) + 1 or len(data) + 1
+        start = found.end() - len(shown) if (shown := found.group().lstrip()) else found.start()
+        numbers.append(number := number + 1 + data.count(b"\n", at, start))
+        at = data.find(b"\n", start) + 1 or len(data) + 1
     return numbers
