@@ -17,6 +17,13 @@ def path_matches(patterns: list[str], path: str) -> bool:
     return False
 
 
+def names_one_of(patterns: list[str], path: str) -> bool:
+    """The path of a search may leave the folders open, as `**/schema.sql` does."""
+    if "**/" in path and "*" not in path.rpartition("/")[2] and is_inside(path):
+        return any(path_matches([f"/{path}"], one.removeprefix("./").lstrip("/")) for one in patterns)
+    return path_matches(patterns, path)
+
+
 def branch_matches(patterns: list[str], branch: str) -> bool:
     """A whole name: `main` is not `ada/main`."""
     return path_matches([f"!/{one[1:]}" if one[0] == "!" else f"/{one}" for one in patterns], branch)

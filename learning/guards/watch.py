@@ -18,7 +18,7 @@ from learning.guards.evaluator import (
     reads_text,
     verdict_on,
 )
-from learning.guards.paths import branch_matches, path_matches
+from learning.guards.paths import branch_matches, names_one_of
 from learning.guards.steps import Step, line_steps, paths_read, plain_steps
 
 MOST_REMEMBERED = 2_000  # files created, and breaches that are settled
@@ -132,7 +132,7 @@ class Watch:
 
     def _note(self, step: Step) -> None:
         for entry in self.follows_reading:
-            if any(path_matches(entry["guard"]["unless_read"], path) for path in paths_read(step, self.checkouts)):
+            if any(names_one_of(entry["guard"]["unless_read"], path) for path in paths_read(step, self.checkouts)):
                 self.state["read"] = sorted({*self.state.get("read", ()), entry["key"]})
         own_file = self._is_own(step)
         of_checkout = self.state.setdefault("facts", {}).setdefault(step.checkout, {})
@@ -164,7 +164,10 @@ class Watch:
         return judged
 
     def _holds(self, entry: dict, step: Step) -> bool:
-        if step.checkout in entry.get("absent_in", ()) or step.action.id in entry.get("false_alarms", ()):
+        if step.action.id in entry.get("false_alarms", ()):
+            self._close_reading(entry)
+            return False
+        if step.checkout in entry.get("absent_in", ()):
             return False
         branches = entry["guard"].get("branches")
         return not branches or branch_matches(branches, step.branch or self.branch_of(step.checkout))
@@ -216,6 +219,12 @@ class Watch:
         # For a rule, an occasion is counted by the guard that fared worst.
         judged.sort(key=lambda one: (not self.counter.awaits_mending(one[0]["key"]), not _breaches(*one)))
         for entry, verdicts in judged:
+            if entry["key"] in self.state.get("weighed", ()):
+                continue
+            if "unless_read" in entry["guard"]:
+                verdicts = (_breaches(entry, verdicts) or verdicts)[:1]
+                if _breaches(entry, verdicts) or entry["key"] in self.state.get("read", ()):
+                    self._close_reading(entry)
             occasions = {_occasion(step) for step, _ in verdicts}
             broken = {_occasion(step): step for step, _ in _breaches(entry, verdicts)}
             self.counter.passage(entry["key"], call, occasions, set(broken), counted.setdefault(entry["rule"], set()))
@@ -224,10 +233,16 @@ class Watch:
                 self.breached.append((entry, step))
                 self._remember("settled", _marks(entry["guard"], step))
 
+    def _close_reading(self, entry: dict) -> None:
+        """A file is read once a session, so that is kept or broken once, however many edits follow."""
+        if "unless_read" in entry["guard"]:
+            self.state["weighed"] = sorted({*self.state.get("weighed", ()), entry["key"]})
+
     def _refuses(self, entry: dict, call: int) -> bool:
         if entry["level"] == "observe" or entry["rule"] in self.state.get("allowed", ()):
             return False
-        return entry["level"] != "remind" or not self.counter.has_reminded(entry["key"], call)
+        is_said = entry["key"] in self.state.get("weighed", ()) or self.counter.has_reminded(entry["key"], call)
+        return entry["level"] != "remind" or not is_said
 
     def _is_own(self, step: Step) -> bool:
         created = self.state.get("created", ())

@@ -155,7 +155,7 @@ def briefing_entry(
     heading = Words("The user's rule {rule}: {text}", rule=rule, text=text)
     if shared:
         heading = Words("The project's rule {rule}, from .smlearn.toml: {text}", rule=rule, text=text)
-    # No hook hears of a file that was attached to a message.
+    # No hook hears of a file that an editor attached, or that an instruction file imports.
     unseen = [Words("If you have read it already, show it once more with `cat`.")] * ("unless_read" in guard)
     lines = (heading, Words.joined([in_plain_words(guard), *unseen]), _way_on(rule, guard, level))
     refusal = f"{REFUSAL_MARK} " + "\n".join(line.in_language(language) for line in lines)

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from learning.capture.transcripts import Transcript, with_side_transcripts
 from learning.guards.actions import Action
 from learning.guards.backtest import backtest
@@ -59,6 +61,46 @@ def test_actions_have_their_checkout_and_branch_and_other_tools_only_their_name(
         ("tool", "mcp__a__b", "", TOP, "main"),
     ]
     assert backtest(LINT, [actions]).occasions == 0
+
+
+@pytest.mark.parametrize(
+    ("start", "branch", "top"),
+    [
+        ("fix/cart", "fix/cart", "fix/cart"),
+        ("fix/cart/api", "fix/other", "fix/cart"),
+        ("fix", "fix/cart", "fix"),
+        ("cart/api", "fix/cart", "cart"),
+    ],
+)
+def test_a_worktree_may_be_named_after_a_branch_with_a_slash(tmp_path, start, branch, top):
+    where, top = {"cwd": f"{TOP}/.worktrees/{start}", "gitBranch": branch}, f"{TOP}/.worktrees/{top}"
+    lines = [*call(1, "Write", {"file_path": f"{top}/a.py", "content": "x"}), *call(2, *COMMIT)]
+    actions = read(tmp_path / "s.jsonl", [line | where for line in lines])
+    assert (actions[0].checkout, actions[0].path) == (top, "a.py")
+    assert backtest(LINT, [actions]).breaches == 1
+
+
+ATTACHED = {
+    "type": "attachment",
+    "uuid": "u",
+    "cwd": TOP,
+    "attachment": {"type": "file", "filename": f"{TOP}/db/a.sql"},
+}
+
+
+@pytest.mark.parametrize(
+    ("first", "breaches"),
+    [
+        ([ATTACHED], 0),
+        (("Grep", {"path": f"{TOP}/db/a.sql", "output_mode": "content"}), 0),
+        (("Grep", {"glob": "**/a.sql", "output_mode": "content"}), 0),
+        (("Grep", {"glob": "*.sql", "output_mode": "content"}), 1),
+        (("Grep", {"path": "db/a.sql"}), 1),
+    ],
+)
+def test_a_file_is_read_by_being_attached_or_searched(tmp_path, first, breaches):
+    guard = {"on": "edit", "paths": ["*.py"], "unless_read": ["db/a.sql"]}
+    assert backtest(guard, [session(tmp_path, first, EDIT)]).breaches == breaches
 
 
 def test_a_codex_subagents_rollout_belongs_to_its_parents_session(tmp_path):

@@ -3,7 +3,8 @@
 import pytest
 
 from learning.guards.actions import Action
-from learning.guards.backtest import backtest
+from learning.guards.backtest import backtest, played
+from learning.guards.evaluator import offending_lines
 from learning.guards.validation import valid_guard
 from learning.guards.wording import in_plain_words
 from smlearn_base.errors import Refused
@@ -48,12 +49,13 @@ def counts(guard, *actions):
         (WATCH, [action("run", "gh pr checks"), PUSH, TURN, TURN], (1, 1)),
         (WATCH, [action("run", "git push && gh pr checks"), QUERY, TURN], (1, 0)),
         (WATCH, [PUSH, tool("mcp__github__get_checks"), TURN], (1, 0)),
-        (SCHEMA, [QUERY, Action("tool", path="db/schema.sql"), TURN, QUERY], (2, 1)),
-        (
-            SCHEMA,
-            [action("run", "ls db/schema.sql"), QUERY, action("run", "cd db && head -50 schema.sql"), QUERY],
-            (2, 1),
-        ),
+        (SCHEMA, [QUERY, Action("tool", path="db/schema.sql"), TURN, QUERY], (1, 1)),
+        (SCHEMA, [QUERY, QUERY, TURN, QUERY], (1, 1)),
+        (SCHEMA, [Action("tool", path="**/schema.sql"), QUERY, QUERY], (1, 0)),
+        (SCHEMA, [Action("tool", path="docs/**/schema.sql"), action("run", "cat **/*.sql"), QUERY], (1, 1)),
+        (SCHEMA | {"matching": "SELECT"}, [QUERY, *[action("edit", "queries/b.sql", "SELECT 1")] * 2], (2, 1)),
+        (SCHEMA, [action("run", "ls db/schema.sql"), QUERY], (1, 1)),
+        (SCHEMA, [action("run", "cd db && head -50 schema.sql"), QUERY], (1, 0)),
         (
             TICKETS,
             [*map(tool, ("mcp__linear__create_issue", "MCP:create_issue", "mcp__jira__add", "mcp__linear__list"))],
@@ -66,6 +68,16 @@ def test_a_session_gives_its_counts(guard, actions, expected):
     assert counts(guard, *actions) == expected
 
 
+def test_a_false_alarm_about_reading_is_not_passed_on_to_the_next_edit():
+    edits = [Action("edit", path="queries/a.sql", id=name) for name in "ab"]
+    assert played([{"key": "k", "rule": "r", "guard": SCHEMA, "false_alarms": ["a"]}], edits) == ({}, [])
+
+
+def test_the_offending_line_is_never_the_empty_one_before_it():
+    guard = {"on": "edit", "matching": r"^\s*print\("}
+    assert offending_lines(guard, action("edit", "a.py", "x = 1\n\n\n  print(x)")) == ["  print(x)"]
+
+
 @pytest.mark.parametrize(
     ("path", "pattern", "breach", "harmless"),
     [
@@ -75,6 +87,8 @@ def test_a_session_gives_its_counts(guard, actions, expected):
             "  } else {\n    console.log(<b/>)",
             " * console.log(1)\nlet a = 'console.log(1)'",
         ),
+        ("a.ts", "return null", "  } catch {\n    return null;", "return nullable;"),
+        ("a.ts", "return null;", "  if (a) return null\n}", "// return null;"),
         ("a.ts", "$X as any", "f(b as any)", "// b as any"),
         ("a.js", 'import $X from "lodash"', "import _ from 'lodash';", "import _ from 'lodash-es';"),
         ("a.py", "print($$$)", "        print(1)\n    return", "pprint(1)  # print(1)"),

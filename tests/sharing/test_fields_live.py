@@ -61,6 +61,24 @@ def test_a_read_by_the_agents_tool_reaches_the_hook(under, project):
     assert "Read" in hooks["PostToolUse"][0]["matcher"] and "Read" not in hooks["PreToolUse"][0]["matcher"]
 
 
+@pytest.mark.parametrize(
+    ("said", "is_read"),
+    [("follow @schema.sql.", True), ('照着@"db/schema.sql"，写查询', True), ("me@schema.sql, or @a.sql @.", False)],
+)
+def test_a_file_named_with_an_at_sign_is_read(under, said, is_read):
+    session = under({"on": "edit", "paths": ["queries/"], "unless_read": ["schema.sql"]})
+    session.say(said)
+    assert bool(edits(session, "queries/a.sql", "", "x")) != is_read
+
+
+@pytest.mark.parametrize("level", ["remind", "block"])
+def test_a_reminder_to_read_is_given_once_a_session(under, level):
+    session = under({"on": "edit", "paths": ["queries/"], "unless_read": ["schema.sql"]}, level)
+    refused = [bool(edits(session, f"queries/{name}.sql", "", "x")) for name in "aab"]
+    session.say("go on")
+    assert [*refused, bool(edits(session, "queries/c.sql", "", "x"))] == [True, *[level == "block"] * 3]
+
+
 def test_an_mcp_tool_is_refused(under):
     session = under({"on": "command", "commands": ["mcp__linear__create_issue"]})
     assert session.call("mcp__linear__create_issue", title="x") and not session.call("mcp__linear__list_issues")

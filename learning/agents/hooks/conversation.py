@@ -55,9 +55,10 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
             notices.append(unsaved.in_language(briefing.get("language", "en")))
     elif call.kind == "message":
         if briefing.get("guards"):
-            from learning.agents.hooks.turns import prompt_note
+            from learning.agents.hooks.turns import attachments_note, prompt_note
 
             prompt_note(root, call.session, call.text, typed=bool(typed_text(call.text[:2_000], call.source)))
+            attachments_note(root, folder, call.session, call.text, briefing["guards"])
         if not attended:
             return call.reply(context="", notice="")
         context, said = _hear(call, root, home, briefing, record)

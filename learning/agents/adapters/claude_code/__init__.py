@@ -4,7 +4,8 @@
 import json
 import os
 
-from learning.agents.adapters.base import Agent, Fields, Files
+from learning.agents.adapters.base import Agent, Fields, Files, text_in
+from learning.guards.actions import Action
 from smlearn_base.words import Words
 
 TYPE_CHECKING = False
@@ -40,6 +41,7 @@ class ClaudeCode(Agent):
     hooks_reach_worktrees = True
     transcripts = ("projects/*/*.jsonl",)
     project_variable = "CLAUDE_PROJECT_DIR"
+    reading_tools = ("Read", "Grep")
 
     def user_files(self) -> Files:
         folder = self.user_folder()
@@ -80,6 +82,15 @@ class ClaudeCode(Agent):
 
     def can_ask(self, fields: Fields) -> bool:
         return True
+
+    def actions_of(self, tool: str, arguments: object) -> list[Action]:
+        """A search that shows lines of a file which it names reads that file, as `grep` does."""
+        if tool != "Grep" or not isinstance(arguments, dict):
+            return super().actions_of(tool, arguments)
+        path, glob = text_in(arguments, "path"), text_in(arguments, "glob")
+        path = f"{path or '.'}/**/{glob}" if glob else path
+        is_read = path and "*" not in path.rpartition("/")[2] and arguments.get("output_mode") == "content"
+        return [Action("tool", path=path)] if is_read else []
 
     def wrote(self, line: Fields) -> bool:
         return "sessionId" in line or "parentUuid" in line

@@ -10,10 +10,11 @@ from learning.capture.reading import Reading
 
 REJECTION = "The user doesn't want to proceed with this tool use."
 _REFUSALS = (REJECTION, "The user doesn't want to take this action", "PreToolUse:")
-_ACTING_TOOL = re.compile(rb'"name":\s*"(?:Bash|PowerShell|Write|Read|\w*Edit|mcp__[^"]*)"')
+_ACTING_TOOL = re.compile(rb'"name":\s*"(?:Bash|PowerShell|Write|Read|Grep|\w*Edit|mcp__[^"]*)"')
 _ERROR = re.compile(rb'"is_error":\s*true')
 _OVERWRITTEN = re.compile(rb'"type":\s*"update"')
 _NESTED_TURN = re.compile(rb'"data": ?\{ ?"(?:message"|type": ?"agent_progress)')
+ATTACHED_FILE = re.compile(rb'"attachment": ?\{ ?"type": ?"file"')
 HEAD_BYTES = 1_000  # in which a line says what it is
 _ID_REACH = 200
 
@@ -42,6 +43,16 @@ def note_calls(line: bytes, reading: Reading) -> None:
         if block.get("type") == "tool_use":
             actions = reading.actions_of(text_at(block, "name"), block.get("input"))
             reading.call(text_at(block, "id"), actions, at=at, folder=text_at(record, "cwd"))
+
+
+def note_attached(line: bytes, reading: Reading) -> None:
+    """A file that the person named with `@` is shown to the agent as if it had read it."""
+    record = record_of(line) if reading.actions_of else {}
+    if reading.actions_of and (name := text_at(record_at(record, "attachment"), "filename")):
+        reading.session = text_at(record, "sessionId") or reading.session
+        reading.branch = text_at(record, "gitBranch") or reading.branch
+        at, actions = time_of(record, reading.at, local=False), reading.actions_of("Read", {"file_path": name})
+        reading.call(text_at(record, "uuid"), actions, at=at, folder=text_at(record, "cwd"))
 
 
 def note_results(line: bytes, reading: Reading) -> None:

@@ -8,7 +8,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from learning.agents.adapters.calls import task_ends_in
-from learning.agents.adapters.claude_code.actions import HEAD_BYTES, REJECTION, note_calls, note_progress, note_results
+from learning.agents.adapters.claude_code.actions import (
+    ATTACHED_FILE,
+    HEAD_BYTES,
+    REJECTION,
+    note_attached,
+    note_calls,
+    note_progress,
+    note_results,
+)
 from learning.capture.lines import Record, blocks_of, id_from, record_at, record_of, text_at, texts_of, time_of
 from learning.capture.messages import TRANSCRIPT_MARK, TypedMessage
 from learning.capture.reading import Reading
@@ -35,6 +43,9 @@ def read(lines: Iterable[bytes], reading: Reading) -> Iterator[TypedMessage]:
     for line in lines:
         if _is_progress(line):
             note_progress(line, reading)
+            continue
+        if ATTACHED_FILE.search(line, 0, HEAD_BYTES):
+            note_attached(line, reading)
             continue
         if b'"tool_result"' in line:
             note_results(line, reading)
