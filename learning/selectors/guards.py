@@ -96,7 +96,7 @@ def guards_hindered(workspace: Workspace, guards: Iterable[Guard]) -> list[Words
         )
         for code, text in {guard.code: guard.text for guard in refusing if guard.line_gone}.items()
     ]
-    if not workspace.path or all(guard.line_gone for guard in refusing):
+    if not workspace.path or workspace.demo or all(guard.line_gone for guard in refusing):
         return gone
     from learning.agents.connecting.hindrances import hindrances
 

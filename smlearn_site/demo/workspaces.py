@@ -68,6 +68,7 @@ def demo_make(demo: Demo, folder: Path) -> Workspace:
     for number, (start, end) in enumerate(pairwise(bounds)):
         stretch = [event for event in events if start < _moment(event) <= end]
         replay(workspace, stretch, [], judge=judge)
+        workspace.rules.update(delivered_at=None)  # the simulated sessions were given each rule as it was learned
         trials = list(workspace.rules.filter(status__in=ON_TRIAL).order_by("in_force_at", "code"))
         unguarded = [rule for rule in trials if not is_guarded(rule)]
         with clock.pinned(_moment(stretch[-1])), changing(workspace):
