@@ -1,6 +1,7 @@
 """Install the pinned agents from npm, and run tests/real_agents against them where no network can be reached.
 
 `python dev.py agents [PYTEST ARGUMENTS]` runs this. SMLEARN_AGENT_PROGRAMS names the folder for the programs.
+With `--install` it runs no test, so that the download can go on beside other work.
 """
 
 import json
@@ -16,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = Path(os.environ.get("SMLEARN_AGENT_PROGRAMS") or ROOT / ".agent-programs").resolve()
 VERSIONS = {"@anthropic-ai/claude-code": "2.1.358", "@openai/codex": "0.177.3", "@github/copilot": "1.0.102"}
 TESTS = "tests/real_agents"
-INSIDE = "--inside-the-namespace"
+INSIDE, INSTALL_ONLY = "--inside-the-namespace", "--install"
 SIOCSIFFLAGS, IFF_UP = 0x8914, 1
 
 
@@ -60,6 +61,8 @@ def main(arguments: list[str]) -> int:
         print(f"Skipped the tests with the real agents: {lacking}.", file=sys.stderr)
         return 0
     install()
+    if arguments == [INSTALL_ONLY]:
+        return 0
     return subprocess.run([*isolated, sys.executable, __file__, INSIDE, *arguments], check=False).returncode
 
 

@@ -1,6 +1,7 @@
 """Who may see and do what. On a person's own machine the one signed-in user is a superuser, and may everything."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
@@ -10,6 +11,7 @@ from django.db.models.fields.json import KT
 from django.http import Http404
 
 from learning.models import Event, History, Intent, Message, Proposal, Rule, Session, Signal, Veto, Workspace
+from learning.models.prepared import prepared
 
 Role = Literal["viewer", "member", "owner"]
 Visitor = User | AnonymousUser
@@ -21,12 +23,19 @@ LOCAL_USER = "person"  # the account behind the link that `smlearn serve` prints
 
 def workspaces_for(user: Visitor, role: Role = "viewer") -> QuerySet[Workspace]:
     """The workspaces in which the user has this role or a higher one."""
+    if not user.is_active:  # as nobody is who has not signed in
+        return Workspace.objects.none()
+    return _workspaces_of(user.pk, user.is_superuser, role)
+
+
+def workspaces_listed(user: Visitor, role: Role = "viewer") -> list[Workspace]:
+    return prepared(_workspaces_of, user.pk, user.is_superuser, role) if user.is_active else []
+
+
+def _workspaces_of(user_id: int | None, is_superuser: bool, role: Role) -> QuerySet[Workspace]:
     listed = Workspace.objects.filter(scratch=False).order_by("name", "pk")
-    if not isinstance(user, User) or not user.is_active:
-        return listed.none()
-    if user.is_superuser:
-        return listed
-    return listed.filter(memberships__user=user, memberships__role__in=ROLES[ROLES.index(role) :])
+    held = ROLES[ROLES.index(role) :]
+    return listed if is_superuser else listed.filter(memberships__user=user_id or 0, memberships__role__in=held)
 
 
 def may(user: Visitor, workspace: Workspace, role: Role) -> bool:
@@ -35,7 +44,7 @@ def may(user: Visitor, workspace: Workspace, role: Role) -> bool:
     # Kept on the user, who is loaded afresh for each request, so that a page asks once and not once a row.
     known: dict[Role, set[int]] = vars(user).setdefault("_workspaces_by_role", {})
     if role not in known:
-        known[role] = set(workspaces_for(user, role).values_list("pk", flat=True))
+        known[role] = {one.pk for one in workspaces_listed(user, role)}
     return workspace.pk in known[role]
 
 
@@ -67,7 +76,7 @@ def may_decide(user: Visitor, proposal: Proposal) -> bool:
 
 def monitor_scopes(user: Visitor, role: Role = "viewer") -> list[str] | None:
     """The scopes of the monitor's log that the user may use; None for all."""
-    return None if user.is_superuser else list(workspaces_for(user, role).values_list("uid", flat=True))
+    return None if user.is_superuser else [one.uid for one in workspaces_listed(user, role)]
 
 
 def visible(user: Visitor, rows: QuerySet[Row], workspace: Workspace | None = None) -> QuerySet[Row]:
@@ -80,10 +89,16 @@ def visible(user: Visitor, rows: QuerySet[Row], workspace: Workspace | None = No
         rows = rows.filter(**{path: workspace.pk})
     if user.is_superuser or (workspace is not None and may(user, workspace, "owner")):
         return rows
-    readable = Q(**{f"{path}__in": workspaces_for(user, "owner").values("pk")})
+    return rows.filter(_readable(model, path, user.pk, user.get_username())) if user.is_active else rows.none()
+
+
+@lru_cache(maxsize=1000)
+def _readable(model: type[Model], path: str, user_id: int | None, name: str) -> Q:
+    """Only the condition is kept, which is slow to build. The roles are looked up by each query that uses it."""
+    readable = Q(**{f"{path}__in": _workspaces_of(user_id, False, "owner").values("pk")})
     if shared := _SHARED.get(model):
-        readable |= Q(**{f"{path}__in": workspaces_for(user).values("pk")}) & shared(user.get_username())
-    return rows.filter(readable)
+        readable |= Q(**{f"{path}__in": _workspaces_of(user_id, False, "viewer").values("pk")}) & shared(name)
+    return readable
 
 
 def _own(name: str) -> Q:

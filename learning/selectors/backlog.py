@@ -10,6 +10,7 @@ from django.utils import timezone
 from learning import clock
 from learning.judges.questions import CAPTURE_MESSAGES, LABEL_EVENTS
 from learning.models import Event, JudgeCall, Message, Workspace
+from learning.models.prepared import prepared, reread
 from learning.selectors.facts import new_events, new_sessions, window_events
 from learning.selectors.personal import placements_await_judge
 from learning.selectors.scans import norms_changed
@@ -42,7 +43,9 @@ def messages_waiting(workspace: Workspace) -> QuerySet[Message]:
 
 
 def mentor_inbox_is_clear(workspace: Workspace) -> bool:
-    return not workspace.proposals.filter(status="open", kind="mentor", evidence__src="mentor").exists()
+    return not prepared(
+        lambda its: its.proposals.filter(status="open", kind="mentor", evidence__src="mentor")[:1], workspace
+    )
 
 
 def round_due(workspace: Workspace) -> bool:
@@ -58,7 +61,7 @@ def _awaits_checkup_answer(workspace: Workspace) -> bool:
 
 
 def thresholds_met(workspace: Workspace) -> bool:
-    workspace.refresh_from_db()
+    reread(workspace)
     limits = workspace.profile.thresholds
     new = new_events(workspace)
     return (

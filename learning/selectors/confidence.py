@@ -1,6 +1,7 @@
 """How sure the judge must be for a thinly backed draft to start unasked."""
 
 from learning.models import Workspace
+from learning.models.prepared import prepared
 from monitor.models import Domain
 
 DOMAIN = "smlearn"  # the monitor's, for the confidence of drafts
@@ -14,6 +15,6 @@ def learner_scope(workspace: Workspace) -> str:
 def least_confidence(workspace: Workspace) -> float:
     if not (least := workspace.profile.least_confidence):
         return 0
-    domain = Domain.objects.filter(scope=learner_scope(workspace), key=DOMAIN).first()
-    certified = domain.threshold_in_force if domain else None
+    domains = prepared(lambda scope: Domain.objects.filter(scope=scope, key=DOMAIN), learner_scope(workspace))
+    certified = domains[0].threshold_in_force if domains else None
     return least if certified is None else certified

@@ -105,13 +105,14 @@ def phrase_of(record: Learned) -> str:
 
 def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
     """What a round knows. Evidence is read within the window only, so its cost does not grow with the past."""
-    rules = _keys_by_record(events, "rules")
-    proposals = _keys_by_record(events, "proposals")
-    vetoes = _keys_by_record(events, "vetoes")
+    learned = prepared(lambda its: its.rules.select_related("intent").order_by("code"), workspace)
     held = prepared(
         lambda its: its.proposals.exclude(status__in=("closed", "rejected")).select_related("intent"), workspace
     )
     standing = prepared(lambda its: its.vetoes.filter(lifted_at=None).select_related("intent"), workspace)
+    rules = _keys_by_record(events, "rules") if learned else {}
+    proposals = _keys_by_record(events, "proposals") if held else {}
+    vetoes = _keys_by_record(events, "vetoes") if standing else {}
     refused = {(row.rule_id, row.text) for row in held if (row.kind, row.status) == ("share", "dismissed")}
     return Snapshot(
         profile=workspace.profile,
@@ -123,7 +124,7 @@ def snapshot(workspace: Workspace, events: QuerySet[Event]) -> Snapshot:
         opposed=_opposed(workspace),
         rules=tuple(
             known_rule(rule, frozenset(rules[rule.pk]), phrase_of(rule), (rule.pk, rule.text) in refused)
-            for rule in prepared(lambda its: its.rules.select_related("intent").order_by("code"), workspace)
+            for rule in learned
         ),
         proposals=tuple(
             KnownProposal(row.code, row.kind, row.status, phrase_of(row), frozenset(proposals[row.pk]), row.person)

@@ -7,6 +7,7 @@ from typing import Any
 from learning.engine.caps import caps_of, rules_in
 from learning.engine.facts import KnownRule, Place
 from learning.models import Workspace
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules, known_rule
 from learning.selectors.layout import layout_of
 from learning.workspace.entries import ADOPTED, REJECTED
@@ -16,7 +17,7 @@ from smlearn_base.errors import Refused
 
 
 def cap_room(workspace: Workspace) -> list[dict[str, Any]]:
-    rules, meter = [known_rule(rule) for rule in active_rules(workspace)], size_meter(workspace)
+    rules, meter = [known_rule(rule) for rule in prepared(active_rules, workspace)], size_meter(workspace)
     room = []
     for place in sorted({Place("global"), *(rule.place for rule in rules)}):
         held = rules_in(place, rules)
@@ -39,7 +40,7 @@ def cap_room(workspace: Workspace) -> list[dict[str, Any]]:
 def size_meter(workspace: Workspace) -> Callable[[Place, Sequence[KnownRule]], int]:
     """Measures the whole file that a place would have with these rules, the user's own lines included."""
     layout = layout_of(workspace)
-    known = set(workspace.rules.values_list("code", flat=True))
+    known = set(prepared(lambda its: its.rules.values_list("code", flat=True), workspace))
 
     @cache
     def last_renders() -> dict[str, str]:

@@ -2,12 +2,14 @@
 
 from learning.judges.similarity import opposes
 from learning.models import Rule, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules
 from learning.selectors.norms import norms_of
 
 
 def norms_changed(workspace: Workspace) -> bool:
-    return active_rules(workspace).exclude(checked_norms=norms_of(workspace).digest).exists()
+    checked = prepared(lambda its: active_rules(its).values_list("checked_norms", flat=True), workspace)
+    return bool(checked) and set(checked) != {norms_of(workspace).digest}
 
 
 def scan_is_due(workspace: Workspace) -> bool:

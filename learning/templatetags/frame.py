@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from learning.models import Workspace
+from learning.models.prepared import prepared
 from learning.selectors import access
 from learning.views.common import current_uid
 
@@ -52,7 +53,7 @@ def form_fields(context: Context) -> str:
 @register.inclusion_tag("learning/parts/navigation.html", takes_context=True)
 def navigation(context: Context) -> dict[str, Any]:
     request = context["request"]
-    workspaces = list(access.workspaces_for(request.user))
+    workspaces = access.workspaces_listed(request.user)
     workspace = context.get("workspace")
     if workspace not in workspaces:
         last = current_uid(request)
@@ -75,7 +76,9 @@ def navigation(context: Context) -> dict[str, Any]:
 
 
 def _workspace_sections(user: access.Visitor, workspace: Workspace) -> list[tuple[str, list[Link]]]:
-    waiting = access.visible(user, workspace.proposals.filter(status="open"), workspace).count()
+    waiting = len(prepared(lambda its: its.proposals.filter(status="open").values("pk"), workspace))
+    if waiting and not access.may(user, workspace, "owner"):
+        waiting = access.visible(user, workspace.proposals.filter(status="open"), workspace).count()
 
     absent = ["teach", "backtest"] if workspace.is_personal else []
     absent += [] if workspace.root and user.is_superuser and not workspace.demo else ["checkup", "setup"]

@@ -10,11 +10,11 @@ collect_ignore_glob = [] if sys.platform == "linux" else ["test_*.py"]
 
 
 @pytest.fixture(scope="package")
-def started(tmp_path_factory):
+def started(tmp_path_factory, migrated_database):
     scratch = tmp_path_factory.mktemp("faults")
     with forking(scratch) as ask:
         site = Site(scratch / "site", ask)
-        site.start()
+        site.start(migrated_database)
         site.save(scratch / "started")
         yield site, scratch
 

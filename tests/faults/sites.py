@@ -78,9 +78,10 @@ class Site:
         assert done.code == 0, done.stderr
         return done
 
-    def start(self):
+    def start(self, database=b""):
         """Two rules, delivered to an agent, and lines of the person's own in the files that hold them."""
-        self.home.mkdir(parents=True)
+        self.home.mkdir(mode=0o700, parents=True)
+        (self.home / "smlearn.sqlite3").write_bytes(database)
         self.folder.mkdir()
         (self.folder / "AGENTS.md").write_text(f"{OWN_LINE}\n")
         self.run("init", "--profile", "coding")

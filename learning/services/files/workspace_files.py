@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from django.db import connection
 from filelock import FileLock, Timeout
 
-from learning.models import RenderedFile, Workspace
+from learning.models import Workspace
 from learning.models.prepared import prepared
 from learning.selectors.layout import layout_of
 from learning.workspace.marker import read_marker
@@ -20,6 +21,11 @@ BACKUPS = ".learning/backup"
 EDITION = ".learning/edition"  # numbers the last render, so that an older copy of the folder is told from an edit
 LOCK_SECONDS = 120
 _COMING = "|coming"  # ends the path of a render that is about to be written
+_PUT = (
+    "INSERT INTO learning_renderedfile (workspace_id, path, content) VALUES (%s, %s, %s) "
+    "ON CONFLICT (workspace_id, path) DO UPDATE SET content = excluded.content"
+)
+_DROP = "DELETE FROM learning_renderedfile WHERE workspace_id = %s AND path = %s"
 
 
 def folder_present(workspace: Workspace) -> bool:
@@ -115,15 +121,14 @@ class Renders:
     def _put(self, path: str, content: str) -> None:
         content = content.replace("\0", "")
         if self._contents.get(path) != content:
-            row = RenderedFile(workspace=self.workspace, path=path, content=content)
-            RenderedFile.objects.bulk_create(
-                [row], update_conflicts=True, unique_fields=["workspace", "path"], update_fields=["content"]
-            )
+            with connection.cursor() as cursor:
+                cursor.execute(_PUT, [self.workspace.pk, path, content])
             self._contents[path] = content
 
     def _drop(self, path: str) -> None:
         if self._contents.pop(path, None) is not None:
-            self.workspace.rendered_files.filter(path=path).delete()
+            with connection.cursor() as cursor:
+                cursor.execute(_DROP, [self.workspace.pk, path])
 
 
 def back_up(workspace: Workspace, path: str) -> None:

@@ -13,6 +13,7 @@ from learning.engine.groups import Group
 from learning.engine.plan import AWAITS_DRAFT, Snapshot
 from learning.engine.seen import LIGHT_PROPOSALS
 from learning.models import Intent, Proposal, Workspace
+from learning.models.prepared import prepared
 from learning.models.rules import Learned
 from learning.selectors.facts import candidate_of
 from learning.selectors.vouching import AGENT
@@ -35,7 +36,9 @@ def fates_write(workspace: Workspace, snapshot: Snapshot, plan: Plan) -> None:
         **{("proposal", proposal.id): proposal.events for proposal in snapshot.proposals},
         **{("veto", veto.id): veto.events for veto in snapshot.vetoes},
     }
-    light = list(workspace.proposals.filter(status="open", kind__in=LIGHT_PROPOSALS).order_by("pk"))
+    light = prepared(
+        lambda its: its.proposals.filter(status="open", kind__in=LIGHT_PROPOSALS).order_by("pk"), workspace
+    )
     kept: list[Proposal] = []
     for group, fate in plan:
         intent = intents[group.intent]

@@ -5,6 +5,7 @@ import re
 from django.db.models import QuerySet
 
 from learning.models import Event, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules, evidence_of
 from learning.services.judging.scans import conflict_propose
 from learning.services.storing.signals import signals_from_events
@@ -15,7 +16,9 @@ RULE_ID = re.compile(r"L-\d{4}-\d\d-\d\d-\d+", re.IGNORECASE)
 
 
 def mentions_apply(workspace: Workspace, events: QuerySet[Event]) -> None:
-    rules = {rule.code: rule for rule in active_rules(workspace)}
+    rules = {rule.code: rule for rule in prepared(active_rules, workspace)}
+    if not rules:
+        return
     for note in events.filter(note__icontains="rule-conflict").values_list("note", flat=True):
         named = [rules[code] for code in RULE_ID.findall(note.upper()) if code in rules]
         if len(named) == 2:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from learning import clock
 from learning.engine.verdicts import Tally, Verdict
 from learning.models import Rule, Workspace
+from learning.models.prepared import prepared
 from learning.selectors.facts import active_rules, candidate_of
 from learning.selectors.guards import Instruction
 from learning.selectors.trials import (
@@ -34,7 +35,7 @@ def idle_trials_release(workspace: Workspace) -> None:
     """Called inside a change."""
     days = workspace.profile.thresholds.trial_idle_days
     reason = Words("No use for {days} days: untested, and its slot is free.", days=days)
-    for rule in filter(fell_idle, active_rules(workspace)):
+    for rule in filter(fell_idle, prepared(active_rules, workspace)):
         writes.rule_change(rule, "untested", actor=LEARNER, reason=reason, slot_freed=True)
 
 

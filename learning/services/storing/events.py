@@ -12,6 +12,7 @@ from learning.capture.quotations import FORGOTTEN, FORGOTTEN_BRIEFLY
 from learning.capture.redact import alike_but_for_redaction, redact, redact_fields, says_nothing
 from learning.capture.standing import is_standing
 from learning.models import BadLine, Event, Message, Session, Workspace
+from learning.models.prepared import prepared
 from learning.services.storing.transactions import locked
 from learning.workspace.event_fields import FIELDS, iso_text, parse_event
 from learning.workspace.ledger import BadRow, append_events
@@ -146,8 +147,10 @@ def _was_redacted_otherwise(workspace: Workspace, event: Event) -> bool:
 def _evidence_rejoin(workspace: Workspace, events: list[Event]) -> None:
     """A rule or veto that was recovered from the files gets its evidence back when that is imported again."""
     by_key = {event.key: event for event in events}
-    for records in (workspace.rules, workspace.vetoes):
-        for record in records.filter(imported__has_key="source_events"):
+    for table in ("rules", "vetoes"):
+        for record in prepared(
+            lambda its, name: getattr(its, name).filter(imported__has_key="source_events"), workspace, table
+        ):
             awaited = record.imported["source_events"]
             if arrived := [by_key[key] for key in awaited if key in by_key]:
                 with locked(workspace):  # evidence does show in the files

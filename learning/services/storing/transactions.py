@@ -5,15 +5,17 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
-from django.db import transaction
-from django.db.models import F
-from django.db.models.functions import Least
+from django.db import connection, transaction
 
 from learning.models import History, Proposal, Round, Rule, Workspace
 from learning.models.prepared import reread
 from smlearn_base.words import Words
 
 LEARNER = "smlearn"  # the actor of automatic changes
+_NEXT_REVISION = (  # a rendered revision of 0 marks an unfinished render, and stays 0
+    "UPDATE learning_workspace SET revision = revision + 1, "
+    "rendered_revision = CASE WHEN rendered_revision > 0 THEN rendered_revision + %s ELSE 0 END WHERE id = %s"
+)
 _holding_files: ContextVar[bool] = ContextVar("holding_files", default=False)
 _round: ContextVar[Round | None] = ContextVar("round", default=None)
 
@@ -38,11 +40,10 @@ def locked(workspace: Workspace, *, shows_in_files: bool = True) -> Iterator[Non
 
     A change that shows in no file leaves the files as up to date as they were, so it causes no render.
     """
-    rendered = F("rendered_revision")  # 0 marks an unfinished render, and stays 0
-    keeping_up = {} if shows_in_files else {"rendered_revision": rendered + Least(rendered, 1)}
     with files_held(), transaction.atomic():
         # The update takes the row's lock on PostgreSQL; SQLite's transactions are exclusive already.
-        Workspace.objects.filter(pk=workspace.pk).update(revision=F("revision") + 1, **keeping_up)
+        with connection.cursor() as cursor:
+            cursor.execute(_NEXT_REVISION, [0 if shows_in_files else 1, workspace.pk])
         reread(workspace)
         yield
 

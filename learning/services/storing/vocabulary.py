@@ -7,13 +7,15 @@ from django.db.models import Count, QuerySet
 
 from learning.engine.groups import Group
 from learning.models import Event, Intent, Proposal, Rule, Veto, Workspace
+from learning.models.prepared import prepared
 from smlearn_base.words import Words
 
 PHRASE_CHARACTERS = 200
 
 
 def intents_for(workspace: Workspace, phrases: Collection[str], *, provisional: bool = False) -> dict[str, Intent]:
-    merged = {alias: intent for intent in workspace.intents.exclude(aliases=[]) for alias in intent.aliases}
+    renamed = prepared(lambda its: its.intents.exclude(aliases=[]), workspace)
+    merged = {alias: intent for intent in renamed for alias in intent.aliases}
     phrases = [phrase for phrase in phrases if phrase not in merged]
     new = [Intent(workspace=workspace, phrase=phrase, provisional=provisional) for phrase in phrases]
     Intent.objects.bulk_create(new, ignore_conflicts=True)
