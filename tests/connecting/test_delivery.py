@@ -1,8 +1,10 @@
 import re
+from pathlib import Path
 
 import pytest
 
 from learning.agents.adapters.codex import AGENTS_MD_BYTES
+from learning.agents.delivering.loading import loaded_text
 from learning.agents.local.spool import spooled_files
 from learning.services.deciding.proposals import proposal_decide
 from learning.services.deciding.rules import rule_revoke
@@ -159,3 +161,11 @@ def test_the_harness_keeps_its_own_loading_and_capture(investor, folder, command
     fire("UserPromptSubmit")
     assert seen.count("smlearn learn --if-due") == 1 and "币种" not in seen
     assert spooled_files(str(folder)) == []
+
+
+def test_what_the_users_own_file_pushes_out_of_codexs_reach_does_not_count_as_loaded(folder):
+    (folder / "AGENTS.md").write_text("x" * 3_000 + "\n- Use uv.\n")
+    assert "Use uv." in loaded_text("codex", folder)
+    (Path.home() / ".codex").mkdir()
+    (Path.home() / ".codex/AGENTS.md").write_text("y" * (AGENTS_MD_BYTES - 2_000))
+    assert "Use uv." not in loaded_text("codex", folder)

@@ -67,7 +67,9 @@ def glance(path: Path, most: int = MOST_TEXT_BYTES) -> str:
 
 
 def loaded_text(agent: str, folder: Path, start: Path | None = None) -> str:
-    most = HOOKED[agent].most_loaded_bytes or MOST_TEXT_BYTES
+    """An agent that stops reading early has read the user's own file first."""
+    limit = HOOKED[agent].most_loaded_bytes
+    most = max(0, limit - len(user_level_text(agent).encode())) if limit else MOST_TEXT_BYTES
     return "\n".join(
         glance(path, most) for path in loaded_files(agent, folder, start) if path.is_relative_to(folder.resolve())
     )
