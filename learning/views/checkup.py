@@ -10,7 +10,7 @@ from learning.selectors.settings import calls_at_once, configured_judge
 from learning.services.deciding.settings import setting_set
 from learning.services.running.checkups.reading import LATEST_WEEKS, judges_at_hand
 from learning.services.running.checkups.starting import checkup_start
-from learning.services.running.estimates import Estimate
+from learning.services.running.estimates import USUAL_AT_ONCE, Estimate
 from learning.views.common import Visit, action, page
 from learning.views.jobs import job_start, jobs_shown
 from learning.views.setup import require_own_folder
@@ -34,7 +34,7 @@ def _offer(checkup: Checkup) -> dict[str, Any]:
     judge = configured_judge()
     presets = [] if judge else [preset() for preset in judges_at_hand()]
     first = judge or next(iter(presets), None)
-    at_once = calls_at_once(first) if first else 1
+    at_once = calls_at_once(first) if first else USUAL_AT_ONCE
     shorter = latest.words(at_once) if 0 < latest.tokens < whole.tokens else None
     return {"judge": judge, "presets": presets, "whole": whole.words(at_once), "latest": shorter, "weeks": LATEST_WEEKS}
 

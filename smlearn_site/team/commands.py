@@ -2,8 +2,7 @@
 
 from django.contrib.auth.models import User
 
-from learning.agents.hooks.phrases import DECISIONS, MOST_IDS
-from learning.agents.hooks.pointing import JUST_REMEMBERED
+from learning.agents.hooks.phrases import DECISIONS, JUST_REMEMBERED, MOST_IDS
 from learning.agents.local.records import Record
 from learning.guards.fields import LEVELS
 from learning.models import Workspace

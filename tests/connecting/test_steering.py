@@ -24,6 +24,7 @@ NAMES = {
     TABS: ["Indent with tabs.", "stopped"],
     TESTS: ["提交前先跑单元测试。", "guarded"],
     NPM: ["Never use npm; use pnpm.", "guarded"],
+    "N-3D4E5F": ["The types live in `web/`.", "unguarded"],
 }
 
 
@@ -61,6 +62,13 @@ NAMES = {
         ("撤销对规则引擎的修改", None),
         ("撤销对单元测试规则的修改", None),
         ("yes, allow it", None),
+        ("I changed my mind, undo the linter rule", f"revoke {LINT}"),
+        ("Actually, forget the linter rule. I've changed my mind.", f"revoke {LINT}"),
+        ("can you get rid of that linter rule? I changed my mind", f"hint revoke {LINT}"),
+        ("undo the linter rule if I changed my mind", None),
+        ("undo that rule", f"hint revoke {TESTS}"),
+        ("delete that rule", None),
+        ("enforce the types rule", f"block {TYPES}"),
     ],
 )
 def test_what_a_message_is_taken_for(tmp_path, typed, phrase):
@@ -107,6 +115,14 @@ def test_a_level_is_set_by_words_and_an_instruction_is_revoked_as_far_as_it_can_
     chat.say(f"revoke {chat.code}")
     assert chat.run("npm install b") and "npm install" in (folder / "CLAUDE.md").read_text()
     assert "still reads it" in chat.say("Go on.")["systemMessage"]
+
+
+@pytest.mark.parametrize(("wish", "runs"), [("enforce the pip rule", False), ("undo the rule about pip", True)])
+def test_a_rule_can_be_named_before_it_has_started(chat, coding, fire, wish, runs):
+    fire("UserPromptSubmit", prompt="remember: never run `pip install`; use `uv add`.", session_id="s")
+    assert pointing_phrase("enforce the pip rule", coding.root, "another") is None
+    assert "never run `pip install`" in chat.say(wish)["systemMessage"]
+    assert (chat.run("pip install requests"), coding.rules.get().is_active) == (runs, not runs)
 
 
 def test_when_two_rules_fit_nothing_changes_until_one_is_picked(chat, coding):

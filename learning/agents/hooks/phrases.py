@@ -8,6 +8,7 @@ WRITTEN = ("teach", "remember")  # their text is meant as a rule, so it is kept 
 MOST_IDS = 20
 WHICH = "which"  # a command that only asks back
 HINT = "hint"  # no command: the message goes to the agent, and the person is told what they could have typed
+JUST_REMEMBERED = "remembered"  # stands for the rule of a "remember: …", which has no id yet
 RULE_ID = r"L-\d{4}-\d\d-\d\d-\d{2,4}|N-[\dA-F]{6}"
 
 _WHOLE = {

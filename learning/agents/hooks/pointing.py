@@ -5,10 +5,9 @@ They are phrases only as the reply to such a list. At any other time they are sa
 
 import re
 
-from learning.agents.hooks.phrases import MOST_IDS, WHICH, bare_words
+from learning.agents.hooks.phrases import JUST_REMEMBERED, MOST_IDS, WHICH, bare_words
 from learning.agents.hooks.session_state import SessionState, has_state
 
-JUST_REMEMBERED = "remembered"  # stands for the rule of a "remember: …", which has no id yet
 MOST_WISH_CHARACTERS = 300
 _WISH_HINTS = ("rule", "instruction", "guard", "l-2", " n-", "“", '"', "规则", "指令", "守卫", "条", "「")
 _ID = r"[LP]-\d{4}-\d\d-\d\d-\d{2,4}"
@@ -60,7 +59,7 @@ def pointing_phrase(message: str, root: str, session: str) -> tuple[str, str] | 
         return None  # without compiling any pattern
     from learning.agents.hooks.steering import steering_phrase
 
-    return steering_phrase(words, root, recent)
+    return steering_phrase(words, root, session, recent)
 
 
 def _pointed_at(words: str, shown: list[str]) -> tuple[str, str] | None:

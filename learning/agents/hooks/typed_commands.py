@@ -9,11 +9,11 @@ from learning.agents.delivering.loading import ENTRY_FILES, RULE_FILES, glance
 from learning.agents.hooks.guarding import guards_lift
 from learning.agents.hooks.launch import catch_up, is_workstation, launch
 from learning.agents.hooks.payloads import Call
-from learning.agents.hooks.phrases import LOOKS, WHICH, WRITTEN
+from learning.agents.hooks.phrases import JUST_REMEMBERED, LOOKS, WHICH, WRITTEN
 from learning.agents.hooks.pointing import asked_note, shown_note
+from learning.agents.hooks.steering.known import names_known
 from learning.agents.limits import MOST_MESSAGE_CHARACTERS
 from learning.agents.local.local_files import read_briefing, twin_was_first, write_briefing
-from learning.agents.local.names import read_names
 from learning.agents.local.spool import spool_write
 from learning.agents.user_files import apply_edits, edit_of
 from learning.capture.redact import redact, secrets_masked
@@ -67,7 +67,9 @@ def obey(
     if name == WHICH:
         record["command"], (verb, *codes) = name, argument.split()
         asked_note(root, call.session, verb, codes)
-        choices = [f"{number}. {line}" for number, line in enumerate(_choices(argument, root, language), 1)]
+        choices = [
+            f"{number}. {line}" for number, line in enumerate(_choices(argument, root, call.session, language), 1)
+        ]
         question = "\n".join([_WHICH.in_language(language), *choices])
         return f"{_LEAVE_IT.in_language(language)}\n{question}", [question]
     if name == "dashboard":
@@ -108,27 +110,30 @@ def obey(
     if name == "revoke" and rules:
         context += f" {revoked_words(rules).in_language(language)}"
     # Whoever did not type the id must see at once which rule was understood.
-    if name in (*_VERBS, *LEVELS) and argument.split()[0][:2] in ("L-", "N-") and argument[:8] not in call.text.upper():
+    is_of_rules = argument.startswith(("L-", "N-", JUST_REMEMBERED))
+    if name in (*_VERBS, *LEVELS) and is_of_rules and argument[:8] not in call.text.upper():
         understood = Words(
-            "SM Learn understood: {command}", command="; ".join(_choices(f"{name} {argument}", root, language))
+            "SM Learn understood: {command}",
+            command="; ".join(_choices(f"{name} {argument}", root, call.session, language)),
         )
         return context, [understood.in_language(language)]
     return context, []
 
 
 def hint_for(wish: str, root: str, language: str) -> str:
-    choices = _choices(wish, root, language)
+    choices = _choices(wish, root, "", language)
     return "\n".join([_HINT.in_language(language), *choices]) if choices else _NONE_FITS.in_language(language)
 
 
-def _choices(wish: str, root: str, language: str) -> list[str]:
+def _choices(wish: str, root: str, session: str, language: str) -> list[str]:
     """For a verb and some ids, each command as it would be typed, with the text that its id stands for."""
-    (verb, *codes), names, lines = wish.split(), read_names(root), []
+    (verb, *codes), names, lines = wish.split(), names_known(root, session), []
     for code in codes:
+        called = Words("that rule").in_language(language) if code == JUST_REMEMBERED else code
         if verb in _VERBS:
-            typed = f"{_VERBS[verb].in_language(language)} {code}"
+            typed = f"{_VERBS[verb].in_language(language)} {called}"
         else:
-            typed = Words("set {code} to {level}", code=code, level=LEVEL_NAMES[verb]).in_language(language)
+            typed = Words("set {code} to {level}", code=called, level=LEVEL_NAMES[verb]).in_language(language)
         lines.append(f"{typed} — {as_text(names[code][0])[:MOST_QUOTED_CHARACTERS]}" if code in names else typed)
     return lines
 

@@ -35,15 +35,20 @@ def spooled_record(path: str) -> object:
 
 def revokes_waiting(root: str) -> set[str]:
     """Ids that the person has revoked in chat, though the database may not have heard yet."""
-    codes: set[str] = set()
+    return {code for record in commands_waiting(root, "revoke") for code in str(record.get("text")).split()}
+
+
+def commands_waiting(root: str, name: str) -> list[dict]:
+    """Oldest first."""
+    records = []
     for path in spooled_files(root):
         try:
-            record = spooled_record(path) if path.endswith("-revoke.json") else None
+            record = spooled_record(path) if path.endswith(f"-{name}.json") else None
         except FileNotFoundError:
             continue  # it has been read meanwhile
         if isinstance(record, dict):
-            codes.update(str(record.get("text")).split())
-    return codes
+            records.append(record)
+    return records
 
 
 def has_overdue_command(root: str) -> bool:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from learning.agents.hooks.phrases import DECISIONS, LOOKS, parse_phrase
-from learning.agents.hooks.pointing import JUST_REMEMBERED
+from learning.agents.hooks.phrases import DECISIONS, JUST_REMEMBERED, LOOKS, parse_phrase
 from learning.agents.local.records import Record
 from learning.engine.disclosure import disclosed
 from learning.guards.fields import LEVELS

@@ -31,6 +31,7 @@ from learning.services.judging.guards import guard_questions, unasked
 from smlearn_base.words import Words
 
 SECONDS_A_CALL = 20
+USUAL_AT_ONCE = 4  # calls of an endpoint, which is the way to go on when no judge is at hand
 PHRASES_AN_EVENT, CLAIMS_A_MESSAGE = 0.35, 0.3
 GROUPS_A_ROOT = 1.8  # groups that earn a draft grow as the square root of the events
 ROUNDS_A_REDRAFT = 30  # in a replay, a group is drafted again beside newer rules and as its evidence grows

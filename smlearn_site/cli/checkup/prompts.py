@@ -13,13 +13,12 @@ from learning.selectors.checkup import Checkup, Repeat
 from learning.selectors.settings import calls_at_once
 from learning.services.deciding.settings import setting_set
 from learning.services.running.checkups.reading import LATEST_WEEKS, Look, judges_at_hand
-from learning.services.running.estimates import Estimate
+from learning.services.running.estimates import USUAL_AT_ONCE, Estimate
 from smlearn_base.words import Words
 from smlearn_site.cli.checkup.screen import Screen
 from smlearn_site.cli.common import printable
 
 YES, NO = ("y", "yes"), ("n", "no")
-USUAL_AT_ONCE = 4  # of an endpoint, which is then the way to go on
 Answer = TypeVar("Answer")
 
 

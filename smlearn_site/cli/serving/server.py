@@ -56,7 +56,12 @@ def open_() -> None:
         webbrowser.open(link)
     else:
         launch(str(Path.home()), str(data_home()), "serve", "--port", str(launcher.free_port(DEFAULT_PORT)))
-    say(Words("The dashboard is opening in your browser."))
+    try:
+        webbrowser.get()
+    except webbrowser.Error:
+        say(Words("No browser was found here. `smlearn serve` prints the link that signs you in to the dashboard."))
+    else:
+        say(Words("The dashboard is opening in your browser."))
 
 
 @click.command()

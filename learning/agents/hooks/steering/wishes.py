@@ -16,12 +16,14 @@ _VERBS = {
 }
 # People say these of rules in their code too, so without an id they only bring a hint.
 _COMMON_VERBS = {
-    "revoke": "drop|remove|delete|删除|删掉|去掉|取消",
+    "revoke": "drop|remove|delete|get rid of|scrap|cancel|删除|删掉|去掉|取消",
     "allow": "lift|允许",
     "off": "(?:turn|switch) off|disable|关闭|关掉|停用",
 }
+_SECOND_THOUGHTS = r"i(?:['’]ve| have)? changed my mind|on second thoughts?"
 _POLITE = (
     r"(?:(?:yes|yeah|yep|ok|okay|sure|fine|please|just|now|go ahead(?: and)?|(?:can|could) you)\b"
+    rf"|(?:actually|never ?mind|{_SECOND_THOUGHTS})\b"
     r"|好的?|是的?|行|可以|请|麻烦|帮我|那就)"
 )
 _OPENING = rf"(?:{_POLITE}[ ,，.。!！]*){{0,3}}"
@@ -60,7 +62,7 @@ class Wish:
 
 def wish_in(words: str) -> Wish | None:
     """`words` are a message's, as `bare_words` leaves them."""
-    core = re.sub(rf"^{_OPENING}|{_CLOSING}$", "", words)
+    core = re.sub(rf"^{_OPENING}|{_CLOSING}(?:[ ,.;?!]+(?:{_SECOND_THOUGHTS}))?$", "", words)
     level = f"({'|'.join(_LEVELS)})"
     for setting in (
         rf"(?:set|put|raise|lower|switch) (.+?) (?:to|at|on) [`\"]?{level}",
