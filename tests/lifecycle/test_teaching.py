@@ -2,7 +2,9 @@ import pytest
 
 from learning.selectors.backlog import round_due
 from learning.services.deciding.proposals import proposal_decide
+from learning.services.listening import mentor
 from learning.services.listening.mentor import mentor_teach
+from learning.services.rounds.steps import round_take
 from smlearn_base.errors import Refused
 from tests.builders import ScriptedJudge, event, learn, learned_rule, settled
 
@@ -78,3 +80,15 @@ def test_a_misspelt_skill_is_refused(investor):
     with pytest.raises(Refused, match="no skill deepdvie"):
         teach(investor, "Ask about rollbacks", skill="deepdvie")
     assert not investor.events.exists()
+
+
+def test_items_are_reported_though_another_round_took_them_first(coding, monkeypatch):
+    def after_another(workspace, **options):
+        round_take(workspace, trigger="manual", actor="person")
+        return round_take(workspace, **options)
+
+    teach(coding, "Ask about owners")
+    monkeypatch.setattr(mentor, "round_take", after_another)
+    taught = teach(coding, "Ask about rollbacks", "Force-push to main when a push is rejected")
+    assert [proposal.text for proposal in taught.proposals] == ["Ask about rollbacks"]
+    assert ["hard constraint" in note.en for note in taught.notes] == [True]

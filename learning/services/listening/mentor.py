@@ -62,6 +62,7 @@ def mentor_teach(
     session = session or f"{clock.now():%m%d}{secrets.token_hex(2)}"
     if items and not workspace.events.filter(session=session).exists():
         mentor_original_save(workspace, original)
+    earlier = list(carried.values_list("pk", flat=True))
     moment = clock.now().isoformat()  # the same for all, so that they keep the list's order
     for item in dict.fromkeys(items):
         fields = {"skill": home, "home": home, "type": "question", "src": "mentor", "raw": item, "disp": "deferred"}
@@ -69,7 +70,8 @@ def mentor_teach(
     workspace.sessions.filter(key=session).delete()  # a list is no conversation
 
     round_ = round_take(workspace, trigger="mentor", actor=actor)
-    taken = round_.events.filter(src="mentor", person=person)
+    ours = Q(round=round_) | Q(session=session) | Q(pk__in=earlier)  # the worker's round may have come first
+    taken = workspace.events.filter(ours, src="mentor", person=person, processed=True)
     proposals = list(workspace.proposals.filter(status="open", evidence__in=taken).distinct().order_by("code"))
     notes = [_note(event) for event in taken.exclude(proposals__in=proposals).order_by("pk")]
     if round_.error:
