@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from learning.workspace.documents import NoSuchTable, document_parts
 from learning.workspace.markdown import COLOUR_CODES, lines_of, one_line
 from learning.workspace.mentor_tables import QUESTION_HEADING, Rows, Tell, has_header, lone_column, rows_of, table_items
-from learning.workspace.numbering import MARKER, depth_of, marks_set_apart, runs_split
+from learning.workspace.numbering import MARKER, depth_of, marks_set_apart, number_of, runs_split
 from learning.workspace.prose_blocks import Heading, Paragraph, prose_blocks
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words, about, quoted
@@ -33,6 +34,7 @@ class _Line:
     text: str
     heading: bool = False
     marked: bool = False
+    number: int = 0
 
 
 def _unsaid(note: Words) -> None:
@@ -132,6 +134,10 @@ def _outline(text: str, column: str, tell: Tell) -> list[_Line]:
         raise unread
     if unread:
         tell(Words("A table was left out: {cause}.", cause=unread.words))
+    for last, line in pairwise(lines):
+        # "(3)" after "2." goes on with the list in another style. Parts of item 2 would begin at (1).
+        if last.number and line.number == last.number + 1 and 0 < line.depth - last.depth < 1:
+            line.depth = last.depth
     return _without_introductions(lines)
 
 
@@ -144,7 +150,8 @@ def _paragraph_lines(paragraph: Paragraph) -> list[_Line]:
         if not re.search(r"\w", words):
             continue
         if marker := MARKER.match(line.replace("**", "") if line.lstrip().startswith("**") else line):
-            lines.append(_Line(depth_of(marker), _plain(marker.string[marker.end() :]), marked=True))
+            text = _plain(marker.string[marker.end() :])
+            lines.append(_Line(depth_of(marker), text, marked=True, number=number_of(marker)))
         elif words.endswith((":", "：")) or re.fullmatch(r"\*\*[^?？]+\*\*|【.+】", line.strip()):
             lines.append(_Line(-1, words, heading=True))
         elif lines and _runs_on(lines[-1], line, following):

@@ -23,6 +23,12 @@ def depth_of(marker: re.Match[str]) -> float:
     return len(marker[0]) - len(marker[0].lstrip()) + list(_KINDS.values())[(marker.lastindex or 1) - 1]
 
 
+def number_of(marker: re.Match[str]) -> int:
+    """The number of a mark such as "3、", "(3)" or "③", and 0 for any other mark."""
+    found = re.fullmatch(r"\W*(?:(\d+)|([①-⑳]))\W*", marker[0])
+    return 0 if not found else int(found[1]) if found[1] else ord(found[2]) - ord("①") + 1
+
+
 def marks_set_apart(lines: list[str]) -> list[str]:
     """A leading "2.3" may be item 2, section 2.3 or a number. The lines around it tell which; a mark gets a space."""
     numbered = [(place, found) for place, line in enumerate(lines) if (found := _NUMBERED.match(line))]

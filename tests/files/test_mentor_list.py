@@ -143,3 +143,17 @@ def test_an_item_wrapped_before_a_capital_letter_is_one_item_and_code_stays_as_t
 
 def test_colours_from_a_terminal_do_not_join_items():
     assert mentor_items("\x1b[32m- Who lends?\x1b[0m\n- Who pays?") == ["Who lends?", "Who pays?"]
+
+
+@pytest.mark.parametrize(
+    ("text", "items"),
+    [
+        (
+            "1、看现金流\n2、看应收\n（3）看毛利\n④看存货\n5.看质押",
+            ["看现金流", "看应收", "看毛利", "看存货", "看质押"],
+        ),
+        ("1、财务\n（1）看应收\n（2）看毛利\n2、治理\n（1）看质押", ["财务：看应收", "财务：看毛利", "治理：看质押"]),
+    ],
+)
+def test_a_number_that_goes_on_in_another_style_is_no_part_of_the_item_before(text, items):
+    assert mentor_items(text) == items
