@@ -16,6 +16,7 @@ from learning.selectors import access
 from learning.selectors.guards import guards_hindered
 from learning.selectors.instructions.enforcing import enforced_in
 from learning.selectors.instructions.written import NEWS
+from learning.selectors.pages.labels import label_words
 from learning.selectors.personal import personal_rules_given, rules_in_force
 from learning.selectors.settings import judge_state
 from learning.workspace.markdown import as_text
@@ -155,16 +156,19 @@ def standing_answers(workspace: Workspace, language: str, *, person: str = "") -
         return "\n".join([f"{title.in_language(language)} ({total})", *lines, *more, rest.in_language(language)])
 
     in_force = [
-        f"- {code} [{status}] {as_text(text)}" for code, status, text in first(_in_force, "code", "status", "text")
+        f"- {code} [{said(label_words(status, 'status'))}] {as_text(text)}"
+        for code, status, text in first(_in_force, "code", "status", "text")
     ]
     awaiting = [
-        f"{number}. {code} [{kind}] {said(disclosed(text, findings))} — {said(Words.from_json(reason))}"
+        f"{number}. {code} [{said(label_words(kind, 'proposal_kind'))}] "
+        f"{said(disclosed(text, findings))} — {said(Words.from_json(reason))}"
         for number, (code, kind, text, findings, reason) in enumerate(
             first(_awaiting, "code", "kind", "text", "findings", "reason"), start=1
         )
     ]
     lacking = [
-        f"- {as_text(phrase)} — {said(Words.from_json(lack))}" for phrase, lack in first(_watched, "phrase", "lack")
+        f"- {as_text(phrase)} — {said(Words('needs {lack}', lack=Words.from_json(lack)))}"
+        for phrase, lack in first(_watched, "phrase", "lack")
     ]
     latest = prepared(lambda its: its.rounds.filter(status="done").order_by("-pk").values("summary")[:1], workspace)
     last_round = _without_rules(latest[0]["summary"] if latest and not person else None, language)

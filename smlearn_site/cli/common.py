@@ -71,13 +71,9 @@ def printable(text: object) -> str:
 
 
 def label(value: str, family: str) -> str:
-    """A status or a kind: in English as commands take it, and in Chinese as the pages name it."""
-    from django.utils import translation
+    from learning.selectors.pages.labels import label_words
 
-    from learning.selectors.pages.labels import label_of
-
-    with translation.override("zh-hans"):
-        return printable(Words.from_json({"en": value, "zh": str(label_of(value, family))}))
+    return printable(label_words(value, family))
 
 
 def say(text: object = "") -> None:

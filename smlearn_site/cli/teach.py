@@ -7,7 +7,16 @@ import click
 from learning.engine.disclosure import disclosed
 from smlearn_base.errors import Refused
 from smlearn_base.words import Words
-from smlearn_site.cli.common import encoding_option, in_workspace, json_option, printable, say, say_json, say_words
+from smlearn_site.cli.common import (
+    encoding_option,
+    in_workspace,
+    json_option,
+    label,
+    printable,
+    say,
+    say_json,
+    say_words,
+)
 
 if TYPE_CHECKING:
     from learning.models import Proposal, Workspace
@@ -45,7 +54,8 @@ def teach(
     plain, notes = taught.plain, [*left_out, *taught.notes]
     if not as_json:
         for proposal in taught.proposals:
-            line = f"{proposal.code} [{proposal.kind}, {proposal.place_name or proposal.layer}] {proposal.text}"
+            place = proposal.place_name or label(proposal.layer, "layer")
+            line = f"{proposal.code} [{label(proposal.kind, 'proposal_kind')}, {place}] {proposal.text}"
             say_words(workspace, disclosed(line, proposal.findings))
         for note in notes:
             say_words(workspace, note)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from smlearn_base.errors import Refused
-from smlearn_base.words import Words
-from smlearn_site.cli.common import in_workspace, json_option, say, say_json, warn
+from smlearn_base.words import Words, about
+from smlearn_site.cli.common import in_workspace, json_option, label, printable, say, say_json, warn
 from smlearn_site.cli.instructions import report_json, say_report
 
 if TYPE_CHECKING:
@@ -98,35 +98,45 @@ def _story(workspace: "Workspace", code: str) -> dict[str, Any]:
     return story
 
 
+def _marks(story: dict[str, Any]) -> list[str]:
+    status, kind = story["status"], story["kind"]
+    if "layer" not in story:
+        return [label(kind, "veto_kind")]
+    if "trial" not in story:
+        return [label(status, "proposal_status"), label(kind, "proposal_kind"), story["file"]]
+    if story.get("retire_reason") == "user-revoked":
+        state = label("revoked", "veto_kind")
+    else:
+        state = printable(Words("ended")) if status == "retired" else label(status, "status")
+    doubt = (
+        Words("untested") if story.get("untested") else Words("low-confidence") if story.get("low_confidence") else ""
+    )
+    return [state, label(kind, "rule_kind"), printable(doubt), story["file"]]
+
+
 def _tell(story: dict[str, Any]) -> None:
-    marks = [
-        "revoked" if story.get("retire_reason") == "user-revoked" else story["status"].replace("retired", "ended"),
-        story["kind"],
-        "untested" if story.get("untested") else "low-confidence" if story.get("low_confidence") else "",
-        story.get("file"),
-    ]
-    say(f"{story['id']} ({', '.join(dict.fromkeys(filter(None, marks)))})\n  {story['text']}")
+    say(f"{story['id']} ({', '.join(dict.fromkeys(filter(None, _marks(story))))})\n  {story['text']}")
     if story.get("reason"):
         say(f"  {story['reason']}")
     findings = story.get("findings", {})
-    for label, found in (
-        ("Adopting replaces", findings.get("replaces")),
-        ("Adopting ends", [offer["id"] for offer in findings.get("retire", ())]),
-        ("Rejecting revokes", [findings["keeps"]] if "keeps" in findings else []),
-        ("Already written", [findings["covered"]] if findings.get("covered") else []),
-        ("Conflicts with", [findings["norm_conflict"]] if findings.get("norm_conflict") else []),
-        ("Strength", [str(story["strength"])] if story.get("strength") else []),
-        ("Outline", findings.get("outline")),
+    for name, found in (
+        (Words("Adopting replaces"), findings.get("replaces")),
+        (Words("Adopting ends"), [offer["id"] for offer in findings.get("retire", ())]),
+        (Words("Rejecting revokes"), [findings["keeps"]] if "keeps" in findings else []),
+        (Words("Already written"), [findings["covered"]] if findings.get("covered") else []),
+        (Words("Conflicts with"), [findings["norm_conflict"]] if findings.get("norm_conflict") else []),
+        (Words("Strength"), [str(story["strength"])] if story.get("strength") else []),
+        (Words("Outline"), findings.get("outline")),
     ):
         if found:
-            say(f"  {label}: {', '.join(found)}")
+            say(f"  {printable(about(name, ', '.join(found)))}")
     say(Words("\nYour words ({count} in all)", count=len(story["events"])))
     for event in story["quotations"]:
         say(f"  {event['ts'][:10]} · {event.get('target', '-')} · {event['id']} · “{event['raw']}”")
     if story["gates"]:
         say(Words("\nGates (the checks before a rule starts)"))
     for gate in story["gates"]:
-        say(f"  {'pass' if gate['passed'] else 'STOP'}  {gate['reason']}")
+        say(f"  {printable(Words('pass') if gate['passed'] else Words('STOP'))}  {gate['reason']}")
     if effect := story.get("effect"):
         say(Words("\nIs it working? {words}", words=effect["words"]))
         for when, name in (("before", Words("Before")), ("after", Words("After"))):
@@ -143,7 +153,9 @@ def _tell(story: dict[str, Any]) -> None:
                 )
             )
         if story["status"] in SIGNALS_SINCE:
-            counts = ", ".join(f"{name} {count}" for name, count in story["trial"].items())
+            counts = Words(
+                "uses {uses}, satisfied {satisfied}, asked again {recurrences}, ignored {ignored}", **story["trial"]
+            )
             say(
                 Words(
                     "  Signals {signals_since}: {counts}", signals_since=SIGNALS_SINCE[story["status"]], counts=counts
@@ -158,8 +170,8 @@ def _tell(story: dict[str, Any]) -> None:
                 Words(
                     "  {at}  {action} by {actor}: {reason}",
                     at=row["at"],
-                    action=row["action"],
-                    actor=row["actor"],
+                    action=label(row["action"], "action"),
+                    actor=label(row["actor"], "actor"),
                     reason=row["reason"],
                 )
             )

@@ -3,7 +3,9 @@
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
+from django.utils.translation import override, pgettext_lazy
+
+from smlearn_base.words import Words
 
 LABELS: dict[str, dict[str, Any]] = {
     "status": {
@@ -231,6 +233,18 @@ TONES = {
 
 def label_of(value: str, family: str) -> str:
     return str(LABELS[family].get(value, value))
+
+
+def label_words(value: str, family: str) -> Words:
+    """For the terminal and chat: in English as commands take it, and in Chinese as the pages name it."""
+
+    def text_in(language: str) -> str:
+        if not language.startswith("zh"):
+            return value
+        with override("zh-hans"):
+            return label_of(value, family)
+
+    return Words.by_language(text_in)
 
 
 def tone_of(value: str) -> str:
