@@ -100,7 +100,7 @@ def connect(
     say(Words("Connected {agent}. Still to do: {still_to_do}", agent=agent, still_to_do=still_to_do(root, agent)))
     say(Words("`smlearn doctor` checks the whole chain."))
     if adapter.transcripts and not is_workstation(root):
-        say(Words("`smlearn guard report --find` shows which of your instructions the agent broke in past sessions."))
+        say(Words("`smlearn checkup` shows what you keep repeating, and which instructions the agent broke."))
     if sys.stdin.isatty() and sys.stdout.isatty() and not is_workstation(root):
         make_offers(root, agent)
 

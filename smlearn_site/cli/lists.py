@@ -46,7 +46,7 @@ def _standing(rule: Item) -> str:
     return (
         label("revoked", "veto_kind")
         if rule.get("retire_reason") == "user-revoked"
-        else label(rule["status"], "status")
+        else label(rule["status"], "status").replace("retired", "ended")
     )
 
 

@@ -50,8 +50,10 @@ def init(folder: Path, profile: str | None, trust: bool, relink: bool) -> None:
     )
     if any(held):
         say(Words("It holds {things}.", things=Words.listed(filter(None, held))))
-    agent = agent_for_layout(workspace.profile.layout).name
-    say(Words("Next: `smlearn connect {agent}` (or another agent), then `smlearn serve`.", agent=agent))
+    agent = agent_for_layout(workspace.profile.layout)
+    say(Words("Next: `smlearn connect {agent}` (or another agent), then `smlearn serve`.", agent=agent.name))
+    if agent.transcripts:
+        say(Words("`smlearn checkup` shows what you keep repeating, and which instructions the agent broke."))
 
 
 @click.command()
