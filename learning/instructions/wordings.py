@@ -14,6 +14,8 @@ FEWEST_WORDS_WITHIN = 4  # for a sentence to live on inside a longer one
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _CODE = re.compile(r"`([^`]+)`")
 _MARKER = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|\d+、)")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
+_DOUBLED = re.compile(r"(?<=([a-z]))\1$")
 _REFUSES = re.compile(r"\b(?:never|not|no|avoid|cannot)\b|n['’]t\b|[不别勿]|禁止")
 
 Key = TypeVar("Key")
@@ -51,13 +53,19 @@ class _Wording:
 
 
 @lru_cache(maxsize=8192)
+def _stem(word: str) -> str:
+    """The same for "commit", "commits" and "committing"."""
+    return _DOUBLED.sub("", _ENDING.sub("", word))
+
+
+@lru_cache(maxsize=8192)
 def _wording(text: str) -> _Wording:
     words = gist(text)
     code = frozenset(" ".join(span.split()) for span in _CODE.findall(unicodedata.normalize("NFKC", text)))
     opening = re.split(
         r"[.;:,!(。；：，]\s|[。；：，]| [—-] ", _folded(_CODE.sub("", text)).replace("*", ""), maxsplit=1
     )[0]
-    return _Wording(words, frozenset(words.split()), code, bool(_REFUSES.search(opening)))
+    return _Wording(words, frozenset(map(_stem, words.split())), code, bool(_REFUSES.search(opening)))
 
 
 def likeness(one: str, other: str) -> float:
