@@ -71,12 +71,32 @@ def set_(workspace: "Workspace", code: str, level: str | None, proposed: bool) -
 @id_argument
 @click.argument("level", type=level_choice)
 @click.option("--guard", "number", type=int, help="Only this one of its guards, as `guard list` numbers them.")
-@in_workspace
-def level(workspace: "Workspace", code: str, level: str, number: int | None) -> None:
+@folder_option
+def level(folder: Path, code: str, level: str, number: int | None) -> None:
     """Say what a breach does: off, observe (count it), remind (refuse it once), ask (put it to you) or block.
 
     For a guard of the project's .smlearn.toml, the level holds for you alone.
     """
+    from learning.project.holding import held_guards, level_choose
+
+    root = _workstation_around(folder)
+    held = held_guards(root)[0] if root else []
+    if any(one.guard.code == code.lower() for one in held):
+        say(level_choose(root, held, code.lower(), level))
+    else:
+        _level_set(folder=str(folder), code=code, level=level, number=number)
+
+
+def _workstation_around(folder: Path) -> str:
+    """Its root, or nothing. A team's workstation has no records, but is held to its repository's guards."""
+    from learning.workspace.marker import find_root
+
+    root = find_root(str(folder))
+    return root if root and Path(root, ".learning/team.json").exists() else ""
+
+
+@in_workspace
+def _level_set(workspace: "Workspace", code: str, level: str, number: int | None) -> None:
     from learning.selectors.guards import instruction_get
     from learning.selectors.instructions.project import project_guards
     from learning.services.deciding.guards import guard_level
@@ -189,12 +209,28 @@ def _sessions_in(workspace: "Workspace", paths: tuple[Path, ...]) -> list[list[A
 
 @guard.command("list")
 @json_option
-@in_workspace
-def list_(workspace: "Workspace", as_json: bool) -> None:
+@folder_option
+def list_(folder: Path, as_json: bool) -> None:
     """List the guards, with how often each applied, was broken, and was mended after a reminder.
 
     The table counts the sessions that had the rule or instruction. JSON has those as `since`, beside the totals.
     """
+    from learning.project.holding import held_guards
+
+    root = _workstation_around(folder)
+    held, faults = held_guards(root) if root and not as_json else ([], [])
+    for fault in faults:
+        warn(fault)
+    if held:
+        rows = [(one.guard.code, one.level, one.words) for one in held]
+        say_table((Words("Rule"), Words("Level"), Words("Guard")), rows, empty="")
+        warn(Words("These are from .smlearn.toml. The guards of the team's rules are on the server's pages."))
+    else:
+        _counts_list(folder=str(folder), as_json=as_json)
+
+
+@in_workspace
+def _counts_list(workspace: "Workspace", as_json: bool) -> None:
     from learning.selectors.instructions.project import project_guards, project_guards_json
     from learning.selectors.obedience import guards_json
 

@@ -1,19 +1,15 @@
 """Giving a guard to the whole project, and what one person may change of the project's for themselves."""
 
-import json
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from learning.agents.checkout import GUARD_FILE, checkout_top
-from learning.agents.hooks.project_guards import CHOSEN, read_record
-from learning.agents.local.local_files import PROJECT, put
 from learning.agents.user_files import Edit, apply_edits, edit_of
-from learning.guards.fields import LEVELS
-from learning.guards.wording import LEVEL_EFFECTS, LEVEL_NAMES
 from learning.models import Guard, Workspace
 from learning.models.undoing import on_undo
 from learning.project.breaches import diff_shows
 from learning.project.commits import CommitFindings, commits_replay
+from learning.project.holding import level_choose
 from learning.project.writing import with_guards
 from learning.selectors.guards import Instruction
 from learning.selectors.instructions.project import project_guards
@@ -100,21 +96,8 @@ def guards_share(shown: Sharing, *, seen: str, actor: str) -> Words:
 
 
 def project_level_choose(workspace: Workspace, code: str, level: str, *, actor: str) -> Words:
-    """It is kept beside the hooks' own files, since they read the project's guards without the database."""
-    if level not in LEVELS:
-        raise Refused("the level must be one of {levels}", levels=Words.listed(LEVELS))
-    if not (guards := [one.guard for one in project_guards(workspace)[0] if one.guard.code == code]):
-        raise Refused("The committed .smlearn.toml has no guard {code}.", code=code)
-    said = Words(
-        "For you, the project's guard {code} is at {name}. {effect} `smlearn check` still goes by the file.",
-        code=code,
-        name=LEVEL_NAMES[level],
-        effect=LEVEL_EFFECTS[level],
-    )
+    held, _ = project_guards(workspace)
     with locked(workspace):
-        chosen = read_record(workspace.root, CHOSEN) | {code: level}
-        if all(guard.level == level for guard in guards):
-            del chosen[code]  # so that it follows the file again
+        said = level_choose(workspace.root, held, code, level)
         history_add(workspace, "guard-level", actor=actor, reason=said, after={"id": code})
-        put(workspace.root, PROJECT, CHOSEN, json.dumps(chosen))
     return said
