@@ -62,6 +62,8 @@ def converse(call: Call, root: str, folder: str, home: str, briefing: dict) -> d
         if not attended:
             return call.reply(context="", notice="")
         context, said = _hear(call, root, home, briefing, record)
+        if notices and said:  # or the late result of an earlier command reads as the answer to this one
+            notices = [Words("From before this message:").in_language(briefing.get("language", "en")), *notices, ""]
         notices += said
         if call.can_be_told and "command" not in record:
             notices += unseen_news(root, briefing, only_urgent=True) + overdue_notice(root, briefing)

@@ -35,7 +35,7 @@ class Enforced:
 
     @property
     def words(self) -> Words:
-        record = Words("nothing refused yet")
+        record = Words("nothing refused in a finished turn")
         if self.last_caught:
             day = self.last_caught.astimezone().date()
             record = Words("refused {count:time|times}, last on {day}", count=self.caught, day=day)
