@@ -45,6 +45,7 @@ _OTHERWISE_NAMED = (
     rf"{_THE} ((?:{_NAME} ){{1,4}}){_NOUN}",
     rf"(?:[那这]一?条)?(?!刚|上|[那这])([^,，。对]{{2,24}}?) ?的?(?:[那这]一?条)?{_NOUN_ZH}",
 )
+_WITHOUT_NOUN = r"(?:关于|有关)? ?(?!刚|上)([^,，。对]{2,24}?) ?的?[那这]一?条"
 _POINTED_AT = rf"(?:that|this|the last) {_NOUN}|(?:刚才|刚刚|上面)?的?[那这上]一?条{_NOUN_ZH}?"
 _PLACES = ("first", "second", "third", "一", "二", "三")
 
@@ -108,4 +109,7 @@ def _about(wish: Wish, name: str) -> Wish | None:
         if found := re.fullmatch(form, name):
             wish.words, wish.says_about = found[1], form in _ABOUT
             return wish
+    if found := re.fullmatch(_WITHOUT_NOUN, name):  # 毛利率那条 may as well be a point in a report
+        wish.words, wish.is_ours = found[1], False
+        return wish
     return None
