@@ -13,6 +13,7 @@ from learning.selectors.guards import Instruction, instruction_get
 from learning.selectors.instructions.enforcing import is_enforced
 from learning.selectors.lookups import proposal_get, rule_get
 from learning.selectors.naming import plainly
+from learning.selectors.pages.labels import label_words
 from learning.selectors.vouching import AGENT
 from learning.services.deciding.guards import guard_level, guard_override
 from learning.services.deciding.personal import rule_restore_from
@@ -141,7 +142,11 @@ def _restore(rule: Rule, workspace: Workspace, speaker: Speaker) -> Words:
 
 def _teach(workspace: Workspace, text: str, speaker: Speaker) -> list[Words]:
     taught = mentor_teach(workspace, mentor_items(text), original=text, actor=speaker.actor, person=speaker.person)
-    said = [disclosed(f"{one.code} [{one.kind}] {one.text}", one.findings) for one in taught.proposals] + taught.notes
+    said = []
+    for one in taught.proposals:
+        kind = label_words(one.kind, "proposal_kind").in_language(workspace.profile.language)
+        said.append(disclosed(f"{one.code} [{kind}] {one.text}", one.findings))
+    said += taught.notes
     if taught.plain:
         count, codes = len(taught.plain), " ".join(proposal.code for proposal in taught.plain)
         said.append(Words('To confirm the {count} without a conflict, type "adopt {codes}".', count=count, codes=codes))
