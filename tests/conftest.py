@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from contextlib import nullcontext
 from importlib.metadata import version
 from pathlib import Path
@@ -33,10 +34,16 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """Apart, since pytest lists all its numbered folders each time that it makes one."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """Each test has its own data folder and user's home, so that no real agent's files are within reach."""
-    user = tmp_path_factory.mktemp("user")
+    user = Path(tempfile.mkdtemp(prefix="user", dir=homes))
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(user))
     for name in (*AGENTS_VARIABLES, "DATABASE_URL"):

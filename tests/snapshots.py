@@ -18,6 +18,7 @@ def made_once(name, folder, make):
     """`make` returns a workspace in `folder`. It is called afresh if the test has prepared anything it could see."""
     if not _is_untouched(folder):
         return make()
+    name = name, clock._pinned.get()
     if name in _taken:
         return _taken[name].copy_to(folder)
     workspace = make()
@@ -30,7 +31,7 @@ def registered(folder, profile):
 
 
 def _is_untouched(folder):
-    if connection.vendor != "sqlite" or os.name != "posix" or clock._pinned.get():
+    if connection.vendor != "sqlite" or os.name != "posix":
         return False
     present = {*folder.parent.rglob("*"), *Path.home().rglob("*")}
     return present == {folder, data_home()} and not any(_rows_of(table, columns) for table, columns in _tables())
