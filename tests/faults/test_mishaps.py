@@ -43,5 +43,6 @@ def test_a_rule_revoked_on_a_clock_set_back_is_not_proposed_again_on_its_old_evi
     assert site.records()["proposals"] == []
 
 
+@pytest.mark.slow
 def test_writers_rounds_and_pages_at_once_lose_and_double_nothing(site):
     assert crowd(site, events_each=8).archives

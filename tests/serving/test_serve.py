@@ -79,6 +79,7 @@ def test_other_machines_are_let_in_only_with_accounts_and_host_names(db, setting
     launcher.check_exposure("0.0.0.0")
 
 
+@pytest.mark.slow
 def test_behind_a_tls_proxy_sign_in_works_with_secure_cookies(smlearn):
     smlearn("team", "user", "add", "member", stdin="a long pass phrase\n")
     settings = {"SMLEARN_ALLOWED_HOSTS": "learn.example.com", "SMLEARN_TLS_PROXY": "127.0.0.1"}
