@@ -60,7 +60,7 @@ def by_teaching(workspace, words):
 
 def by_editing(workspace, words):
     rule = learned_rule(workspace)
-    rule_edit(rule, text=words, actor="person")
+    rule_edit(rule, text=f"In tests too: {words}", actor="person")
     rule_edit(rule, text="Write the real type.", actor="person")
 
 

@@ -34,9 +34,9 @@ def test_an_older_copy_of_the_folder_revokes_and_rewords_nothing(coding, folder,
 
 def test_removing_the_newest_line_by_hand_is_still_a_revoke(coding, folder):
     learned_rule(coding, "first", home="general")
-    earlier = (file := folder / ".learning/learned-rules.md").read_bytes()
     second = learned_rule(coding, "second", home="general")
-    file.write_bytes(earlier)
+    lines = (file := folder / ".learning/learned-rules.md").read_text("utf-8").splitlines(keepends=True)
+    file.write_text("".join(line for line in lines if second.code not in line), "utf-8")
     workspace_read(coding)
     second.refresh_from_db()
     assert second.retire_reason == "user-revoked"

@@ -18,7 +18,7 @@ from learning.services.files.sync import workspace_rebuild
 from learning.services.running.intake import workspace_read
 from learning.services.storing.events import events_store
 from learning.workspace.markdown import as_text, one_line
-from learning.workspace.render import rule_file, widest_size
+from learning.workspace.render import rule_file, stamp_in, widest_size
 from learning.workspace.rule_lines import rule_texts
 from smlearn_base.errors import Refused
 from tests.files.helpers import (
@@ -50,7 +50,7 @@ def test_the_investor_layers_are_where_the_pack_loads_them(investor):
     assert "| Rule global | 0 次·跨 1 skill | 2026-10-13 | 试用中(auto) |" in read(root / ".learning/learned-rules.md")
     overlay = read(root / "user-skills/overlays/deepdive.overlay.md")
     assert overlay.startswith("---\noverlay_of: sm-company-deepdive\nv: 1\n")
-    assert f"## 必答问题（新增）\n- Rule overlay〔{rules[1].code}〕\n" in overlay
+    assert f"## 必答问题（新增）\n<!-- edition {stamp_in(overlay)} -->\n- Rule overlay〔{rules[1].code}〕\n" in overlay
     assert loaded_line(rules[2]) in read(root / "coverage/600001_Acme/questions.md")
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from learning.engine.facts import Place
@@ -59,7 +61,7 @@ def test_a_used_workspace_is_taken_over_whole(used_folder):
     }
     after = contents(used_folder)
     for name in ("CLAUDE.md", QUESTIONS, LEDGER, ".learning/trial-log.md", ".learning/learned-rules.md"):
-        assert after[name] == before[name]
+        assert re.sub(rb"<!-- edition \w+ -->\n", b"", after[name]) == before[name]
     assert all(content in after.values() for content in before.values()), "a rewritten file has no backup"
 
 

@@ -148,7 +148,7 @@ def test_a_key_that_the_server_echoes_is_not_repeated(server, question, monkeypa
 
 
 @pytest.mark.parametrize(
-    ("settings", "cause"), [({"key_env": "UNSET_KEY"}, "UNSET_KEY"), ({"model": ""}, "judge.model")]
+    ("settings", "cause"), [({"key_env": "UNSET_KEY"}, "UNSET_KEY"), ({"model": ""}, "no model is set")]
 )
 def test_nothing_is_sent_while_a_setting_is_missing(server, question, settings, cause):
     with pytest.raises(JudgeFailed, match=cause):

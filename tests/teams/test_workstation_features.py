@@ -67,4 +67,4 @@ def test_synced_words_are_forgotten_on_the_server_and_leave_the_workstations_rul
     for event in desk.workspace.events.all():
         event_forget(event, actor="member-a")
     station.sync()
-    assert places_holding("quokka", tmp_path) == ["desk/member-a/.learning/question-ledger.jsonl"], "her own ledger"
+    assert places_holding("quokka", tmp_path) == []

@@ -60,7 +60,11 @@ def guard_questions(workspace: Workspace, instructions: Sequence[Instruction]) -
     by_reader: dict[str, list[Instruction]] = {}  # on a team, a question holds no rule that its answer's readers lack
     for one in instructions:
         by_reader.setdefault(one.rule.person if one.rule else "", []).append(one)
-    batches = (instructions[first : first + GUARD_RULES] for first in range(0, len(instructions), GUARD_RULES))
+    batches = (
+        theirs[first : first + GUARD_RULES]
+        for theirs in by_reader.values()
+        for first in range(0, len(theirs), GUARD_RULES)
+    )
     alarms = _false_alarms(workspace) if instructions else {}
     return [
         (
