@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import Any
 
 from learning.agents.adapters import HOOKED
 from learning.agents.user_files import Edit, edit_of
@@ -30,16 +31,28 @@ def import_edit(root: Path, agent_name: str, file: str, folder: str) -> Edit | N
     return edit_of(root, importer, with_import)
 
 
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    olds = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?:(?<![\w./-])|(?<=[^\w.]\./))(?:{olds})(?![\w-]|[.:]\w)", lambda old: names[old[0]], text)
+
+
+def guard_with_names(part: Any, names: Mapping[str, str]) -> Any:
+    """A guard that kept the old name would watch, or ask for, something that is gone."""
+    if isinstance(part, dict):
+        return {key: value if key == "on" else guard_with_names(value, names) for key, value in part.items()}
+    if isinstance(part, list):
+        return [guard_with_names(one, names) for one in part]
+    if not isinstance(part, str):
+        return part
+    start = next((start for start in ("./", "/") if part.startswith(start)), "")
+    return start + with_names(part.removeprefix(start), names)
+
+
 def rename_edit(root: Path, file: str, lines: Collection[int], names: Mapping[str, str]) -> Edit:
     """Each old name becomes its new one, in these lines alone."""
-    olds = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
-    named = re.compile(rf"(?:(?<![\w./-])|(?<=[^\w.]\./))(?:{olds})(?![\w-]|[.:]\w)")
 
     def renamed(_name: str, text: str | None) -> str:
         parts = re.split(r"(?<=\n)|(?<=\r)(?!\n)", text or "")
-        return "".join(
-            named.sub(lambda old: names[old[0]], line) if number in lines else line
-            for number, line in enumerate(parts, 1)
-        )
+        return "".join(with_names(line, names) if number in lines else line for number, line in enumerate(parts, 1))
 
     return edit_of(root, file, renamed)

@@ -17,6 +17,7 @@ _MARKER = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|\d+、)")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
 _DOUBLED = re.compile(r"(?<=([a-z]))\1$")
 _REFUSES = re.compile(r"\b(?:never|not|no|avoid|cannot)\b|n['’]t\b|[不别勿]|禁止")
+_WAIVES = re.compile(r"\b(?:skip|stop|optional|unnecessary|may|allowed|fine|forbidden|banned)\b|跳过|可以|无需")
 
 Key = TypeVar("Key")
 
@@ -82,6 +83,13 @@ def likeness(one: str, other: str) -> float:
     shorter, longer = sorted((a, b), key=lambda wording: len(wording.gist))
     is_within = len(shorter.words) >= FEWEST_WORDS_WITHIN and f" {shorter.gist} " in f" {longer.gist} "
     return LEAST_SHARED if is_within else 0
+
+
+def name_the_same(one: str, other: str) -> bool:
+    """Both name the very same commands or paths, and nothing suggests that one turns the other round."""
+    a, b = _wording(one), _wording(other)
+    waives = {bool(_WAIVES.search(_folded(_CODE.sub("", text)))) for text in (one, other)}
+    return bool(a.code) and a.code == b.code and a.refuses == b.refuses and len(waives) == 1
 
 
 class Wordings(Generic[Key]):

@@ -87,15 +87,35 @@ def guards_for(workspace: Workspace, person: str) -> QuerySet[Guard]:
     return guards_in_force(workspace).filter(Q(rule=None) | Q(rule__person__in=("", person)))
 
 
-def guards_hindered(workspace: Workspace, guards: Iterable[Guard]) -> list[Words]:
-    """Why those of these guards that should refuse cannot."""
-    refusing = [guard for guard in guards if guard.level not in ("off", "observe")]
-    gone = [
+def lacked_in(checkouts: list[str], code: str, text: str) -> Words:
+    return Words(
+        "The instruction files in {checkouts} lack {code}, so its guard does not act there: {text}",
+        checkouts=Words.listed(checkouts),
+        code=code,
+        text=text,
+    )
+
+
+def guards_idle(workspace: Workspace) -> list[Words]:
+    """Of the guards that should refuse, those whose instruction is missing from some checkout or from all."""
+    refusing = workspace.guards.filter(rule=None).exclude(level__in=("off", "observe")).order_by("code")
+    lacked = {guard.code: lacked_in(guard.absent_in, guard.code, guard.text) for guard in refusing if guard.absent_in}
+    return [*_gone(refusing), *lacked.values()]
+
+
+def _gone(refusing: Iterable[Guard]) -> list[Words]:
+    return [
         Words(
             "The guard of {code} refuses nothing: your instruction files no longer hold “{text}”", code=code, text=text
         )
         for code, text in {guard.code: guard.text for guard in refusing if guard.line_gone}.items()
     ]
+
+
+def guards_hindered(workspace: Workspace, guards: Iterable[Guard]) -> list[Words]:
+    """Why those of these guards that should refuse cannot."""
+    refusing = [guard for guard in guards if guard.level not in ("off", "observe")]
+    gone = _gone(refusing)
     if not workspace.path or workspace.demo or all(guard.line_gone for guard in refusing):
         return gone
     from learning.agents.connecting.hindrances import hindrances

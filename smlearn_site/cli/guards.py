@@ -231,6 +231,7 @@ def list_(folder: Path, as_json: bool) -> None:
 
 @in_workspace
 def _counts_list(workspace: "Workspace", as_json: bool) -> None:
+    from learning.selectors.guards import guards_idle
     from learning.selectors.instructions.project import project_guards, project_guards_json
     from learning.selectors.obedience import guards_json
 
@@ -247,6 +248,8 @@ def _counts_list(workspace: "Workspace", as_json: bool) -> None:
     ]
     empty = "No guards yet. `smlearn guard report --find` drafts some."
     say_table(("Rule", "#", "Level", "Occasions", "Broken", "Caught", "Guard"), rows, empty=empty)
+    for note in guards_idle(workspace):
+        warn(note)
 
 
 @guard.command()

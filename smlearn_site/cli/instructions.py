@@ -112,10 +112,7 @@ def say_standing(standing: "Standing", guards: Sequence[Words] = ()) -> None:
     from learning.selectors.instructions.reports import headline_of, reason_of
     from learning.selectors.instructions.written import shown_name
 
-    def places(one: "Standing") -> list[str]:
-        return [f"{shown_name(place['file'])}:{place['line']}" for place in (one.written.places if one.written else ())]
-
-    where = ", ".join(place for one in (standing, *standing.same) for place in places(one))
+    where = ", ".join(f"{shown_name(place['file'])}:{place['line']}" for place in standing.places)
     say(f"  {standing.code}  {where}".rstrip())
     for sentence in (headline_of(standing), reason_of(standing), *guards):
         say(f"    {printable(sentence)}")

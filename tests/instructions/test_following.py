@@ -88,3 +88,53 @@ def test_the_ids_and_levels_that_single_lines_had_carry_over(project, listed, co
     assert [(row["id"], row["level"]) for row in listed()] == [(id_of(lines[0]), "block")]
     command("guard", "level", id_of(lines[1]), "remind")
     assert [*coding.guards.values_list("code", "level", "line_gone")] == [(id_of(lines[0]), "remind", False)] * 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "- Do not use `npm install`.\n- Be brief.\n",
+        "- Be brief.\n- We have no place for `npm install` in this repository.\n",
+    ],
+    ids=["same-guard", "same-place"],
+)
+def test_a_level_outlasts_a_heavy_rewording(project, blocked, refuses, listed, fire, tmp_path, text):
+    project.git("worktree", "add", "-q", "-b", "new", tmp_path / "new")
+    project.commit(10, {"CLAUDE.md": text})
+    assert refuses() and refuses(tmp_path / "new") and f"{blocked} was reworded" in told(fire)
+    assert (blocked, "block") in [(row["id"], row["level"]) for row in listed()]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "- Always start with `npm install`.",
+        "- Do not use `pip install`.",
+        "- Do not use `npm install`.\n- Don't run `npm install`, whatever happens to you.",
+    ],
+    ids=["turned-round", "another-command", "two-heirs"],
+)
+def test_otherwise_the_list_says_that_the_guard_refuses_nothing(project, blocked, refuses, command, lines):
+    project.write({"CLAUDE.md": f"- Be brief.\n{lines}\n"})
+    assert f"The guard of {blocked} refuses nothing" in command("guard", "list")
+    assert not refuses()
+
+
+def test_a_place_is_named_once_when_a_worktree_has_other_words_there(project, blocked, command, tmp_path):
+    project.git("worktree", "add", "-q", "-b", "new", tmp_path / "new")
+    command("guard", "level", blocked, "observe")
+    project.commit(10, {"CLAUDE.md": "- Be brief.\n- Do not use `npm install`.\n"})
+    command("status")
+    command("guard", "level", blocked, "block")
+    assert command("guard", "report").count("CLAUDE.md:2") == 1
+    assert f"lack {blocked}, so its guard does not act there" in command("guard", "list")
+
+
+def test_an_accepted_fix_keeps_the_id_and_the_level_and_renames_in_the_guard(project, listed, command, coding):
+    project.commit(20, {"CLAUDE.md": "- Never edit `src/old.py`.\n", "src/old.py": "one = 1\n"})
+    command("guard", "level", code := listed()[0]["id"], "block")
+    project.commit(10, {"src/old.py": None, "src/new.py": "one = 1\n"})
+    assert listed()[0]["verdict"] == "stale"
+    command("instructions", "--fix", code, "--yes")
+    assert [(row["id"], row["level"], row["text"]) for row in listed()] == [(code, "block", "Never edit `src/new.py`.")]
+    assert coding.guards.get().definition["paths"] == ["src/new.py"]

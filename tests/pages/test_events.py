@@ -30,3 +30,8 @@ def test_forgetting_everything_needs_the_workspaces_name(client, furnished):
 
 def test_the_search_index_has_outlasted_every_migration(db):
     assert has_search_index() == (connection.vendor == "sqlite")
+
+
+def test_the_confirmation_warns_that_a_rule_may_go_with_its_event(client, furnished):
+    page = client.get(url(furnished, "events"), {"rule": furnished.rules.get(text=CHANGELOG).code}).text
+    assert page.count("or else is revoked") == page.count("Erase for good") > 0

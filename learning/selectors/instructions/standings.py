@@ -78,6 +78,12 @@ class Standing:
         return [self, *self.same]
 
     @property
+    def places(self) -> list[dict]:
+        """With those that say the same, each once: another worktree may have other words on the same line."""
+        rows = (one.written for one in self.with_same if one.written)
+        return list({(place["file"], place["line"]): place for row in rows for place in row.places}.values())
+
+    @property
     def asked(self) -> int:
         return self.asks[SINCE]
 

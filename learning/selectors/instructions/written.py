@@ -11,6 +11,7 @@ from learning.instructions.files import InstructionFile
 from learning.instructions.identity import Found, Known, by_line_ids, found_in, give_ids
 from learning.instructions.wordings import Wordings
 from learning.models import Workspace, WrittenInstruction
+from learning.selectors.instructions.heirs import ids_hand_down
 from learning.selectors.norms import instruction_files
 from smlearn_base.digests import digest_of
 
@@ -54,6 +55,9 @@ def present_in(workspace: Workspace, files: list[InstructionFile]) -> Present:
     known = [Known(row.code, row.text, row.file, tuple(row.scope)) for row in stored.values() if row not in kept]
     give_ids(found, known, taken=stored)
     guarded = list(workspace.guards.filter(rule=None).order_by("pk").values_list("code", "text", "created_at"))
+    raised = set(workspace.guards.filter(rule=None).exclude(level="observe").values_list("code", flat=True))
+    before = [row for row in stored.values() if not row.gone and row.file not in unread]
+    ids_hand_down(found, before, raised, taken={*stored, *(code for code, _, _ in guarded)})
     merged = _adopt({code: text for code, text, _ in guarded if code not in stored}, found, stored)
     guarded_from = {merged.get(code, code): at for code, _, at in reversed(guarded)}
 

@@ -1,10 +1,10 @@
 """Mending one of the person's instructions, once they have accepted the diff. Nothing is committed."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
 
 from learning.agents.user_files import Edit, apply_edits
-from learning.instructions.fixes import import_edit, rename_edit
+from learning.instructions.fixes import guard_with_names, import_edit, rename_edit, with_names
 from learning.models import Workspace
 from learning.selectors.guards import instruction_get
 from learning.selectors.instructions.reports import readers_named
@@ -23,6 +23,7 @@ from smlearn_base.words import Words
 class Fix:
     standing: Standing
     edits: list[Edit]
+    names: dict[str, str] = field(default_factory=dict)  # old and new, where it renames
 
     @property
     def diff(self) -> str:
@@ -47,7 +48,7 @@ def fix_plan(standing: Standing) -> Fix:
         lines: dict[str, list[int]] = {}
         for place in row.places:
             lines.setdefault(place["file"], []).extend(range(place["line"], place["last_line"] + 1))
-        return Fix(standing, [rename_edit(root, file, numbers, names) for file, numbers in lines.items()])
+        return Fix(standing, [rename_edit(root, file, numbers, names) for file, numbers in lines.items()], names)
     # An import loads a file for all the work in its folder, which a file with globs must not be.
     agents = sorted({reader.agent for reader in standing.missed_by}) if row.folder or not row.scope else []
     edits = {edit.name: edit for agent in agents if (edit := import_edit(root, agent, row.file, row.folder))}
@@ -57,6 +58,16 @@ def fix_plan(standing: Standing) -> Fix:
             agents=readers_named(standing.missed_by),
         )
     return Fix(standing, list(edits.values()))
+
+
+def _records_rename(workspace: Workspace, fix: Fix) -> None:
+    """The next reading then finds the words that it knows, so the id, the guards and their levels stay."""
+    if not fix.names:
+        return
+    workspace.instructions.filter(code=fix.standing.code).update(text=with_names(fix.standing.text, fix.names))
+    for guard in fix.standing.guards:
+        guard.definition = guard_with_names(guard.definition, fix.names)
+        guard.save(update_fields=["definition"])
 
 
 def fix_apply(workspace: Workspace, code: str, *, seen: str, actor: str) -> Outcome:
@@ -69,6 +80,7 @@ def fix_apply(workspace: Workspace, code: str, *, seen: str, actor: str) -> Outc
             raise Stale("{names} has changed since the diff was shown, so nothing was written", names=names)
         reason = Words("You accepted a fix to {names}.", names=names)
         history_add(workspace, "instruction-fixed", actor=actor, reason=reason, after={"id": fix.standing.code})
+        _records_rename(workspace, fix)
         apply_edits(Path(workspace.root), fix.edits)
     with changing(workspace):
         instructions_follow(workspace)

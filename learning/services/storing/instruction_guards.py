@@ -6,10 +6,12 @@ from pathlib import Path
 from learning.agents.checkout import checkout_top
 from learning.guards.validation import guard_key
 from learning.instructions.files import InstructionFile, files_at, from_the_top, other_checkouts
-from learning.instructions.identity import found_in
+from learning.instructions.identity import Found, found_in
 from learning.instructions.scopes import moved
-from learning.instructions.wordings import Wordings, gist
+from learning.instructions.wordings import Wordings, gist, name_the_same
 from learning.models import Guard, Workspace, WrittenInstruction
+from learning.selectors.guards import lacked_in
+from learning.selectors.instructions.heirs import says_the_same
 from learning.selectors.instructions.written import NEWS, Present
 from learning.services.storing.transactions import LEARNER, history_add
 from learning.workspace.layout import ENTRY_FILES
@@ -48,7 +50,7 @@ def guards_follow_files(
     for guard in workspace.guards.filter(rule=None).order_by("pk"):
         by_code[present.merged.get(guard.code, guard.code)].append(guard)
     words_in = {
-        top: Wordings((True, one.text) for one in found_in(its_files))
+        top: Wordings((one, one.text) for one in found_in(its_files))
         for top, its_files in elsewhere.items()
         if not any(file.fault for file in its_files)
     }
@@ -57,7 +59,7 @@ def guards_follow_files(
         if not row and any(file.fault for file in files):
             continue  # it may stand in the file that cannot be read
         text = row.text if row else guards[0].text
-        lacking = [top for top, words in words_in.items() if not words.like(text)]
+        lacking = [top for top, words in words_in.items() if not (words.like(text) or _in_other_words(row, words))]
         if not row:
             lacking.append(checkout_top(str(root)) or str(root))
         elif not row.committed_at:
@@ -78,6 +80,14 @@ def guards_follow_files(
             guard.save(update_fields=_FOLLOWING)
 
 
+def _in_other_words(row: WrittenInstruction | None, words: Wordings[Found]) -> bool:
+    """A worktree may still have the wording from before a heavy rewording."""
+    if not row:
+        return False
+    theirs = (one for one, _ in words.texts if one.file.name == row.file and name_the_same(row.text, one.text))
+    return any(says_the_same(row, one, in_its_place=True) for one in theirs)
+
+
 def _news(
     guard: Guard, row: WrittenInstruction | None, was: WrittenInstruction | None, lacking: list[str], *, is_gone: bool
 ) -> Words | None:
@@ -95,10 +105,5 @@ def _news(
         where = Words.listed(row.scope) if row.scope else Words("the whole project")
         return Words("{code} has moved, so its guard now holds for {where}: {text}", code=code, where=where, text=text)
     if newly := [top for top in lacking if top not in guard.absent_in]:
-        return Words(
-            "The instruction files in {checkouts} lack {code}, so its guard does not act there: {text}",
-            checkouts=Words.listed(newly),
-            code=code,
-            text=text,
-        )
+        return lacked_in(newly, code, text)
     return None
