@@ -24,12 +24,10 @@ def replace_whole(
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        if unless and unless():
-            return False
-        os.replace(draft, path)
+        if not (unless and unless()):
+            os.replace(draft, path)
+            return True
+        return False
     finally:
-        try:
+        if os.path.lexists(draft):
             os.remove(draft)
-        except FileNotFoundError:
-            pass
-    return True

@@ -48,9 +48,11 @@ def test_a_harness_workspace_is_taken_over_a_judge_set_and_a_list_taught_in_chin
         expect(page.get_by_text("文件夹已添加")).to_be_visible()
         page.get_by_role("button", name="连接 Investor Harness").click()
         expect(page.get_by_role("button", name="断开 Investor Harness")).to_be_visible()
-        page.get_by_role("button", name="立即读取").click()
-        expect(page.get_by_text("找到本文件夹的 0 段历史对话")).to_be_visible()
+        set_up = page.url
+        page.get_by_role("button", name="体检").click()
+        expect(page.get_by_role("button", name="重新")).to_be_visible()
 
+        page.goto(set_up)
         page.get_by_role("link", name="打开设置").click()
         page.locator("[name=kind]").select_option("endpoint")
         for name, value in {"url": endpoint, "model": "small", "key": KEY}.items():
@@ -64,6 +66,7 @@ def test_a_harness_workspace_is_taken_over_a_judge_set_and_a_list_taught_in_chin
         page.locator("[name=skill]").select_option("thesis")
         page.locator("form:has([name=skill]) button").click()
         expect(page.get_by_role("article").filter(has_text=ITEMS[1])).to_be_visible()
+        expect(page.locator("[hx-trigger='every 1s']")).to_have_count(0)  # the job has ended, and the redrawing with it
         page.locator("form[action$='confirm/'] button").click()
         expect(page.get_by_role("status").filter(has_text="生效")).to_be_visible()
 

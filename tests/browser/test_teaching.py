@@ -2,6 +2,7 @@ import json
 
 from playwright.sync_api import expect
 
+from learning.services.rounds.lock import round_lock
 from tests.pages.furniture import CHANGELOG, WATCHED, ask, loaded, requests, url, work_off_queue
 
 
@@ -34,8 +35,10 @@ def test_learn_now_follows_its_round_to_the_audit(page, coding):
     page.get_by_role("button", name="Learn now").click()
     expect(page.get_by_text("Waiting for the worker")).to_be_visible()
 
-    coding.rounds.update(progress={"en": "Labelling events", "zh": "正在标注事件"})
-    expect(page.get_by_text("Labelling events")).to_be_visible()
+    with round_lock(coding):
+        coding.rounds.update(status="running", progress={"en": "Labelling events", "zh": "正在标注事件"})
+        expect(page.get_by_text("Labelling events")).to_be_visible()
+        coding.rounds.update(status="queued")
 
     work_off_queue()
     expect(page.get_by_role("heading", name="Round 1")).to_be_visible()
