@@ -20,6 +20,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 RELEASES = ROOT / "tests/data/releases"
 DEMO = ROOT / "smlearn_site/demo"
+HISTORY = ROOT / "tests/data/history"
 LEDGERS = {"coding": "engineer", "investor": "analyst"}
 LISTS = ("rules", "proposals", "vetoes", "events", "watch")
 ELSEWHERE = "/moved"  # stands for the temporary folder
@@ -59,6 +60,14 @@ def use_workspace(base: Path, profile: str) -> None:
     smlearn(base, "teach", folder=profile, typed="- State the unit beside every figure\n")
 
 
+def use_instructions_and_guards(base: Path) -> None:
+    shutil.copy(HISTORY / "AGENTS.md.txt", base / "coding/AGENTS.md")
+    smlearn(base, "import", *sorted((HISTORY / "sessions").iterdir())[:3], folder="coding")
+    smlearn(base, "instructions", folder="coding")
+    guarded = json.loads(smlearn(base, "guard", "list", "--json", folder="coding"))
+    smlearn(base, "guard", "level", guarded[0]["rule"], "block", folder="coding")
+
+
 def use_monitor_and_team(base: Path) -> None:
     for _ in range(3):
         decision = smlearn(base, "monitor", "--json", '{"confidence": 0.9, "uncertainty": 0.7, "domain": "sql"}')
@@ -91,6 +100,7 @@ def main() -> None:
         base = Path(scratch).resolve()
         for profile in LEDGERS:
             use_workspace(base, profile)
+        use_instructions_and_guards(base)
         use_monitor_and_team(base)
         leave_work_unfinished(base)
         listed = {profile: lists_of(base, profile) for profile in LEDGERS}

@@ -35,8 +35,9 @@ for undo in Undo.objects.order_by("-pk"):
     undo_apply(undo.workspace, undo.pk, actor=undo.actor)
     undone += [key for key, _ in undo.calls]
 [owed] = Round.objects.filter(status="queued")
+foreign = list(OrmQ.objects.values_list("pk", flat=True))  # signed with a key that the fixture does not hold
 tasks.owed_enqueue()
-for row in OrmQ.objects.all():
+for row in OrmQ.objects.exclude(pk__in=foreign):
     assert row.task["func"] == tasks.RUN
     tasks.run(*row.task["args"])
 jobs = {job.kind: [job.status, job.result] for job in Job.objects.all()}
