@@ -61,7 +61,8 @@ def use_workspace(base: Path, profile: str) -> None:
 
 
 def use_instructions_and_guards(base: Path) -> None:
-    shutil.copy(HISTORY / "AGENTS.md.txt", base / "coding/AGENTS.md")
+    (rules := base / "coding/.claude/rules").mkdir(parents=True, exist_ok=True)
+    shutil.copy(HISTORY / "AGENTS.md.txt", rules / "project.md")
     smlearn(base, "import", *sorted((HISTORY / "sessions").iterdir())[:3], folder="coding")
     smlearn(base, "instructions", folder="coding")
     guarded = json.loads(smlearn(base, "guard", "list", "--json", folder="coding"))

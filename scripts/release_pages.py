@@ -18,6 +18,7 @@ def main() -> None:
     from django.urls import reverse
 
     from learning.models import Workspace
+    from learning.services.storing.self_check import confidence_note
 
     client = Client(headers={"host": "127.0.0.1"})
     client.force_login(User.objects.create_superuser("person"))
@@ -28,21 +29,20 @@ def main() -> None:
         if answer.status_code != 302:
             raise SystemExit(f"{route} answered with status {answer.status_code}")
 
-    if hasattr(coding, "undos"):  # release 0.1.0 had neither undo nor jobs
-        skill = investor.proposals.get(kind="new-skill", status="open")
-        post(investor, "decide", skill.code, decision="adopt", version=skill.version)
-        rule = coding.rules.filter(status="trial", layer="global").earliest("code")
-        page = client.get(reverse("learning:promote", args=[coding.uid, rule.code])).text
-        post(coding, "promote-write", rule.code, seen=re.findall(r'name="seen" value="(.*?)"', page)[0])
-        from learning.services.storing.self_check import confidence_note
+    skill = investor.proposals.get(kind="new-skill", status="open")
+    post(investor, "decide", skill.code, decision="adopt", version=skill.version)
+    rule = coding.rules.filter(status="trial", layer="global").earliest("code")
+    page = client.get(reverse("learning:promote", args=[coding.uid, rule.code])).text
+    post(coding, "promote-write", rule.code, seen=re.findall(r'name="seen" value="(.*?)"', page)[0])
 
-        rule = coding.rules.filter(status="trial").latest("code")
-        rule.confidence = 0.8  # the recorded judge states none, and with one a revoke also tells the monitor
-        confidence_note(rule)
-        post(coding, "rule-revoke", rule.code)
-        post(coding, "teach", text=f"- {TAUGHT}")
+    rule = coding.rules.filter(status="trial").latest("code")
+    rule.confidence = 0.8  # the recorded judge states none, and with one a revoke also tells the monitor
+    confidence_note(rule)
+    post(coding, "rule-revoke", rule.code)
+    post(coding, "teach", text=f"- {TAUGHT}")
     event = {"id": "uploaded.1", "ts": "2026-09-01T10:05", "type": "correction", "raw": UPLOADED}
     post(coding, "backtest", history=SimpleUploadedFile("uploaded.jsonl", json.dumps(event).encode()))
+    post(coding, "backtest-apply", coding.jobs.get(kind="preview").pk)  # agrees to its cost
     post(investor, "learn")
 
 

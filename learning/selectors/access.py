@@ -140,7 +140,12 @@ def _events(name: str) -> Q:
 
 def _intents(name: str) -> Q:
     # The offline judge names a group by one of its sentences, so a group with another's words in it stays unseen.
-    return ~Q(pk__in=Event.objects.filter(intent__isnull=False).exclude(_events(name)).values("intent"))
+    anothers = Event.objects.filter(intent__isnull=False).exclude(_events(name))
+    # So does one that the sentence has left, since its name may then be anybody's.
+    naming = Q(raw__icontains=OuterRef("phrase")) | Q(norm__icontains=OuterRef("phrase"))
+    its_events = Event.objects.filter(intent=OuterRef("pk"))
+    named_by_its_own = Q(Exists(its_events), provisional=False) | Q(Exists(its_events.filter(naming)))
+    return named_by_its_own & ~Q(pk__in=anothers.values("intent"))
 
 
 def _vetoes(name: str) -> Q:

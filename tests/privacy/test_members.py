@@ -2,7 +2,8 @@
 
 import pytest
 
-from learning.models import Setting
+from learning.models import Intent, Setting
+from learning.selectors.access import visible
 from learning.services.deciding.rules import rule_edit
 from learning.services.forgetting.forget import event_forget
 from learning.services.rounds import steps
@@ -105,3 +106,9 @@ def test_an_upgrade_puts_a_team_rule_in_her_words_before_her(desk, waiting):
     stored_data_upgrade()
     assert desk.workspace.proposals.get(kind="share", status="open").person == "member-a"
     assert_unseen_by(desk, "member-b")
+
+
+def test_a_group_keeps_its_name_to_itself_once_the_sentence_has_left_it(desk):
+    ask(desk, "member-a", HERS)
+    left = desk.workspace.intents.create(phrase=f"{HERS} too", provisional=True)
+    assert left not in visible(desk.user("viewer"), Intent.objects.all(), desk.workspace)
