@@ -9,7 +9,11 @@ GUARD_FILE = ".smlearn.toml"  # at the top
 
 def checkout_top(folder: str) -> str:
     """The top of the checkout or worktree; empty outside git."""
-    folder = os.path.abspath(folder)
+    return top_above(os.path.abspath(folder))
+
+
+def top_above(folder: str) -> str:
+    """The same for a path as it stands, which may be another machine's."""
     while not os.path.exists(os.path.join(folder, ".git")):
         if folder == os.path.dirname(folder):
             return ""

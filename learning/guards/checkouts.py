@@ -1,10 +1,11 @@
 """Which checkout of the workspace a path lies in. The disk is asked where it can be; a transcript's may be gone."""
 
 # A tool hook has no time to import pathlib.
-# ruff: noqa: PTH110, PTH111, PTH112, PTH118, PTH120
+# ruff: noqa: PTH110, PTH111, PTH112, PTH118
 import os
 import posixpath
 
+from learning.agents.checkout import top_above
 from learning.guards.actions import Action
 from learning.workspace.marker import in_main_checkout
 
@@ -17,7 +18,7 @@ class Checkouts:
     def __init__(self, start: str = "", known: tuple[str, ...] = (), branch: str = "") -> None:
         self.on_disk = "\0" not in start and os.path.isdir(start)
         start = self._plain(start) if start else ""
-        top = (self.on_disk and _top_of(start)) or (start not in known and _nested(start, branch)[1]) or start
+        top = (self.on_disk and top_above(start)) or (start not in known and _nested(start, branch)[1]) or start
         self.main = _slashed(in_main_checkout(top)) if self.on_disk else _nested(top)[0] or top
         self.tops = sorted({top, self.main, *known}, key=len, reverse=True)
         self._tops_of: dict[str, str | None] = {}
@@ -55,7 +56,7 @@ class Checkouts:
         main, nested = _nested(folder)
         if main in self.tops and main and not (self.on_disk and os.path.isdir(nested)):
             return next((top for top in self.tops if _is_under(top, nested) and _is_under(folder, top)), nested)
-        if self.on_disk and (top := _top_of(folder)):
+        if self.on_disk and (top := top_above(folder)):
             home = _slashed(in_main_checkout(top))
             holds_repositories = not os.path.exists(f"{self.main}/.git") and _is_under(home, self.main)
             if home == self.main or holds_repositories or self._shares_repository(top):
@@ -98,14 +99,6 @@ def _nested(folder: str, branch: str = "") -> tuple[str, str]:
             group = group if rest.startswith(group) else ""
             return main, main + holder + group + rest.removeprefix(group).partition("/")[0]
     return "", ""
-
-
-def _top_of(folder: str) -> str:
-    while not os.path.exists(os.path.join(folder, ".git")):
-        if folder == os.path.dirname(folder):
-            return ""
-        folder = os.path.dirname(folder)
-    return folder
 
 
 def _repository_of(top: str) -> str:

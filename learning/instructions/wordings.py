@@ -9,11 +9,12 @@ from functools import lru_cache
 from hashlib import sha256
 from typing import Generic, TypeVar
 
+from learning.workspace.markdown import LIST_MARKER
+
 LEAST_SHARED = 0.7  # of their words, for a rewording
 FEWEST_WORDS_WITHIN = 4  # for a sentence to live on inside a longer one
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+")
 _CODE = re.compile(r"`([^`]+)`")
-_MARKER = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|\d+、)")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|s|e)$")
 _DOUBLED = re.compile(r"(?<=([a-z]))\1$")
 _REFUSES = re.compile(r"\b(?:never|not|no|avoid|cannot)\b|n['’]t\b|[不别勿]|禁止")
@@ -33,7 +34,7 @@ def wording_mark(code: str, text: str) -> str:
 
 
 def without_marker(line: str) -> str:
-    return line[marker.end() :] if (marker := _MARKER.match(line)) else line
+    return line[marker.end() :] if (marker := LIST_MARKER.match(line)) else line
 
 
 def _folded(text: str) -> str:

@@ -17,6 +17,7 @@ _ACTIVE = re.compile(
 )
 _CELL = re.compile(r"((?:\\.|[^|\\])*)\|")
 _CODE = re.compile(r"(`[^`]+`)")
+LIST_MARKER = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|\d+、)")
 _POSES_AS_OURS = re.compile(r"[〔\[【]L\\*-|smlearn:")
 
 

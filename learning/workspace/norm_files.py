@@ -10,7 +10,7 @@ from learning.agents.delivering.loading import with_imports
 from learning.profiles.schema import Profile
 from learning.workspace.entries import ADOPTED
 from learning.workspace.layout import ENTRY_FILES, Layout
-from learning.workspace.markdown import lines_of, one_line
+from learning.workspace.markdown import LIST_MARKER, lines_of, one_line
 from learning.workspace.safe_files import file_name, read_text
 from smlearn_base.errors import Refused
 
@@ -44,7 +44,6 @@ _PACK_PATH = re.compile(
     r"|`(?P<quoted>[^`\r\n]+?)[/\\](?:core[/\\]_boot\.md|skills[/\\])"
     r"|(?<!\S)(?P<bare>[^\s`]+?)/(?:core/_boot\.md|skills/)"
 )
-_ITEM = re.compile(r"\s*(?:[-*+]\s+|\d+[.)]\s+|\d+、)")
 _QUESTION_HEADINGS = (("必答问题",), ("核心问题", "核心任务", "检查重点"))
 _SECTOR = re.compile(r"(?im)^[ \t*-]*sector[* ]*[:：][* \t]*(.*)$")
 
@@ -141,7 +140,7 @@ def _items_under(text: str, headings: tuple[str, ...]) -> list[str]:
     for line in lines_of(text):
         if line.startswith("## "):
             wanted = line[3:].strip().startswith(headings)
-        elif wanted and (item := _ITEM.match(line)):
+        elif wanted and (item := LIST_MARKER.match(line)):
             items.append(one_line(line[item.end() :]))
     return items
 
